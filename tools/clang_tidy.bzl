@@ -1,0 +1,35 @@
+"""clang-tidy as an aspect, so that each file is checked once and cached: `build --config=tidy`."""
+
+def _clang_tidy(target, ctx):
+    if CcInfo not in target:
+        return []
+    context = target[CcInfo].compilation_context
+    stamps = []
+    for source in getattr(ctx.rule.files, "srcs", []):
+        if not source.is_source or source.extension != "cc":
+            continue
+        stamp = ctx.actions.declare_file("{}.tidy/{}".format(target.label.name, source.short_path))
+        arguments = ctx.actions.args()
+        arguments.add_all([stamp, source, "--", "-std=c++20"])
+        arguments.add_all(context.quote_includes, before_each = "-iquote")
+        arguments.add_all(context.system_includes, before_each = "-isystem")
+        arguments.add_all(depset(transitive = [context.defines, context.local_defines]), format_each = "-D%s")
+        ctx.actions.run_shell(
+            inputs = depset([source, ctx.file._config], transitive = [context.headers]),
+            outputs = [stamp],
+            arguments = [arguments],
+            command = """
+                stamp=$1; shift
+                clang-tidy-19 --quiet --config-file={} "$@" >"$stamp" 2>&1 || {{ cat "$stamp"; exit 1; }}
+            """.format(ctx.file._config.path),
+            mnemonic = "ClangTidy",
+            progress_message = "Linting " + source.short_path,
+            use_default_shell_env = True,
+        )
+        stamps.append(stamp)
+    return [OutputGroupInfo(tidy = depset(stamps))]
+
+clang_tidy = aspect(
+    implementation = _clang_tidy,
+    attrs = {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+)

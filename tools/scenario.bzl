@@ -1,0 +1,46 @@
+"""Gives a scenario file a `bazel run` target."""
+
+def _quote(text):
+    return "'" + text.replace("'", "'\\''") + "'"
+
+def _launcher(ctx):
+    script = ctx.actions.declare_file(ctx.label.name + ".sh")
+    lines = ["#!/bin/sh", 'files="${RUNFILES_DIR:-$0.runfiles}/%s"' % ctx.workspace_name]
+
+    # wiretwin moves to the user's directory, so the scenario's path must be absolute.
+    lines.append('files=$(cd "$files" && pwd) || exit 3')
+    if ctx.attr.banner:
+        lines.append("printf '%%s\\n\\n' %s >&2" % _quote(ctx.attr.banner))
+    lines.append('exec "$files"/{} {} "$files"/{} "$@"\n'.format(
+        _quote(ctx.executable._wiretwin.short_path),
+        " ".join([_quote(word) for word in ctx.attr.command]),
+        _quote(ctx.file.src.short_path),
+    ))
+    ctx.actions.write(script, "\n".join(lines), is_executable = True)
+    runfiles = ctx.runfiles([ctx.file.src] + ctx.files.data)
+    runfiles = runfiles.merge(ctx.attr._wiretwin[DefaultInfo].default_runfiles)
+    return [DefaultInfo(executable = script, runfiles = runfiles)]
+
+_scenario_launcher = rule(
+    implementation = _launcher,
+    executable = True,
+    attrs = {
+        "banner": attr.string(),
+        "command": attr.string_list(),
+        "data": attr.label_list(allow_files = True),
+        "src": attr.label(allow_single_file = True, mandatory = True),
+        "_wiretwin": attr.label(default = "//cli:wiretwin", executable = True, cfg = "target"),
+    },
+)
+
+def wiretwin_scenario(name, src = None, command = ["predict"], **kwargs):
+    """`bazel run :name -- ARGS` runs `wiretwin predict src ARGS`.
+
+    Args:
+      name: The target's name.
+      src: A scenario or results file; `name.yaml` by default.
+      command: The command and its flags.
+      **kwargs: `banner`, a line for standard error; `data`, files that `src` names; and Bazel's
+        common attributes.
+    """
+    _scenario_launcher(name = name, src = src or name + ".yaml", command = command, **kwargs)

@@ -1,0 +1,51 @@
+// Finds platforms and software profiles by name or path, and reads each once.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "model/files.h"
+#include "model/setup.h"
+
+namespace wiretwin {
+
+/// Not thread-safe, but the Setups that it returns are.
+class Catalog {
+ public:
+  /// The built-in files are named `platforms/NAME.yaml` and `software/NAME.yaml`.
+  explicit Catalog(std::vector<TextFile> built_in) : built_in_(std::move(built_in)) {}
+
+  /// Gives the cell all its defaults and checks it. Throws SettingError for a fault in the cell,
+  /// and InputError for one in a file that it names.
+  Setup resolve(Cell cell);
+
+  /// The built-in values of the setting `platform` or `software`.
+  std::vector<std::string_view> built_in_names(std::string_view setting) const;
+  /// The built-in file for that value of the setting, or null.
+  const TextFile* built_in(std::string_view setting, std::string_view name) const;
+
+ private:
+  struct LoadedPlatform {
+    Platform platform;
+    std::map<std::string, StatedValues> software_costs;  ///< By profile name.
+  };
+
+  /// A file's own values over those of its base.
+  struct Description {
+    StatedValues values;
+    std::map<std::string, StatedValues> software_costs;
+  };
+
+  Description describe(std::string_view setting, const std::string& name) const;
+  const LoadedPlatform& platform(const std::string& name);
+  const Software& software(const std::string& name, const std::string& platform_name);
+
+  std::vector<TextFile> built_in_;
+  std::map<std::string, LoadedPlatform> platforms_;
+  std::map<std::pair<std::string, std::string>, Software> software_;
+};
+
+}  // namespace wiretwin

@@ -1,0 +1,22 @@
+// Closed-form limits that no run can pass. They judge measurements and test the simulator, which
+// never uses them.
+#pragma once
+
+#include <algorithm>
+
+#include "model/setup.h"
+#include "model/units.h"
+
+namespace wiretwin {
+
+/// For one direction, counted as `gbps` is.
+struct Ceilings {
+  Rate lowest() const { return std::min(wire, pcie); }
+
+  Rate wire;
+  Rate pcie;
+};
+
+Ceilings ceilings_of(const Setup& setup);
+
+}  // namespace wiretwin

@@ -1,0 +1,68 @@
+// One point of a scenario: the traffic and the set-up.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <string>
+#include <string_view>
+
+#include "model/units.h"
+
+namespace wiretwin {
+
+enum class Transport { dpdk, roce, tcp, udp };
+enum class Direction { one_way, both };
+enum class Placement { split, shared, cross_cluster, unpinned };
+enum class RoceOp { send, write, read };
+enum class Workload { none, fft, gemm, gemm_fp16 };
+enum class WorkloadDevice { gpu, cpu };
+enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast, all_to_all };
+
+inline constexpr auto kTransportNames =
+    std::to_array<std::string_view>({"dpdk", "roce", "tcp", "udp"});
+
+constexpr std::string_view name_of(Transport transport) {
+  return kTransportNames.at(static_cast<std::size_t>(transport));
+}
+
+/// `settings.cc` documents each member. `Catalog::resolve` fills in those that were not stated.
+struct Cell {
+  Count directions() const { return direction == Direction::both ? 2 : 1; }
+  bool is_paced() const { return target > Rate{}; }
+
+  std::string platform;
+  std::string software;
+  Transport transport{};
+  Bytes payload;
+  Count batch = 0;
+  Count hosts = 0;
+  Count pairs = 0;
+  Count tx_queues = 0;
+  Count rx_queues = 0;
+  Count tx_depth = 0;
+  Count rx_depth = 0;
+  Rate target;
+  Direction direction{};
+  Duration duration{};
+  Count repeats = 0;
+  Count seed = 0;
+  Rate link;
+  Bytes mtu;
+  Count rails = 0;
+  Count pcie_gen = 0;
+  Count pcie_lanes = 0;
+  Placement placement{};
+  RoceOp roce_op{};
+  Duration rnr_timer{};
+  Bytes socket_buffer;
+  Workload workload{};
+  WorkloadDevice workload_device{};
+  bool overlap = false;
+  Collective collective{};
+  Count ranks = 0;
+
+  /// Which settings have a value, by their place in the settings table.
+  std::bitset<64> known;
+};
+
+}  // namespace wiretwin

@@ -1,0 +1,146 @@
+#include "model/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace wiretwin {
+namespace {
+
+/// The rows that each axis multiplies a sweep's by. Counts are doubles, which cannot overflow.
+using Factors = std::map<const Setting*, double>;
+
+void note_factors(Factors& factors, const Sweep& sweep, bool with_repeats) {
+  for (const Axis& axis : sweep) {
+    double rows = 0;
+    for (const Value& value : axis.values) {
+      rows += with_repeats && axis.setting->name == "repeats" ? std::get<double>(value) : 1;
+    }
+    factors[axis.setting] = rows;
+  }
+}
+
+double product(const Factors& factors) {
+  double rows = 1;
+  for (const auto& [setting, factor] : factors) {
+    rows *= factor;
+  }
+  return rows;
+}
+
+void check_size(double cells, const Location& where) {
+  if (cells > static_cast<double>(kCellLimit)) {
+    throw InputError(where, fmt::format("{:.0f} cells were asked for; the limit is {}. Split the sweep",
+                                        cells, kCellLimit));
+  }
+}
+
+/// Where to point for a fault that no single line holds.
+Location origin_of(const Sweep& sweep) {
+  return {sweep.empty() ? "--set" : sweep.front().places.front().source};
+}
+
+class Planner {
+ public:
+  explicit Planner(Catalog& catalog) : catalog_(catalog) {}
+
+  /// Adds `base` with each combination of the sweep's values.
+  void add(const Row& base, const Location& base_place, const Sweep& sweep, bool with_repeats) {
+    std::vector<std::size_t> picks(sweep.size());
+    do {
+      Row row = base;
+      for (std::size_t i = 0; i < sweep.size(); ++i) {
+        sweep[i].setting->write(row.cell, sweep[i].values[picks[i]]);
+      }
+      try {
+        add_resolved(std::move(row), with_repeats);
+      } catch (const SettingError& error) {
+        const auto blamed = std::ranges::find(sweep, error.setting(),
+                                              [](const Axis& axis) { return axis.setting->name; });
+        const auto index = static_cast<std::size_t>(blamed - sweep.begin());
+        throw InputError(blamed == sweep.end() ? base_place : blamed->places[picks[index]],
+                         error.what());
+      }
+    } while (advance(picks, sweep));
+  }
+
+  Plan take() { return std::move(plan_); }
+
+ private:
+  static bool advance(std::vector<std::size_t>& picks, const Sweep& sweep) {
+    for (std::size_t i = picks.size(); i-- > 0;) {
+      if (++picks[i] < sweep[i].values.size()) {
+        return true;
+      }
+      picks[i] = 0;
+    }
+    return false;
+  }
+
+  void add_resolved(Row row, bool with_repeats) {
+    const Setup setup = catalog_.resolve(row.cell);
+    row.cell = setup.cell;
+    for (Count rep = 1; rep <= (with_repeats ? setup.cell.repeats : 1); ++rep) {
+      if (with_repeats) {
+        row.outcome.rep = rep;
+      }
+      plan_.rows.push_back(row);
+      plan_.setups.push_back(setup);
+      plan_.setups.back().rep = row.outcome.rep.value_or(1);
+    }
+  }
+
+  Catalog& catalog_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan plan_scenario(const Scenario& scenario, const Sweep& overrides, Catalog& catalog) {
+  const auto sweep_of = [&](const Sweep& group) {
+    return overridden(overridden(scenario.common, group), overrides);
+  };
+  Factors common;
+  note_factors(common, scenario.common, true);
+  Factors forced;
+  note_factors(forced, overrides, true);
+  double cells = 0;
+  for (const Sweep& group : scenario.groups) {
+    Factors factors = forced;
+    Factors own;
+    note_factors(own, group, true);
+    factors.merge(own);
+    factors.insert(common.begin(), common.end());
+    cells += product(factors);
+  }
+  check_size(cells, origin_of(sweep_of(scenario.groups.front())));
+
+  Planner planner(catalog);
+  for (const Sweep& group : scenario.groups) {
+    const Sweep sweep = sweep_of(group);
+    planner.add({}, origin_of(sweep), sweep, true);
+  }
+  return planner.take();
+}
+
+Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& catalog) {
+  Factors factors;
+  note_factors(factors, overrides, false);
+  check_size(static_cast<double>(results.rows.size()) * product(factors), origin_of(overrides));
+
+  Planner planner(catalog);
+  for (std::size_t i = 0; i < results.rows.size(); ++i) {
+    planner.add(results.rows[i], results.places[i], overrides, false);
+  }
+  Plan plan = planner.take();
+  plan.warnings = results.warnings;
+  return plan;
+}
+
+Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
+  return is_results_file(file) ? plan_results(read_results(file), overrides, catalog)
+                               : plan_scenario(read_scenario(file), overrides, catalog);
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,30 @@
+// Turns a scenario or a results file into the rows to run, all checked before any runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/catalog.h"
+#include "model/row.h"
+#include "model/row_reader.h"
+#include "model/scenario.h"
+
+namespace wiretwin {
+
+/// Rows whose cells have all their defaults, and the set-up of each.
+struct Plan {
+  std::vector<Row> rows;
+  std::vector<Setup> setups;
+  std::vector<std::string> warnings;
+};
+
+/// A row for each repeat of each cell. Throws InputError.
+Plan plan_scenario(const Scenario& scenario, const Sweep& overrides, Catalog& catalog);
+
+/// A row for each of the file's, in order, or several where `overrides` sweeps. Throws InputError.
+Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& catalog);
+
+/// Either of those, by the kind of file.
+Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog);
+
+}  // namespace wiretwin

@@ -1,0 +1,88 @@
+#include "model/platform.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr Domain kSpeed = Domain::real(0.01, 100);
+constexpr Domain kTransferSize = Domain::whole(128, 4096, Unit::bytes);
+
+constexpr std::array kCpu{
+    parameter<&CpuSpec::clusters>("clusters", Domain::whole(1, 64), "",
+                                  "Groups of cores that share a cache"),
+    parameter<&CpuSpec::fast_cores>("fast_cores", Domain::whole(1, 256), "",
+                                    "Performance cores in each cluster"),
+    parameter<&CpuSpec::slow_cores>("slow_cores", Domain::whole(0, 256), "",
+                                    "Efficiency cores in each cluster"),
+    parameter<&CpuSpec::fast_speed>(
+        "fast_speed", kSpeed, "tx_worker tx_poller tx_engine rx_poller rx_engine rx_worker rx_reader",
+        "A performance core's speed; profiles give their costs at 1, a 3.9 GHz Cortex-X925"),
+    parameter<&CpuSpec::slow_speed>("slow_speed", kSpeed, "slow_core",
+                                    "An efficiency core's speed"),
+    parameter<&CpuSpec::cluster_crossing>("cluster_crossing", kCostDomain, "cluster_crossing",
+                                          "The wait for a cache line from another cluster"),
+    parameter<&CpuSpec::wake_latency>("wake_latency", kWaitDomain, "socket_buffer",
+                                      "From data arriving to a blocked thread running"),
+    parameter<&CpuSpec::sleep_overshoot>(
+        "sleep_overshoot", kWaitDomain, "tx_worker_sleep rnr",
+        "How long a timed sleep overruns on average: timer slack, and leaving the idle state"),
+    parameter<&CpuSpec::sleep_jitter>("sleep_jitter", kWaitDomain, "rnr",
+                                      "How far one overrun may lie from that average"),
+    parameter<&CpuSpec::copy_contention>(
+        "copy_contention", Domain::real(0.1, 1e6, Unit::gbps), "rx_reader",
+        "The copy traffic of all cores at which memory is so loaded that a copy takes twice as "
+        "long"),
+};
+
+constexpr std::array kPcie{
+    parameter<&PcieSpec::rails>("rails", Domain::whole(1, 16), "", "PCIe links to the NIC"),
+    parameter<&PcieSpec::gen>("gen", Domain::whole(1, 6), "pcie_tx pcie_rx",
+                              "The default `pcie_gen`"),
+    parameter<&PcieSpec::lanes>("lanes", Domain::whole(1, 32), "pcie_tx pcie_rx",
+                                "The default `pcie_lanes`"),
+    parameter<&PcieSpec::max_payload>("max_payload", kTransferSize, "pcie_tx pcie_rx",
+                                      "The most data in one PCIe packet"),
+    parameter<&PcieSpec::max_read_request>("max_read_request", kTransferSize, "",
+                                           "The most data that one read asks for"),
+    parameter<&PcieSpec::read_latency>("read_latency", kCostDomain, "tx_depth read_depth",
+                                       "From a doorbell to the first data reaching the NIC"),
+    parameter<&PcieSpec::write_latency>("write_latency", kCostDomain, "tx_depth read_depth",
+                                        "From a write leaving the NIC to a core seeing it"),
+    parameter<&PcieSpec::cold_page_stall>(
+        "cold_page_stall", kCostDomain, "pcie_tx pcie_rx",
+        "The link's wait for address translation, per 4 KiB of buffers not used lately"),
+};
+
+constexpr std::array kNic{
+    parameter<&NicSpec::link>("link", Domain::real(1e-3, 1e4, Unit::gbps), "wire",
+                              "The default `link_gbps`"),
+    parameter<&NicSpec::latency>("latency", kCostDomain, "tx_depth read_depth socket_buffer",
+                                 "Through both NICs' pipelines and the cable"),
+    parameter<&NicSpec::packet_time>("packet_time", kCostDomain, "nic",
+                                     "The least time between two packets sent through one rail"),
+    parameter<&NicSpec::buffer>("buffer", Domain::whole(0x1p17, 0x1p26, Unit::bytes), "",
+                                "The NIC's send buffer, and its receive buffer, for each rail"),
+    parameter<&NicSpec::burst_packets>("burst_packets", Domain::whole(1, 256), "",
+                                       "Packets fetched from one queue in a turn, up to 64 KiB"),
+    parameter<&NicSpec::pause_frames>(
+        "pause_frames", Domain::flag(), "",
+        "Whether a full receive buffer pauses the sender; if not, DPDK and UDP lose packets there"),
+    parameter<&NicSpec::interrupt_cores>("interrupt_cores", Domain::whole(1, 1024), "rx_softirq",
+                                         "Cores over which the kernel spreads receive work"),
+    parameter<&NicSpec::outstanding_reads>("outstanding_reads", Domain::whole(1, 32768),
+                                           "read_depth",
+                                           "RDMA reads that a queue pair may have unanswered"),
+};
+
+}  // namespace
+
+Platform bind_platform(const StatedValues& values, const std::string& file) {
+  Platform platform;
+  Binder binder(values, file);
+  binder.bind("cpu.", kCpu, platform.cpu);
+  binder.bind("pcie.", kPcie, platform.pcie);
+  binder.bind("nic.", kNic, platform.nic);
+  platform.provenance = binder.finish();
+  return platform;
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,70 @@
+#include "model/row.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr auto kStatuses = std::to_array<std::string_view>(
+    {"predicted", "measured", "carried-forward", "pending", "deferred", "failed", "timeout"});
+constexpr auto kVerdicts =
+    std::to_array<std::string_view>({"ok", "slow", "fast", "impossible", "unchecked"});
+
+constexpr Domain kGbps = Domain::real(0, 1e9, Unit::gbps);
+constexpr Domain kTally = Domain::real(0, 1e18);
+constexpr Domain kMicroseconds = Domain::real(0, 1e12, Unit::microseconds);
+constexpr Domain kLoss = Domain::real(0, 100, Unit::percent);
+constexpr Domain kCpuUse = Domain::real(0, 1e7, Unit::percent);
+
+constexpr std::array kOutcome{
+    field<&Outcome::source>("source", Domain::text(), "`sim`, `hw`, or the tool that gave it"),
+    field<&Outcome::rep>("rep", Domain::whole(0, 1e9), "Which repeat of the cell, from 1"),
+    field<&Outcome::status>("status", Domain::one_of(kStatuses), "What kind of figure this is"),
+    field<&Outcome::gbps>("gbps", kGbps,
+                          "Decimal Gb/s delivered to the receiving application, summed over pairs; "
+                          "with `both`, one direction's. Payload only, except that `dpdk` counts "
+                          "its 64 header bytes too"),
+    field<&Outcome::gbps_std>("gbps_std", kGbps, "The standard deviation of measured repeats"),
+    field<&Outcome::gbps_low>("gbps_low", kGbps, "The lower end of a 90% interval"),
+    field<&Outcome::gbps_high>("gbps_high", kGbps, "Its upper end"),
+    field<&Outcome::tx_gbps>("tx_gbps", kGbps,
+                             "The rate sent, less what was still on its way at the end"),
+    field<&Outcome::packets>("packets", kTally, "Packets or messages delivered over the duration"),
+    field<&Outcome::pps>("pps", kTally, "Those per second"),
+    field<&Outcome::loss_pct>("loss_pct", kLoss, "The share of sent packets that was dropped"),
+    field<&Outcome::latency_p50_us>(
+        "latency_p50_us", kMicroseconds,
+        "The median time from the sending application to the receiving one, queues included"),
+    field<&Outcome::latency_p99_us>("latency_p99_us", kMicroseconds, "Its 99th percentile"),
+    field<&Outcome::latency_p999_us>("latency_p999_us", kMicroseconds, "Its 99.9th percentile"),
+    field<&Outcome::time_us>("time_us", kMicroseconds, "One collective's time"),
+    field<&Outcome::bottleneck>("bottleneck", Domain::text(), "The limiting stage"),
+    field<&Outcome::drops_nic>("drops_nic", kTally, "Packets lost at the NIC's full buffer"),
+    field<&Outcome::drops_ring>("drops_ring", kTally,
+                                "Packets lost for want of a receive descriptor or its buffer"),
+    field<&Outcome::drops_socket>("drops_socket", kTally,
+                                  "Datagrams lost at the full socket buffer"),
+    field<&Outcome::rnr_retries>("rnr_retries", kTally, "RoCE receiver-not-ready stalls"),
+    field<&Outcome::cpu_tx_pct>("cpu_tx_pct", kCpuUse,
+                                "CPU time of the sending threads, spinning included; 100 is a core"),
+    field<&Outcome::cpu_rx_pct>("cpu_rx_pct", kCpuUse, "The same for the receiving threads"),
+    field<&Outcome::note>("note", Domain::text(),
+                          "Free text; in a prediction, the estimates that it rests on"),
+};
+
+constexpr std::array kJudgement{
+    field<&Judgement::predicted_gbps>("predicted_gbps", kGbps, "The model's `gbps`"),
+    field<&Judgement::predicted_loss_pct>("predicted_loss_pct", kLoss, "The model's `loss_pct`"),
+    field<&Judgement::predicted_bottleneck>("predicted_bottleneck", Domain::text(),
+                                            "The model's `bottleneck`"),
+    field<&Judgement::error_pct>("error_pct", Domain::real(-100, 1e300, Unit::percent),
+                                 "100 × (predicted − measured) / measured"),
+    field<&Judgement::verdict>("verdict", Domain::one_of(kVerdicts),
+                               "How the measurement stands against the model"),
+    field<&Judgement::reason>("reason", Domain::text(), "Why it is `impossible` or `unchecked`"),
+};
+
+}  // namespace
+
+std::span<const Field<Outcome>> outcome_columns() { return kOutcome; }
+std::span<const Field<Judgement>> judgement_columns() { return kJudgement; }
+
+}  // namespace wiretwin

@@ -1,0 +1,79 @@
+// One observation of one cell: the record that every backend writes and every analysis reads.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/cell.h"
+#include "model/field.h"
+
+namespace wiretwin {
+
+inline constexpr int kSchemaVersion = 1;
+inline constexpr std::string_view kSchemaColumn = "schema_version";
+
+enum class Status { predicted, measured, carried_forward, pending, deferred, failed, timeout };
+enum class Verdict { ok, slow, fast, impossible, unchecked };
+
+/// Empty where it is unknown.
+using Figure = std::optional<double>;
+
+/// What running a cell gave. `row.cc` documents each member.
+struct Outcome {
+  bool has_failed() const { return status == Status::failed || status == Status::timeout; }
+
+  std::string source;
+  std::optional<Count> rep;
+  std::optional<Status> status;
+  Figure gbps;
+  Figure gbps_std;
+  Figure gbps_low;
+  Figure gbps_high;
+  Figure tx_gbps;
+  Figure packets;
+  Figure pps;
+  Figure loss_pct;
+  Figure latency_p50_us;
+  Figure latency_p99_us;
+  Figure latency_p999_us;
+  Figure time_us;
+  std::string bottleneck;
+  Figure drops_nic;
+  Figure drops_ring;
+  Figure drops_socket;
+  Figure rnr_retries;
+  Figure cpu_tx_pct;
+  Figure cpu_rx_pct;
+  std::string note;
+};
+
+/// What `compare` adds.
+struct Judgement {
+  Figure predicted_gbps;
+  Figure predicted_loss_pct;
+  std::string predicted_bottleneck;
+  Figure error_pct;
+  std::optional<Verdict> verdict;
+  std::string reason;
+};
+
+/// A column that wiretwin does not know, carried along as it came.
+struct ExtraColumn {
+  std::string name;
+  std::string text;
+  bool is_json = false;  ///< `text` is a JSON number, flag, list or map rather than a string.
+};
+
+struct Row {
+  Cell cell;
+  Outcome outcome;
+  Judgement judgement;
+  std::vector<ExtraColumn> extras;
+};
+
+std::span<const Field<Outcome>> outcome_columns();
+std::span<const Field<Judgement>> judgement_columns();
+
+}  // namespace wiretwin

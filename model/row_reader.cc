@@ -1,0 +1,176 @@
+#include "model/row_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "model/record.h"
+#include "model/settings.h"
+#include "model/text.h"
+
+namespace wiretwin {
+namespace {
+
+std::string extension_of(const TextFile& file) {
+  return lower_case(std::filesystem::path(file.name).extension().string());
+}
+
+bool is_json(const TextFile& file) { return trimmed(file.text).starts_with('{'); }
+
+/// The domain of one of wiretwin's columns, or null.
+const Domain* domain_of(const std::string& name) {
+  if (const auto* setting = find_named(settings(), name)) {
+    return &setting->domain;
+  }
+  if (const auto* column = find_named(outcome_columns(), name)) {
+    return &column->domain;
+  }
+  const auto* column = find_named(judgement_columns(), name);
+  return column != nullptr ? &column->domain : nullptr;
+}
+
+bool is_column(std::string_view name) { return domain_of(canonical_name(name)) != nullptr; }
+
+bool has_one_comma(std::string_view text) {
+  return std::ranges::count(text, ',') == 1 && text.find('.') == std::string_view::npos;
+}
+
+class RowBuilder {
+ public:
+  void add(const Record& record) {
+    if (std::ssize(results_.rows) == kCellLimit) {
+      throw InputError(record.where, fmt::format("more than the limit of {} rows", kCellLimit));
+    }
+    Row row;
+    bool has_column = false;
+    located(record.where, [&] {
+      for (std::size_t i = 0; i < record.fields.size(); ++i) {
+        has_column |= take(record.fields[i], i, record.where, row);
+      }
+    });
+    if (!has_column) {
+      throw InputError(record.where, "no known column; expected some such as transport and gbps");
+    }
+    results_.rows.push_back(std::move(row));
+    results_.places.push_back(record.where);
+  }
+
+  ResultsFile finish(const TextFile& file) {
+    if (results_.rows.empty()) {
+      throw InputError({file.name}, "the file has no rows");
+    }
+    if (doubtful_comma_ && !has_decimal_commas_) {
+      throw InputError(*doubtful_comma_);
+    }
+    for (const std::string& name : unknown_names_) {
+      const auto near = nearest_name(name, names_in(settings()));
+      if (near && !known_names_.contains(std::string(*near))) {
+        results_.warnings.push_back(
+            fmt::format("{}: column {} is not a setting, so it is only carried along; did you "
+                        "mean '{}'?",
+                        file.name, in_quotes(name), *near));
+      }
+    }
+    return std::move(results_);
+  }
+
+ private:
+  /// Returns whether the field is one of wiretwin's columns.
+  bool take(const ExtraColumn& field, std::size_t index, const Location& where, Row& row) {
+    const std::string name = canonical_name(field.name);
+    const std::string_view text = trimmed(field.text);
+    if (name == kSchemaColumn) {
+      check_version(text);
+      return false;
+    }
+    const Domain* const domain = domain_of(name);
+    if (domain == nullptr) {
+      keep_extra(field, index, row);
+      return false;
+    }
+    known_names_.insert(name);
+    if (text.empty()) {
+      return true;
+    }
+    const Value value = domain->parse(
+        name, domain->is_numeric() ? with_decimal_point(name, text, where) : std::string(text));
+    if (const auto* setting = find_named(settings(), name)) {
+      setting->write(row.cell, value);
+    } else if (const auto* column = find_named(outcome_columns(), name)) {
+      column->put(row.outcome, domain->kind == Domain::Kind::text ? Value{field.text} : value);
+    } else if (const auto* judged = find_named(judgement_columns(), name)) {
+      judged->put(row.judgement, value);
+    }
+    return true;
+  }
+
+  void keep_extra(const ExtraColumn& field, std::size_t index, Row& row) {
+    if (!field.name.empty()) {
+      unknown_names_.insert(field.name);
+      row.extras.push_back(field);
+    } else if (!field.text.empty()) {
+      row.extras.push_back({fmt::format("column_{}", index + 1), field.text, field.is_json});
+    }
+  }
+
+  static void check_version(std::string_view text) {
+    if (text.empty()) {
+      return;
+    }
+    const std::string name(kSchemaColumn);
+    if (std::get<double>(Domain::whole(1, 1e9).parse(name, text)) > kSchemaVersion) {
+      throw SettingError(name, fmt::format("{} is not known; this wiretwin reads version {}",
+                                           in_quotes(text), kSchemaVersion));
+    }
+  }
+
+  /// `98,8` is a decimal. `1,011` is one only if the file has others that leave no doubt.
+  std::string with_decimal_point(const std::string& name, std::string_view text,
+                                 const Location& where) {
+    std::string number(text);
+    if (!has_one_comma(text)) {
+      return number;
+    }
+    if (!looks_like_thousands(text)) {
+      has_decimal_commas_ = true;
+    } else if (!doubtful_comma_) {
+      doubtful_comma_ = fmt::format(
+          "{}: {}: {} is ambiguous: write a decimal with a point, and no thousands separator",
+          where.text(), name, in_quotes(text));
+    }
+    std::ranges::replace(number, ',', '.');
+    return number;
+  }
+
+  ResultsFile results_;
+  std::set<std::string> known_names_;
+  std::set<std::string> unknown_names_;
+  bool has_decimal_commas_ = false;
+  std::optional<std::string> doubtful_comma_;
+};
+
+}  // namespace
+
+bool is_results_file(const TextFile& file) {
+  const std::string extension = extension_of(file);
+  if (extension == ".yaml" || extension == ".yml") {
+    return false;
+  }
+  return extension == ".csv" || extension == ".tsv" || extension == ".jsonl" || is_json(file) ||
+         has_csv_header(file, is_column);
+}
+
+ResultsFile read_results(const TextFile& file) {
+  RowBuilder builder;
+  const RecordSink sink = [&](const Record& record) { builder.add(record); };
+  if (is_json(file) || extension_of(file) == ".jsonl") {
+    read_json_lines(file, sink);
+  } else if (!trimmed(file.text).empty()) {
+    read_csv(file, is_column, sink);
+  }
+  return builder.finish(file);
+}
+
+}  // namespace wiretwin

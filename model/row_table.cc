@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "model/row_writer.h"
+#include "model/settings.h"
+#include "model/text.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr std::size_t kHeadingWidth = 100;
+constexpr std::string_view kUnknown = "-";
+
+struct Column {
+  bool is_constant() const { return std::ranges::count(cells, cells.front()) == std::ssize(cells); }
+  bool is_empty() const { return is_constant() && cells.front() == kUnknown; }
+
+  std::string name;
+  bool is_numeric = false;
+  std::vector<std::string> cells;
+};
+
+std::string for_reading(std::string_view name, const Value& value) {
+  const auto* const number = std::get_if<double>(&value);
+  if (number == nullptr) {
+    return to_text(value);
+  }
+  if (name.ends_with("_pct")) {
+    return name == "error_pct" ? fmt::format("{:+.1f}", *number) : fmt::format("{:.1f}", *number);
+  }
+  if (name == "pps" || name == "rep") {
+    return fmt::format("{:.0f}", *number);
+  }
+  if (*number > 0 && *number < 1) {
+    return fmt::format("{:.3g}", *number);
+  }
+  return fmt::format("{:.{}f}", *number, name.ends_with("_us") ? 1 : 2);
+}
+
+template <class Read>
+Column column_of(std::span<const Row> rows, std::string_view name, bool is_numeric, Read read) {
+  Column column{std::string(name), is_numeric};
+  for (const Row& row : rows) {
+    const std::string text = read(row);
+    column.cells.push_back(text.empty() ? std::string(kUnknown) : printable(text));
+  }
+  return column;
+}
+
+template <class Part>
+Column figure_column(std::span<const Row> rows, std::span<const Field<Part>> table, Part Row::*part,
+                     std::string_view name) {
+  const Field<Part>& field = *find_named(table, name);
+  return column_of(rows, name, field.domain.is_numeric(),
+                   [&](const Row& row) { return for_reading(name, field.get(row.*part)); });
+}
+
+/// A default that follows from the other settings would only widen the table.
+bool is_worth_a_column(std::span<const Row> rows, const Setting& setting) {
+  std::vector<std::pair<Transport, Value>> seen;
+  if (setting.default_from != DefaultFrom::software || setting.name == "transport" ||
+      setting.name == "payload_bytes") {
+    return true;
+  }
+  return std::ranges::any_of(rows, [&](const Row& row) {
+    const auto first = std::ranges::find(seen, row.cell.transport, &decltype(seen)::value_type::first);
+    if (first == seen.end()) {
+      seen.emplace_back(row.cell.transport, setting.read(row.cell));
+      return false;
+    }
+    return first->second != setting.read(row.cell);
+  });
+}
+
+/// Long texts go below the table, each once, and the rows point to them.
+class Footnotes {
+ public:
+  std::string mark(const std::string& text) {
+    if (text.empty()) {
+      return {};
+    }
+    const auto [entry, fresh] = numbers_.emplace(text, numbers_.size() + 1);
+    if (fresh) {
+      text_ += fmt::format("[{}] {}\n", entry->second, printable(text));
+    }
+    return fmt::format("[{}]", entry->second);
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::map<std::string, std::size_t> numbers_;
+  std::string text_;
+};
+
+std::string lay_out(const std::vector<Column>& columns, std::size_t rows) {
+  std::vector<std::string> lines(rows + 1);
+  for (const Column& column : columns) {
+    const std::size_t width =
+        std::max(column.name.size(), std::ranges::max(column.cells, {}, &std::string::size).size());
+    for (std::size_t i = 0; i <= rows; ++i) {
+      const std::string& cell = i == 0 ? column.name : column.cells[i - 1];
+      lines[i] += column.is_numeric ? fmt::format("{:>{}}  ", cell, width)
+                                    : fmt::format("{:<{}}  ", cell, width);
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) {
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string wrapped(const std::vector<std::string>& words) {
+  std::string text;
+  std::size_t line_start = 0;
+  for (const std::string& word : words) {
+    if (!text.empty()) {
+      const bool fits = text.size() - line_start + word.size() < kHeadingWidth;
+      text += fits ? ' ' : '\n';
+      line_start = fits ? line_start : text.size();
+    }
+    text += word;
+  }
+  return text + "\n\n";
+}
+
+std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
+  const auto outcome = [&](std::string_view name) {
+    return figure_column(rows, outcome_columns(), &Row::outcome, name);
+  };
+  const auto judgement = [&](std::string_view name) {
+    return figure_column(rows, judgement_columns(), &Row::judgement, name);
+  };
+  if (judged) {
+    return {outcome("gbps"),     judgement("predicted_gbps"), judgement("error_pct"),
+            judgement("verdict"), judgement("predicted_bottleneck")};
+  }
+  return {outcome("gbps"),           outcome("pps"),     outcome("loss_pct"),
+          outcome("latency_p50_us"), outcome("latency_p99_us"), outcome("time_us"),
+          outcome("bottleneck")};
+}
+
+}  // namespace
+
+std::string format_table(std::span<const Row> rows) {
+  if (rows.empty()) {
+    return {};
+  }
+  std::vector<std::string> heading;
+  std::vector<Column> columns;
+  const auto place = [&](Column column, bool in_heading) {
+    if (!column.is_constant()) {
+      columns.push_back(std::move(column));
+    } else if (in_heading && !column.is_empty()) {
+      heading.push_back(column.name + "=" + column.cells.front());
+    }
+  };
+  place(figure_column(rows, outcome_columns(), &Row::outcome, "status"), true);
+  for (const Setting& setting : settings()) {
+    Column column = column_of(rows, setting.name, setting.domain.is_numeric(),
+                              [&](const Row& row) { return to_text(setting.read(row.cell)); });
+    const bool is_plain = column.cells.front() == setting.default_text &&
+                          setting.domain.kind != Domain::Kind::text;
+    if (column.is_constant() || is_worth_a_column(rows, setting)) {
+      place(std::move(column), !is_plain);
+    }
+  }
+  place(figure_column(rows, outcome_columns(), &Row::outcome, "rep"), false);
+
+  const bool judged = rows.front().judgement.verdict.has_value();
+  std::ranges::move(figure_columns(rows, judged), std::back_inserter(columns));
+  Footnotes footnotes;
+  columns.push_back(column_of(rows, judged ? "reason" : "note", false, [&](const Row& row) {
+    return footnotes.mark(judged ? row.judgement.reason : row.outcome.note);
+  }));
+  std::erase_if(columns, [](const Column& column) { return column.is_empty(); });
+  return wrapped(heading) + lay_out(columns, rows.size()) +
+         (footnotes.text().empty() ? "" : "\n" + footnotes.text());
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,94 @@
+#include "model/row_writer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+#include <vector>
+
+#include "model/record.h"
+#include "model/settings.h"
+
+namespace wiretwin {
+namespace {
+
+/// The columns of a set of rows, in order: version, settings, outcome, judgement, unknown ones.
+class Layout {
+ public:
+  explicit Layout(std::span<const Row> rows) {
+    if (std::ranges::any_of(rows, [](const Row& row) { return row.judgement.verdict.has_value(); })) {
+      judgement_ = judgement_columns();
+    }
+    std::set<std::string_view> seen;
+    for (const Row& row : rows) {
+      for (const ExtraColumn& extra : row.extras) {
+        if (seen.insert(extra.name).second) {
+          extra_names_.push_back(extra.name);
+        }
+      }
+    }
+  }
+
+  std::vector<ExtraColumn> fields(const Row& row) const {
+    std::vector<ExtraColumn> all{{std::string(kSchemaColumn), std::to_string(kSchemaVersion), true}};
+    const auto add = [&](const auto& column, const Value& value) {
+      const bool is_json = column.domain.is_numeric() || column.domain.kind == Domain::Kind::flag;
+      all.push_back({std::string(column.name), to_text(value), is_json});
+    };
+    for (const Setting& setting : settings()) {
+      add(setting, setting.read(row.cell));
+    }
+    for (const auto& column : outcome_columns()) {
+      add(column, column.get(row.outcome));
+    }
+    for (const auto& column : judgement_) {
+      add(column, column.get(row.judgement));
+    }
+    for (const std::string& name : extra_names_) {
+      const ExtraColumn* const extra = find_named(row.extras, name);
+      all.push_back(extra != nullptr ? *extra : ExtraColumn{name});
+    }
+    return all;
+  }
+
+ private:
+  std::span<const Field<Judgement>> judgement_;
+  std::vector<std::string> extra_names_;
+};
+
+template <class Encode>
+std::string joined(const std::vector<ExtraColumn>& fields, Encode encode) {
+  std::vector<std::string> parts(fields.size());
+  std::ranges::transform(fields, parts.begin(), encode);
+  return fmt::to_string(fmt::join(parts, ","));
+}
+
+std::string json_member(const ExtraColumn& field) {
+  if (field.text.empty()) {
+    return json_string(field.name) + ":null";
+  }
+  return json_string(field.name) + ":" + (field.is_json ? field.text : json_string(field.text));
+}
+
+}  // namespace
+
+std::string format_rows(std::span<const Row> rows, Format format) {
+  if (format == Format::table) {
+    return format_table(rows);
+  }
+  const Layout layout(rows);
+  std::string text;
+  if (format == Format::csv) {
+    text = joined(layout.fields({}), [](auto& field) { return csv_field(field.name); }) + "\n";
+  }
+  for (const Row& row : rows) {
+    text += format == Format::csv
+                ? joined(layout.fields(row), [](auto& field) { return csv_field(field.text); })
+                : "{" + joined(layout.fields(row), json_member) + "}";
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace wiretwin

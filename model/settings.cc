@@ -1,0 +1,139 @@
+#include "model/settings.h"
+
+#include "model/error.h"
+#include "model/text.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr auto kDirections = std::to_array<std::string_view>({"one-way", "both"});
+constexpr auto kPlacements =
+    std::to_array<std::string_view>({"split", "shared", "cross-cluster", "unpinned"});
+constexpr auto kRoceOps = std::to_array<std::string_view>({"send", "write", "read"});
+constexpr auto kWorkloads = std::to_array<std::string_view>({"none", "fft", "gemm", "gemm_fp16"});
+constexpr auto kWorkloadDevices = std::to_array<std::string_view>({"gpu", "cpu"});
+constexpr auto kCollectives = std::to_array<std::string_view>(
+    {"none", "all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all"});
+
+constexpr Domain kPacedRate{
+    .kind = Domain::Kind::real, .unit = Unit::gbps, .min = 1e-4, .max = 1e4, .or_zero = true};
+
+template <auto Member>
+constexpr Setting setting(std::string_view name, Domain domain, std::string_view default_text,
+                          std::string_view help) {
+  return {field<Member>(name, domain, help), DefaultFrom::table, default_text};
+}
+
+template <auto Member>
+constexpr Setting setting(std::string_view name, Domain domain, DefaultFrom default_from,
+                          std::string_view help) {
+  return {field<Member>(name, domain, help), default_from, {}};
+}
+
+constexpr std::array kSettings{
+    setting<&Cell::platform>("platform", Domain::text(), "dgx-spark",
+                             "The hardware: a built-in name or a file's path"),
+    setting<&Cell::software>("software", Domain::text(), "wiretwin",
+                             "The program that drives it: a built-in name or a file's path"),
+    setting<&Cell::transport>("transport", Domain::one_of(kTransportNames), DefaultFrom::software,
+                              "How the data travels"),
+    setting<&Cell::payload>(
+        "payload_bytes", Domain::whole(1, 0x1p36, Unit::bytes), DefaultFrom::software,
+        "Bytes per packet, message or send. At most `mtu` - 50 for DPDK, 65507 for UDP, and 1 GiB "
+        "for RoCE and TCP. For a collective, the total size"),
+    setting<&Cell::batch>("batch", Domain::whole(1, 0x1p20), DefaultFrom::software,
+                          "Packets per DPDK burst; messages per call, where the software can"),
+    setting<&Cell::hosts>("hosts", Domain::whole(1, 65536), "1",
+                          "1 is a loop on one machine, whose ends share its cores and memory and "
+                          "sit on different rails; 2 is two machines"),
+    setting<&Cell::pairs>("pairs", Domain::whole(1, 256), "1",
+                          "Connections, queue pairs or DPDK pipelines, in all"),
+    setting<&Cell::tx_queues>("tx_queues", Domain::whole(1, 64), "1",
+                              "DPDK send queues in each pipeline"),
+    setting<&Cell::rx_queues>("rx_queues", Domain::whole(1, 64), "1",
+                              "DPDK receive queues in each pipeline"),
+    setting<&Cell::tx_depth>("tx_depth", Domain::whole(1, 32768), DefaultFrom::software,
+                             "DPDK descriptors or RoCE requests in each send queue"),
+    setting<&Cell::rx_depth>("rx_depth", Domain::whole(1, 32768), DefaultFrom::software,
+                             "DPDK or UDP descriptors, or RoCE receives, in each receive queue"),
+    setting<&Cell::target>("target_gbps", kPacedRate, "0",
+                           "The paced rate of one direction, over all pairs, counted as `gbps` "
+                           "is; 0 is unpaced"),
+    setting<&Cell::direction>("direction", Domain::one_of(kDirections), "one-way",
+                              "Whether both ends send"),
+    setting<&Cell::duration>("duration_s", Domain::real(1e-6, 86400, Unit::seconds), "30",
+                             "How long the traffic runs"),
+    setting<&Cell::repeats>("repeats", Domain::whole(1, 1000), "1",
+                            "Runs of each cell of a scenario, a row each"),
+    setting<&Cell::seed>("seed", Domain::whole(0, 0xffffffff), "1",
+                         "Seeds the simulator's random wake-up times"),
+    setting<&Cell::link>("link_gbps", Domain::real(1e-3, 1e4, Unit::gbps), DefaultFrom::platform,
+                         "The cable's rate"),
+    setting<&Cell::mtu>("mtu", Domain::whole(576, 65536, Unit::bytes), "9000",
+                        "The interface MTU, from which the RoCE MTU follows"),
+    setting<&Cell::rails>("rails", Domain::whole(1, 16), "1",
+                          "PCIe links in use at each end, up to the platform's number. A "
+                          "connection stays on one rail; DPDK runs a pipeline on each"),
+    setting<&Cell::pcie_gen>("pcie_gen", Domain::whole(1, 6), DefaultFrom::platform,
+                             "Each rail's PCIe generation"),
+    setting<&Cell::pcie_lanes>("pcie_lanes", Domain::whole(1, 32), DefaultFrom::platform,
+                               "Each rail's width: 1, 2, 4, 8, 12, 16 or 32"),
+    setting<&Cell::placement>("placement", Domain::one_of(kPlacements), "split",
+                              "Where an end's threads, or a socket pair's, run: own cores in one "
+                              "cluster, one core, different clusters, or wherever the scheduler "
+                              "puts them"),
+    setting<&Cell::roce_op>("roce_op", Domain::one_of(kRoceOps), "send", "The RoCE operation"),
+    setting<&Cell::rnr_timer>(
+        "rnr_timer_ms", Domain::real(0.01, 655.36, Unit::milliseconds), DefaultFrom::software,
+        "RoCE's receiver-not-ready wait, rounded up to the next that a NIC can encode"),
+    setting<&Cell::socket_buffer>(
+        "socket_buffer_bytes", Domain::whole(2304, 0x1p31, Unit::bytes), DefaultFrom::software,
+        "Each socket's send and receive buffer, as the kernel reports it (twice what was asked)"),
+    setting<&Cell::workload>("workload", Domain::one_of(kWorkloads), "none",
+                             "What is computed on the received data"),
+    setting<&Cell::workload_device>("workload_device", Domain::one_of(kWorkloadDevices), "gpu",
+                                    "Where the workload runs"),
+    setting<&Cell::overlap>("overlap", Domain::flag(), "true",
+                            "Whether compute overlaps receiving"),
+    setting<&Cell::collective>("collective", Domain::one_of(kCollectives), DefaultFrom::nobody,
+                               "A collective operation, in place of a stream"),
+    setting<&Cell::ranks>("ranks", Domain::whole(2, 65536), DefaultFrom::nobody,
+                          "The collective's ranks"),
+};
+static_assert(kSettings.size() <= decltype(Cell::known)().size());
+
+std::size_t index_of(const Setting* setting) {
+  return static_cast<std::size_t>(setting - kSettings.data());
+}
+
+}  // namespace
+
+Value Setting::read(const Cell& cell) const {
+  return cell.known.test(index_of(this)) ? get(cell) : Value{};
+}
+
+void Setting::write(Cell& cell, const Value& value) const {
+  put(cell, value);
+  cell.known.set(index_of(this));
+}
+
+std::span<const Setting> settings() { return kSettings; }
+
+const Setting& setting_named(std::string_view name) {
+  const Setting* const found = find_named(kSettings, canonical_name(name));
+  if (found == nullptr) {
+    throw SettingError(in_quotes(name), "no such setting; " + suggestion(name, names_in(kSettings)));
+  }
+  return *found;
+}
+
+std::string identity(const Cell& cell) {
+  std::string key;
+  for (const Setting& setting : kSettings) {
+    key += to_text(setting.get(cell));
+    key += '\n';
+  }
+  return key;
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,111 @@
+#include "model/setup.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "model/settings.h"
+#include "model/wire.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr Bytes kLargestMessage = gibibytes(1);
+constexpr Count kMostQueues = 1024;
+
+template <class T>
+void default_to(Cell& cell, std::string_view name, const T& value) {
+  const Setting& setting = setting_named(name);
+  if (!is_known(setting.read(cell))) {
+    setting.write(cell, field_detail::to_value(value, setting.domain));
+  }
+}
+
+void add_transport_defaults(Cell& cell, const Software& software) {
+  switch (cell.transport) {
+    case Transport::dpdk:
+      default_to(cell, "batch", software.dpdk.batch);
+      default_to(cell, "tx_depth", software.dpdk.tx_depth);
+      default_to(cell, "rx_depth", software.dpdk.rx_depth);
+      break;
+    case Transport::roce: {
+      const Count fitting = std::max<Count>(1, software.roce.queue_memory / cell.payload);
+      default_to(cell, "tx_depth", std::min(software.roce.tx_depth, fitting));
+      default_to(cell, "rx_depth", std::min(software.roce.rx_depth, fitting));
+      default_to(cell, "rnr_timer_ms", software.roce.rnr_timer);
+      break;
+    }
+    case Transport::tcp:
+      default_to(cell, "socket_buffer_bytes", software.tcp.buffer);
+      break;
+    case Transport::udp:
+      default_to(cell, "socket_buffer_bytes", software.udp.buffer);
+      default_to(cell, "rx_depth", software.udp.rx_depth);
+      break;
+  }
+  default_to(cell, "batch", 1);
+}
+
+void check_transport(const Cell& cell, const Software& software) {
+  if (std::ranges::find(software.transports, cell.transport) == software.transports.end()) {
+    std::vector<std::string_view> offered;
+    std::ranges::transform(software.transports, std::back_inserter(offered), name_of);
+    throw SettingError("transport", fmt::format("{} has no {}; use {}", cell.software,
+                                                name_of(cell.transport), fmt::join(offered, ", ")));
+  }
+}
+
+void check_payload(const Cell& cell) {
+  const auto refuse = [&](const std::string& problem) {
+    return SettingError("payload_bytes", fmt::format("{} {}", cell.payload.count(), problem));
+  };
+  if (cell.collective != Collective::none) {
+    return;
+  }
+  if (cell.transport == Transport::dpdk && cell.payload > largest_dpdk_payload(cell.mtu)) {
+    throw refuse(fmt::format(
+        "does not fit a DPDK packet at mtu {}; use at most {}, or an mtu of at least {}",
+        cell.mtu.count(), largest_dpdk_payload(cell.mtu).count(),
+        (cell.mtu + cell.payload - largest_dpdk_payload(cell.mtu)).count()));
+  }
+  if (cell.transport == Transport::udp && cell.payload > kLargestDatagram) {
+    throw refuse(fmt::format("does not fit a UDP datagram; use at most {}", kLargestDatagram.count()));
+  }
+  if (cell.payload > kLargestMessage) {
+    throw refuse(fmt::format("is too large a message; use at most {}", kLargestMessage.count()));
+  }
+}
+
+void check_hardware(const Cell& cell, const Platform& platform) {
+  if (cell.rails > platform.pcie.rails) {
+    throw SettingError("rails", fmt::format("{} is more than {} has; use at most {}", cell.rails,
+                                            cell.platform, platform.pcie.rails));
+  }
+  constexpr auto kWidths = std::to_array<Count>({1, 2, 4, 8, 12, 16, 32});
+  if (std::ranges::find(kWidths, cell.pcie_lanes) == kWidths.end()) {
+    throw SettingError("pcie_lanes", fmt::format("{} is not a PCIe width; use one of {}",
+                                                 cell.pcie_lanes, fmt::join(kWidths, ", ")));
+  }
+  const Count queues = flows_of(cell) * std::max(cell.tx_queues, cell.rx_queues);
+  if (cell.transport == Transport::dpdk && queues > kMostQueues) {
+    throw SettingError("pairs", fmt::format("that makes {} queues at one end; the limit is {}",
+                                            queues, kMostQueues));
+  }
+}
+
+}  // namespace
+
+void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
+  default_to(cell, "link_gbps", platform.nic.link);
+  default_to(cell, "pcie_gen", platform.pcie.gen);
+  default_to(cell, "pcie_lanes", platform.pcie.lanes);
+  default_to(cell, "transport", software.defaults.transport);
+  default_to(cell, "payload_bytes", software.defaults.payload);
+  check_transport(cell, software);
+  add_transport_defaults(cell, software);
+  check_payload(cell);
+  check_hardware(cell, platform);
+}
+
+}  // namespace wiretwin

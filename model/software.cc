@@ -1,0 +1,165 @@
+#include "model/software.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr Domain kDepth = Domain::whole(1, 32768);
+constexpr Domain kBatch = Domain::whole(1, 0x1p20);
+constexpr Domain kLines = Domain::real(0, 1000);
+constexpr Domain kCopyRate = Domain::real(0.01, 1e5, Unit::gbps);
+/// A loop that costs nothing would never let the clock move.
+constexpr Domain kLoopCost = Domain::real(0.1, 1e7, Unit::nanoseconds);
+
+constexpr std::array kDefaults{
+    parameter<&SoftwareDefaults::transport>("transport", Domain::one_of(kTransportNames), "",
+                                            "The default `transport`"),
+    parameter<&SoftwareDefaults::payload>("payload", Domain::whole(1, 0x1p30, Unit::bytes), "",
+                                          "The default `payload_bytes`"),
+};
+
+constexpr std::array kDpdk{
+    parameter<&DpdkProfile::batch>("batch", kBatch, "", "The default `batch`"),
+    parameter<&DpdkProfile::tx_depth>("tx_depth", kDepth, "", "The default `tx_depth`"),
+    parameter<&DpdkProfile::rx_depth>("rx_depth", kDepth, "", "The default `rx_depth`"),
+    parameter<&DpdkProfile::pollers>(
+        "pollers", Domain::flag(), "",
+        "Whether each queue has a poller thread beside its worker; if not, the worker does both"),
+    parameter<&DpdkProfile::pool_buffers>(
+        "pool_buffers", Domain::whole(1, 0x1p22), "",
+        "Packet buffers for each queue; grown to the depth plus four batches if that is more"),
+    parameter<&DpdkProfile::ring_bursts>("ring_bursts", kBatch, "",
+                                         "Batches that the ring between worker and poller holds"),
+    parameter<&DpdkProfile::free_batches>("free_batches", Domain::whole(1, 4), "",
+                                          "Batches of free buffers that the sender needs to go on"),
+    parameter<&DpdkProfile::starved_sleep>("starved_sleep", kWaitDomain, "tx_worker_sleep",
+                                           "Its sleep without them; 0 spins"),
+    parameter<&DpdkProfile::send_burst>("send_burst", kBatch, "",
+                                        "The most packets in one call to the driver"),
+    parameter<&DpdkProfile::burst_cost>("burst_cost", kCostDomain, "tx_worker",
+                                        "Setting up or taking over one batch"),
+    parameter<&DpdkProfile::build_cost>("build_cost", kLoopCost, "tx_worker",
+                                        "Taking a buffer and writing its headers"),
+    parameter<&DpdkProfile::send_cost>("send_cost", kLoopCost, "tx_poller",
+                                       "The driver's work to send a packet and reclaim its buffer"),
+    parameter<&DpdkProfile::fetch_cost>("fetch_cost", kLoopCost, "rx_poller",
+                                        "The driver's work to fetch a packet and refill its slot"),
+    parameter<&DpdkProfile::consume_cost>("consume_cost", kLoopCost, "rx_worker",
+                                          "Looking at a received packet and freeing it"),
+    parameter<&DpdkProfile::shared_lines>("shared_lines", kLines, "cluster_crossing",
+                                          "Cache lines per packet that worker and poller share"),
+};
+
+constexpr std::array kRoce{
+    parameter<&RoceProfile::tx_depth>("tx_depth", kDepth, "", "The default `tx_depth`"),
+    parameter<&RoceProfile::rx_depth>("rx_depth", kDepth, "", "The default `rx_depth`"),
+    parameter<&RoceProfile::queue_memory>(
+        "queue_memory", Domain::whole(1, 0x1p46, Unit::bytes), "",
+        "The default depths shrink until a queue's messages fit in this"),
+    parameter<&RoceProfile::rnr_timer>("rnr_timer", Domain::real(0.01, 655.36, Unit::milliseconds),
+                                       "", "The default `rnr_timer_ms`"),
+    parameter<&RoceProfile::workers>(
+        "workers", Domain::flag(), "",
+        "Whether a worker thread feeds each engine, the spinning thread that posts and reaps"),
+    parameter<&RoceProfile::thread_per_pair>(
+        "thread_per_pair", Domain::flag(), "",
+        "Whether each queue pair has its own threads; if not, each rail has"),
+    parameter<&RoceProfile::cold_buffers>(
+        "cold_buffers", Domain::flag(), "",
+        "Whether each message has a buffer of its own; if not, one stays in the translation cache"),
+    parameter<&RoceProfile::max_batch>("max_batch", kBatch, "",
+                                       "The most requests in one post, whatever `batch` is"),
+    parameter<&RoceProfile::reap_batch>("reap_batch", kBatch, "",
+                                        "The most completions reaped in one loop"),
+    parameter<&RoceProfile::idle_sleep>("idle_sleep", kWaitDomain, "tx_worker_sleep rnr",
+                                        "The worker's sleep when it has nothing to do; 0 spins"),
+    parameter<&RoceProfile::worker_cost>("worker_cost", kCostDomain,
+                                         "tx_worker rx_worker tx_worker_sleep",
+                                         "The worker taking a completion and making a request"),
+    parameter<&RoceProfile::doorbell_cost>("doorbell_cost", kCostDomain,
+                                           "tx_engine tx_worker_sleep",
+                                           "A call that posts sends, with its doorbell"),
+    parameter<&RoceProfile::post_cost>("post_cost", kLoopCost, "tx_engine rx_engine",
+                                       "Writing one work request"),
+    parameter<&RoceProfile::reap_cost>("reap_cost", kCostDomain, "tx_engine rx_engine",
+                                       "Reaping one completion"),
+    parameter<&RoceProfile::shared_lines>("shared_lines", kLines, "cluster_crossing",
+                                          "Cache lines per message that worker and engine share"),
+};
+
+constexpr std::array kSocket{
+    parameter<&SocketProfile::buffer>("buffer", Domain::whole(2304, 0x1p31, Unit::bytes), "",
+                                      "The default `socket_buffer_bytes`"),
+    parameter<&SocketProfile::max_batch>("max_batch", kBatch, "",
+                                         "The most messages in one call, whatever `batch` is"),
+    parameter<&SocketProfile::reader>(
+        "reader", Domain::flag(), "",
+        "Whether an unpinned thread reads the socket for the receiving worker"),
+    parameter<&SocketProfile::send_call_cost>("send_call_cost", kLoopCost, "tx_worker",
+                                              "One call that sends"),
+    parameter<&SocketProfile::send_segment_cost>(
+        "send_segment_cost", kCostDomain, "tx_worker",
+        "The kernel's path to the NIC, for a datagram or for a TCP segment of up to 64 KiB"),
+    parameter<&SocketProfile::send_copy>("send_copy", kCopyRate, "tx_worker",
+                                         "Filling and copying data to send, on an idle machine"),
+    parameter<&SocketProfile::softirq_packet_cost>("softirq_packet_cost", kCostDomain, "rx_softirq",
+                                                   "The kernel's work on a packet off the wire"),
+    parameter<&SocketProfile::softirq_segment_cost>(
+        "softirq_segment_cost", kCostDomain, "rx_softirq",
+        "Its work on a whole datagram, or on merged TCP packets"),
+    parameter<&SocketProfile::read_call_cost>("read_call_cost", kLoopCost, "rx_reader",
+                                              "One call that reads"),
+    parameter<&SocketProfile::read_copy>("read_copy", kCopyRate, "rx_reader",
+                                         "All copying of received data, on an idle machine"),
+    parameter<&SocketProfile::worker_cost>(
+        "worker_cost", kCostDomain, "rx_worker",
+        "The worker taking one datagram, or the data of one TCP read"),
+    parameter<&SocketProfile::shared_lines>(
+        "shared_lines", kLines, "cluster_crossing",
+        "Cache lines per call that the sender shares with the kernel's cores"),
+};
+
+constexpr std::array kTcp{
+    parameter<&TcpProfile::read_size>("read_size", Domain::whole(1, 0x1p30, Unit::bytes), "",
+                                      "The most data in one read"),
+};
+
+constexpr std::array kUdp{
+    parameter<&UdpProfile::rx_depth>("rx_depth", kDepth, "", "The default `rx_depth`"),
+    parameter<&UdpProfile::read_datagrams>("read_datagrams", kBatch, "",
+                                           "The most datagrams in one read"),
+    parameter<&UdpProfile::read_datagram_cost>("read_datagram_cost", kCostDomain, "rx_reader",
+                                               "Reading one datagram, apart from copying it"),
+    parameter<&UdpProfile::buffer_overhead>(
+        "buffer_overhead", Domain::whole(0, 65536, Unit::bytes), "",
+        "What the kernel charges to the socket buffer for each packet, beyond its data"),
+};
+
+}  // namespace
+
+Software bind_software(const StatedValues& values, const std::string& file) {
+  Software software;
+  Binder binder(values, file);
+  binder.bind("defaults.", kDefaults, software.defaults);
+  if (binder.has_section("dpdk.")) {
+    software.transports.push_back(Transport::dpdk);
+    binder.bind("dpdk.", kDpdk, software.dpdk);
+  }
+  if (binder.has_section("roce.")) {
+    software.transports.push_back(Transport::roce);
+    binder.bind("roce.", kRoce, software.roce);
+  }
+  if (binder.has_section("tcp.")) {
+    software.transports.push_back(Transport::tcp);
+    binder.bind<SocketProfile>("tcp.", kSocket, software.tcp);
+    binder.bind("tcp.", kTcp, software.tcp);
+  }
+  if (binder.has_section("udp.")) {
+    software.transports.push_back(Transport::udp);
+    binder.bind<SocketProfile>("udp.", kSocket, software.udp);
+    binder.bind("udp.", kUdp, software.udp);
+  }
+  software.provenance = binder.finish();
+  return software;
+}
+
+}  // namespace wiretwin

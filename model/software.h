@@ -1,0 +1,94 @@
+// A program's threads, queues and costs, by transport. `software.cc` documents each value.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/cell.h"
+#include "model/description.h"
+#include "model/units.h"
+
+namespace wiretwin {
+
+struct SoftwareDefaults {
+  Transport transport{};
+  Bytes payload;
+};
+
+struct DpdkProfile {
+  Count batch = 0;
+  Count tx_depth = 0;
+  Count rx_depth = 0;
+  bool pollers = false;
+  Count pool_buffers = 0;
+  Count ring_bursts = 0;
+  Count free_batches = 0;
+  Duration starved_sleep{};
+  Count send_burst = 0;
+  Duration burst_cost{};
+  Duration build_cost{};
+  Duration send_cost{};
+  Duration fetch_cost{};
+  Duration consume_cost{};
+  double shared_lines = 0;
+};
+
+struct RoceProfile {
+  Count tx_depth = 0;
+  Count rx_depth = 0;
+  Bytes queue_memory;
+  Duration rnr_timer{};
+  bool workers = false;
+  bool thread_per_pair = false;
+  bool cold_buffers = false;
+  Count max_batch = 0;
+  Count reap_batch = 0;
+  Duration idle_sleep{};
+  Duration worker_cost{};
+  Duration doorbell_cost{};
+  Duration post_cost{};
+  Duration reap_cost{};
+  double shared_lines = 0;
+};
+
+struct SocketProfile {
+  Bytes buffer;
+  Count max_batch = 0;
+  bool reader = false;
+  Duration send_call_cost{};
+  Duration send_segment_cost{};
+  Rate send_copy;
+  Duration softirq_packet_cost{};
+  Duration softirq_segment_cost{};
+  Duration read_call_cost{};
+  Rate read_copy;
+  Duration worker_cost{};
+  double shared_lines = 0;
+};
+
+struct TcpProfile : SocketProfile {
+  Bytes read_size;
+};
+
+struct UdpProfile : SocketProfile {
+  Count rx_depth = 0;
+  Count read_datagrams = 0;
+  Duration read_datagram_cost{};
+  Bytes buffer_overhead;
+};
+
+struct Software {
+  /// Only these transports' profiles hold values.
+  std::vector<Transport> transports;
+  SoftwareDefaults defaults;
+  DpdkProfile dpdk;
+  RoceProfile roce;
+  TcpProfile tcp;
+  UdpProfile udp;
+  std::vector<Provenance> provenance;
+};
+
+/// Throws InputError.
+Software bind_software(const StatedValues& values, const std::string& file);
+
+}  // namespace wiretwin

@@ -23,7 +23,7 @@ constexpr std::array kCpu{
     parameter<&CpuSpec::wake_latency>("wake_latency", kWaitDomain, "socket_buffer",
                                       "From data arriving to a blocked thread running"),
     parameter<&CpuSpec::sleep_overshoot>(
-        "sleep_overshoot", kWaitDomain, "tx_worker_sleep rnr",
+        "sleep_overshoot", kWaitDomain, "worker_sleep rnr",
         "How long a timed sleep overruns on average: timer slack, and leaving the idle state"),
     parameter<&CpuSpec::sleep_jitter>("sleep_jitter", kWaitDomain, "rnr",
                                       "How far one overrun may lie from that average"),

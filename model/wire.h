@@ -20,6 +20,7 @@ struct Packets {
   Bytes wire;  ///< With preamble, headers, checksum and gap.
   Bytes dma;   ///< What moves between the NIC and memory; RoCE's headers stay in the NIC.
 
+  friend bool operator==(const Packets&, const Packets&) = default;
   friend Packets operator*(Packets packets, Count times) {
     return {packets.count * times, packets.wire * times, packets.dma * times};
   }

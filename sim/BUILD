@@ -1,0 +1,17 @@
+cc_library(
+    name = "sim",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//cli:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__pkg__",
+    ],
+    deps = [
+        "//model",
+        "//sim/core",
+        "//sim/devices",
+        "//sim/transports",
+        "//third_party:fmt",
+    ],
+)

@@ -1,0 +1,10 @@
+cc_library(
+    name = "core",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//sim:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//model:units"],
+)

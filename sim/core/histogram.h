@@ -1,0 +1,39 @@
+// Latency percentiles in fixed memory.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/units.h"
+
+namespace wiretwin::sim {
+
+/// Buckets grow with their value, so that a percentile is within 0.4%.
+class Histogram {
+ public:
+  void add(Duration value, Count weight) {
+    // A double's exponent and leading bits are just such a bucket number.
+    const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value.count() | 1));
+    const std::size_t bucket = (bits >> kShift) - kFirstBucket;
+    if (bucket >= counts_.size()) {
+      counts_.resize(bucket + 1);
+    }
+    counts_[bucket] += weight;
+  }
+
+  /// As if what was added since `earlier` had come `times` more times.
+  void extend(const Histogram& earlier, double times);
+
+  /// `share` is from 0 to 1. Empty if nothing was added.
+  std::optional<Duration> percentile(double share) const;
+
+ private:
+  static constexpr int kShift = 52 - 7;
+  static constexpr std::uint64_t kFirstBucket = std::bit_cast<std::uint64_t>(1.0) >> kShift;
+
+  std::vector<Count> counts_;
+};
+
+}  // namespace wiretwin::sim

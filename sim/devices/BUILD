@@ -1,0 +1,13 @@
+cc_library(
+    name = "devices",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//sim:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//model",
+        "//sim/core",
+    ],
+)

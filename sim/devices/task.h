@@ -1,0 +1,86 @@
+// A program's loop on a thread: find work, spend time on it, publish the result.
+#pragma once
+
+#include "model/platform.h"
+#include "sim/core/stratified.h"
+#include "sim/core/world.h"
+#include "sim/devices/testbed.h"
+
+namespace wiretwin::sim {
+
+/// What a loop does next.
+struct Step {
+  enum class Kind { work, wait, sleep };
+
+  static Step work(Duration cost) { return {Kind::work, cost}; }
+  /// Until woken, and `latency` more. A spinning thread waits with none.
+  static Step wait(Duration latency = {}) { return {Kind::wait, latency}; }
+  /// Deaf to wake-ups for this long; 0 spins.
+  static Step sleep(Duration time) { return time > Duration{} ? Step{Kind::sleep, time} : wait(); }
+
+  Kind kind;
+  Duration time;
+};
+
+class Task : Pinned {
+ public:
+  Task(Testbed& testbed, Thread& thread)
+      : world_(testbed.world()),
+        cpu_(testbed.setup().platform.cpu),
+        thread_(thread),
+        jitter_(world_.random()) {}
+  virtual ~Task() = default;
+
+  /// Tells the loop that there may be work.
+  void wake() {
+    if (is_parked_) {
+      unpark();
+    }
+  }
+  Callback waker() { return Callback::to<&Task::wake>(this); }
+
+  void gauge_sleep() { sleep_gauge_ = &world_.add_gauge(Point::worker_sleep); }
+
+ protected:
+  /// Claims some work, or says how to idle.
+  virtual Step begin() = 0;
+  /// The work that `begin` claimed is done.
+  virtual void end() = 0;
+
+  World& world() const { return world_; }
+  /// When the latest work ran.
+  Span work_span() const { return work_span_; }
+
+ private:
+  void unpark();
+  void next();
+  void on_work_done();
+
+  World& world_;
+  const CpuSpec& cpu_;
+  Thread& thread_;
+  Stratified jitter_;
+  Gauge* sleep_gauge_ = nullptr;
+  Span work_span_;
+  Step last_ = Step::wait();
+  bool is_parked_ = true;
+};
+
+/// A task made of two member functions, for a class that runs more than one.
+template <auto Begin, auto Finish>
+class Loop final : public Task {
+  template <class T>
+  static T owner_of(Step (T::*)());
+  using Owner = decltype(owner_of(Begin));
+
+ public:
+  Loop(Owner& owner, Testbed& testbed, Thread& thread) : Task(testbed, thread), owner_(owner) {}
+
+ private:
+  Step begin() override { return (owner_.*Begin)(); }
+  void end() override { (owner_.*Finish)(); }
+
+  Owner& owner_;
+};
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,295 @@
+// The programs at the ends of RoCE connections. An engine thread posts requests and reaps
+// completions; in some profiles a worker thread behind it turns completions into new requests.
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "model/wire.h"
+#include "sim/devices/pacer.h"
+#include "sim/devices/ring.h"
+#include "sim/devices/task.h"
+#include "sim/transports/queue_pair.h"
+#include "sim/transports/traffic.h"
+
+namespace wiretwin::sim {
+namespace {
+
+Count post_batch(const Setup& setup) {
+  return std::min({setup.cell.batch, setup.software.roce.max_batch, setup.cell.tx_depth});
+}
+
+class Connection;
+
+/// One side of a connection, as the program sees it. Its buffers go round these four states.
+struct Duty {
+  Connection& connection;
+  Side side;
+  Count completed = 0;  ///< In the completion queue.
+  Count reaped = 0;     ///< Waiting for the worker.
+  Count free = 0;
+  Count requested = 0;  ///< Waiting for the engine to post them.
+  Task* engine = nullptr;
+  Pacer* pacer = nullptr;
+  Gauge* depth_gauge = nullptr;
+};
+
+class Connection final : QueuePair::Listener {
+ public:
+  Connection(Testbed& testbed, Channel& channel)
+      : world_(testbed.world()),
+        meter_(testbed.meter()),
+        op_(testbed.setup().cell.roce_op),
+        queue_pair_(testbed, channel, *this),
+        initiator_{.connection = *this, .side = Side::initiator, .free = testbed.setup().cell.tx_depth},
+        responder_{.connection = *this, .side = Side::responder} {}
+
+  QueuePair& queue_pair() { return queue_pair_; }
+  const QueuePair& queue_pair() const { return queue_pair_; }
+  Duty& duty(Side side) { return side == Side::initiator ? initiator_ : responder_; }
+  Count in_flight() const { return undelivered_.size(); }
+
+  /// The application turns up to `most` free buffers into requests. Returns how many.
+  Count request(Duty& duty, Count most) {
+    Count count = std::min(duty.free, most);
+    if (duty.side == Side::initiator) {
+      count = duty.pacer->take(count);
+      duty.depth_gauge->set_waiting(duty.free == count, world_.now());
+      if (count > 0) {
+        undelivered_.push({world_.now(), count});
+        meter_.add(Tally::offered, count);
+      }
+    }
+    duty.free -= count;
+    return count;
+  }
+
+  /// The application has seen `count` completions.
+  void complete(Duty& duty, Count count) {
+    duty.free += count;
+    if (duty.side == Side::responder || op_ == RoceOp::read) {
+      deliver(count);
+    }
+  }
+
+ private:
+  void on_completion(Side side) override {
+    ++duty(side).completed;
+    duty(side).engine->wake();
+  }
+  void on_written() override { deliver(1); }
+  void deliver(Count count) {
+    undelivered_.pop(count, [&](Run run) { meter_.deliver(run.born, run.count); });
+  }
+
+  World& world_;
+  Meter& meter_;
+  RoceOp op_;
+  QueuePair queue_pair_;
+  Duty initiator_;
+  Duty responder_;
+  Ring undelivered_;
+};
+
+/// The threads at one end that serve some duties in turn.
+class Program : Pinned {
+ public:
+  Program(Testbed& testbed, End end, std::vector<Duty*> duties)
+      : profile_(testbed.setup().software.roce),
+        batch_(post_batch(testbed.setup())),
+        duties_(std::move(duties)),
+        threads_(place(testbed, end)),
+        worker_cost_(profile_.worker_cost +
+                     testbed.cpu(end).sharing_cost(*threads_.back(), threads_.front()->core().cluster,
+                                                   profile_.shared_lines)),
+        engine_(*this, testbed, *threads_.front()),
+        worker_(*this, testbed, *threads_.back()) {
+    const Cell& cell = testbed.setup().cell;
+    for (Duty* duty : duties_) {
+      duty->engine = &engine_;
+      if (duty->side == Side::initiator) {
+        duty->pacer = &pacers_.emplace_back(testbed.world(), cell.target / static_cast<double>(cell.pairs),
+                                            cell.payload, batch_, application().waker());
+        duty->depth_gauge = &testbed.world().add_gauge(Point::tx_depth);
+      }
+    }
+    if (!pacers_.empty()) {
+      worker_.gauge_sleep();
+    }
+  }
+
+  void start() { application().wake(); }
+
+ private:
+  struct Job {
+    Duty* duty = nullptr;
+    Count completions = 0;
+    Count requests = 0;
+  };
+
+  std::vector<Thread*> place(Testbed& testbed, End end) const {
+    const bool is_near = end == End::near;
+    const Habit habit = profile_.idle_sleep > Duration{} ? Habit::works : Habit::spins;
+    const std::array roles{Role{is_near ? Point::tx_engine : Point::rx_engine, Habit::spins},
+                           Role{is_near ? Point::tx_worker : Point::rx_worker, habit}};
+    return testbed.cpu(end).pin(std::span(roles).first(profile_.workers ? 2 : 1),
+                                testbed.setup().cell.placement);
+  }
+
+  Task& application() { return profile_.workers ? static_cast<Task&>(worker_) : engine_; }
+
+  /// Asks the duties in turn, from after the last one served, until one has a job.
+  template <class Claim>
+  bool find_job(Job& job, std::size_t& turn, Claim claim) {
+    for (std::size_t tried = 0; tried < duties_.size(); ++tried) {
+      turn = turn + 1 < duties_.size() ? turn + 1 : 0;
+      job = claim(*duties_[turn]);
+      if (job.completions > 0 || job.requests > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Job claim_engine_job(Duty& duty) const {
+    const bool initiates = duty.side == Side::initiator;
+    const Count most = initiates ? batch_ : profile_.reap_batch;
+    if (!profile_.workers) {
+      duty.requested += duty.connection.request(duty, most - duty.requested);
+    }
+    const Count posts = initiates && duty.requested < most ? 0 : std::min(duty.requested, most);
+    return {&duty, std::min(duty.completed, profile_.reap_batch), posts};
+  }
+
+  Step begin_engine() {
+    if (!find_job(engine_job_, engine_turn_, [&](Duty& duty) { return claim_engine_job(duty); })) {
+      return Step::wait();
+    }
+    const auto [duty, reaps, posts] = engine_job_;
+    const bool rings = posts > 0 && duty->side == Side::initiator;
+    return Step::work(profile_.reap_cost * reaps + profile_.post_cost * posts +
+                      (rings ? profile_.doorbell_cost : Duration{}));
+  }
+
+  void end_engine() {
+    const auto [duty, reaps, posts] = engine_job_;
+    duty->completed -= reaps;
+    duty->requested -= posts;
+    if (posts > 0) {
+      duty->connection.queue_pair().post(duty->side, posts);
+    }
+    if (!profile_.workers) {
+      duty->connection.complete(*duty, reaps);
+    } else if (reaps > 0) {
+      duty->reaped += reaps;
+      worker_.wake();
+    }
+  }
+
+  Step begin_worker() {
+    const bool found = find_job(worker_job_, worker_turn_, [](Duty& duty) {
+      const Count completions = std::min<Count>(duty.reaped, 1);
+      duty.reaped -= completions;
+      duty.connection.complete(duty, completions);
+      return Job{&duty, completions, duty.connection.request(duty, 1)};
+    });
+    return found ? Step::work(worker_cost_) : Step::sleep(profile_.idle_sleep);
+  }
+
+  void end_worker() {
+    worker_job_.duty->requested += worker_job_.requests;
+    engine_.wake();
+  }
+
+  const RoceProfile& profile_;
+  Count batch_;
+  std::vector<Duty*> duties_;
+  std::vector<Thread*> threads_;
+  Duration worker_cost_;
+  Job engine_job_;
+  Job worker_job_;
+  std::size_t engine_turn_ = 0;
+  std::size_t worker_turn_ = 0;
+  Loop<&Program::begin_engine, &Program::end_engine> engine_;
+  Loop<&Program::begin_worker, &Program::end_worker> worker_;
+  std::deque<Pacer> pacers_;
+};
+
+/// Whether a sender at its fastest could use up all receives within one sleep of the far worker.
+bool can_outrun_receives(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  const RoceProfile& profile = setup.software.roce;
+  const CpuSpec& cpu = setup.platform.cpu;
+  if (cell.roce_op != RoceOp::send || !profile.workers || profile.idle_sleep == Duration{}) {
+    return false;
+  }
+  // Two receives may be on their way back to the NIC.
+  const Count sends = std::max<Count>(cell.rx_depth - 2, 0);
+  const Duration posting = (profile.doorbell_cost / post_batch(setup) + profile.post_cost) * sends +
+                           profile.reap_cost * std::max<Count>(sends - cell.tx_depth, 0);
+  const double fastest = std::max(to_seconds(posting) / std::max(cpu.fast_speed, cpu.slow_speed),
+                                  to_seconds(cell.link.time_for(cell.payload)) * static_cast<double>(sends));
+  return fastest < 1.1 * to_seconds(profile.idle_sleep + cpu.sleep_overshoot + cpu.sleep_jitter);
+}
+
+class RoceTraffic final : public Traffic {
+ public:
+  explicit RoceTraffic(Testbed& testbed) : can_outrun_(can_outrun_receives(testbed.setup())) {
+    const Cell& cell = testbed.setup().cell;
+    const Count groups =
+        testbed.setup().software.roce.thread_per_pair ? cell.pairs : std::min(cell.pairs, cell.rails);
+    for (Count group = 0; group < groups; ++group) {
+      std::array<std::vector<Duty*>, 2> duties;
+      const auto duties_at = [&](End end) -> auto& { return duties.at(static_cast<std::size_t>(end)); };
+      for (Count pair = group; pair < cell.pairs; pair += groups) {
+        for (const End sender : testbed.senders()) {
+          Connection& connection = connections_.emplace_back(testbed, testbed.channel(sender, pair));
+          duties_at(cell.roce_op == RoceOp::read ? opposite(sender) : sender)
+              .push_back(&connection.duty(Side::initiator));
+          if (cell.roce_op == RoceOp::send) {
+            duties_at(opposite(sender)).push_back(&connection.duty(Side::responder));
+          }
+        }
+      }
+      for (const End end : {End::near, End::far}) {
+        if (!duties_at(end).empty()) {
+          programs_.emplace_back(testbed, end, duties_at(end));
+        }
+      }
+    }
+  }
+
+  void start() override {
+    for (Program& program : programs_) {
+      program.start();
+    }
+  }
+
+  Count in_flight() const override {
+    Count messages = 0;
+    for (const Connection& connection : connections_) {
+      messages += connection.in_flight();
+    }
+    return messages;
+  }
+
+  Duration possible_stall() const override {
+    const bool possible = can_outrun_ || std::ranges::any_of(connections_, [](auto& connection) {
+                            return connection.queue_pair().has_stalled();
+                          });
+    return possible ? connections_.front().queue_pair().rnr_timer() : Duration{};
+  }
+
+ private:
+  bool can_outrun_;
+  std::deque<Connection> connections_;
+  std::deque<Program> programs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Traffic> make_roce_traffic(Testbed& testbed) {
+  return std::make_unique<RoceTraffic>(testbed);
+}
+
+}  // namespace wiretwin::sim

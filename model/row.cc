@@ -5,8 +5,6 @@ namespace {
 
 constexpr auto kStatuses = std::to_array<std::string_view>(
     {"predicted", "measured", "carried-forward", "pending", "deferred", "failed", "timeout"});
-constexpr auto kVerdicts =
-    std::to_array<std::string_view>({"ok", "slow", "fast", "impossible", "unchecked"});
 
 constexpr Domain kGbps = Domain::real(0, 1e9, Unit::gbps);
 constexpr Domain kTally = Domain::real(0, 1e18);
@@ -57,7 +55,7 @@ constexpr std::array kJudgement{
                                             "The model's `bottleneck`"),
     field<&Judgement::error_pct>("error_pct", Domain::real(-100, 1e300, Unit::percent),
                                  "100 × (predicted − measured) / measured"),
-    field<&Judgement::verdict>("verdict", Domain::one_of(kVerdicts),
+    field<&Judgement::verdict>("verdict", Domain::one_of(kVerdictNames),
                                "How the measurement stands against the model"),
     field<&Judgement::reason>("reason", Domain::text(), "Why it is `impossible` or `unchecked`"),
 };

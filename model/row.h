@@ -16,6 +16,8 @@ inline constexpr std::string_view kSchemaColumn = "schema_version";
 
 enum class Status { predicted, measured, carried_forward, pending, deferred, failed, timeout };
 enum class Verdict { ok, slow, fast, impossible, unchecked };
+inline constexpr auto kVerdictNames =
+    std::to_array<std::string_view>({"ok", "slow", "fast", "impossible", "unchecked"});
 
 /// Empty where it is unknown.
 using Figure = std::optional<double>;

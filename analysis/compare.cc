@@ -1,0 +1,165 @@
+#include "analysis/compare.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+#include <string>
+
+#include "analysis/statistics.h"
+#include "model/ceilings.h"
+#include "model/settings.h"
+
+namespace wiretwin {
+namespace {
+
+/// Clocks and counters disagree a little even where nothing is wrong.
+constexpr double kCeilingMargin = 1.005;
+
+/// The settings that decide a steady rate.
+std::string loose_identity(Cell cell) {
+  cell.duration = {};
+  cell.repeats = 0;
+  cell.seed = 0;
+  return identity(cell);
+}
+
+struct Prediction {
+  const Outcome* first = nullptr;
+  std::vector<double> gbps;
+};
+
+class Predictions {
+ public:
+  explicit Predictions(std::span<const Row> rows) {
+    for (const Row& row : rows) {
+      add(by_cell_[identity(row.cell)], row.outcome);
+      add(by_cell_[loose_identity(row.cell)], row.outcome);
+    }
+  }
+
+  const Prediction* find(const Cell& cell) const {
+    auto found = by_cell_.find(identity(cell));
+    if (found == by_cell_.end()) {
+      found = by_cell_.find(loose_identity(cell));
+    }
+    return found == by_cell_.end() ? nullptr : &found->second;
+  }
+
+ private:
+  static void add(Prediction& prediction, const Outcome& outcome) {
+    if (prediction.gbps.empty()) {
+      prediction.first = &outcome;
+    }
+    if (outcome.gbps) {
+      prediction.gbps.push_back(*outcome.gbps);
+    }
+  }
+
+  std::map<std::string, Prediction> by_cell_;
+};
+
+/// Empty if the figure is possible.
+std::string broken_ceiling(const Setup& setup, Rate measured) {
+  if (setup.cell.collective != Collective::none || setup.cell.hosts > 2) {
+    return {};
+  }
+  const Ceilings ceilings = ceilings_of(setup);
+  if (measured <= ceilings.lowest() * kCeilingMargin) {
+    return {};
+  }
+  return ceilings.wire <= ceilings.pcie
+             ? fmt::format("the wire carries at most {:.2f} Gb/s of this traffic; check link_gbps, "
+                           "and that the traffic crossed the cable",
+                           ceilings.wire.in_gbps())
+             : fmt::format("PCIe carries at most {:.2f} Gb/s of this traffic; check rails, "
+                           "pcie_gen and pcie_lanes",
+                           ceilings.pcie.in_gbps());
+}
+
+Judgement unchecked(std::string reason) {
+  return {.verdict = Verdict::unchecked, .reason = std::move(reason)};
+}
+
+Judgement against_model(double measured, double spread, const Prediction* prediction,
+                        double tolerance_pct) {
+  if (prediction == nullptr) {
+    return unchecked("no prediction has these settings");
+  }
+  const Outcome& outcome = *prediction->first;
+  if (prediction->gbps.empty()) {
+    return unchecked(outcome.note.empty() ? "the prediction has no figure" : outcome.note);
+  }
+  const double predicted = tidy(mean(prediction->gbps));
+  const double error = predicted - measured;
+  Judgement judgement{.predicted_gbps = predicted,
+                      .predicted_loss_pct = outcome.loss_pct,
+                      .predicted_bottleneck = outcome.bottleneck,
+                      .verdict = error > 0 ? Verdict::slow : Verdict::fast};
+  if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
+    judgement.error_pct = tidy(error_pct);
+  }
+  if (tidy(std::abs(error)) <= tidy(std::max(measured * tolerance_pct / 100, spread))) {
+    judgement.verdict = Verdict::ok;
+  }
+  return judgement;
+}
+
+std::map<std::string, double> spread_of_repeats(const std::vector<Row>& rows) {
+  std::map<std::string, std::vector<double>> repeats;
+  for (const Row& row : rows) {
+    if (row.outcome.gbps && !row.outcome.has_failed()) {
+      repeats[identity(row.cell)].push_back(*row.outcome.gbps);
+    }
+  }
+  std::map<std::string, double> spreads;
+  for (const auto& [cell, figures] : repeats) {
+    spreads[cell] = standard_deviation(figures);
+  }
+  return spreads;
+}
+
+}  // namespace
+
+std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
+                                  const RunOptions& options) {
+  Plan distinct;
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
+    const Row& row = measured.rows[i];
+    if (row.outcome.gbps && seen.insert(identity(row.cell)).second) {
+      distinct.rows.push_back({.cell = row.cell});
+      distinct.setups.push_back(measured.setups[i]);
+    }
+  }
+  return run_plan(distinct, backend, options);
+}
+
+std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted, double tolerance_pct) {
+  const Predictions predictions(predicted);
+  std::map<std::string, double> spreads = spread_of_repeats(measured.rows);
+  std::vector<Row> rows = measured.rows;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    Row& row = rows[i];
+    if (!row.outcome.gbps) {
+      row.judgement = unchecked(row.outcome.has_failed() ? "the run failed" : "no gbps figure");
+      continue;
+    }
+    const double gbps = *row.outcome.gbps;
+    const double spread = row.outcome.gbps_std.value_or(spreads[identity(row.cell)]);
+    row.judgement = against_model(gbps, spread, predictions.find(row.cell), tolerance_pct);
+    if (std::string why = broken_ceiling(measured.setups[i], Rate::gbps(gbps)); !why.empty()) {
+      row.judgement.verdict = Verdict::impossible;
+      row.judgement.reason = std::move(why);
+    }
+  }
+  return rows;
+}
+
+bool is_finding(const Row& row) {
+  return row.outcome.has_failed() ||
+         (row.judgement.verdict != Verdict::ok && row.judgement.verdict != Verdict::unchecked);
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,54 @@
+#include "analysis/error_summary.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "analysis/statistics.h"
+
+namespace wiretwin {
+namespace {
+
+std::string verdict_counts(std::span<const Row> judged) {
+  std::vector<std::string> counts;
+  for (std::size_t i = 0; i < kVerdictNames.size(); ++i) {
+    const auto count = std::ranges::count(judged, static_cast<Verdict>(i),
+                                          [](const Row& row) { return row.judgement.verdict; });
+    if (count > 0) {
+      counts.push_back(fmt::format("{} {}", count, kVerdictNames.at(i)));
+    }
+  }
+  const auto failed = std::ranges::count_if(judged, &Outcome::has_failed, &Row::outcome);
+  return fmt::format("Verdicts: {}{}\n", fmt::join(counts, ", "),
+                     failed > 0 ? fmt::format("; {} failed to run", failed) : "");
+}
+
+std::string line(std::string_view name, const std::vector<double>& errors) {
+  return fmt::format("{:<9}  {:>5}  {:>6.1f}%  {:>6.1f}%  {:>6.1f}%\n", name, errors.size(),
+                     median(errors), mean(errors), std::ranges::max(errors));
+}
+
+}  // namespace
+
+std::string error_summary(std::span<const Row> judged) {
+  std::map<Transport, std::vector<double>> by_transport;
+  std::vector<double> all;
+  for (const Row& row : judged) {
+    if (row.judgement.error_pct) {
+      all.push_back(std::abs(*row.judgement.error_pct));
+      by_transport[row.cell.transport].push_back(all.back());
+    }
+  }
+  std::string text = verdict_counts(judged);
+  if (all.empty()) {
+    return text + "No row has an error to summarise.\n";
+  }
+  text += "\nAbsolute error of the prediction\ntransport  cells   median     mean    worst\n";
+  for (const auto& [transport, errors] : by_transport) {
+    text += line(name_of(transport), errors);
+  }
+  return text + line("all", all);
+}
+
+}  // namespace wiretwin

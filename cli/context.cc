@@ -1,0 +1,60 @@
+#include "cli/context.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <thread>
+
+#include "cli/progress_bar.h"
+#include "model/text.h"
+#include "scenarios/built_in.h"
+
+namespace wiretwin::cli {
+namespace {
+
+/// As asked, or else by the output's extension.
+Format format_of(const RowOptions& options) {
+  if (!options.format.empty()) {
+    constexpr Domain kDomain = Domain::one_of(kFormatNames);
+    return field_detail::from_value<Format>(kDomain.parse("--format", options.format), kDomain);
+  }
+  const std::string extension = lower_case(std::filesystem::path(options.output).extension().string());
+  if (extension == ".csv") {
+    return Format::csv;
+  }
+  return extension == ".jsonl" ? Format::jsonl : Format::table;
+}
+
+Plan with_warnings_shown(Plan plan) {
+  for (const std::string& warning : plan.warnings) {
+    fmt::print(stderr, "wiretwin: warning: {}\n", warning);
+  }
+  return plan;
+}
+
+}  // namespace
+
+Context::Context(const RowOptions& options)
+    : catalog_(built_in_descriptions()),
+      overrides_(read_overrides(options.assignments)),
+      format_(format_of(options)),
+      output_(options.output),
+      simulator_(options.exact ? sim::Fidelity::exact : sim::Fidelity::fast),
+      run_options_{.threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency(),
+                   .on_progress = ProgressBar()} {}
+
+Plan Context::plan(const std::string& path) {
+  return with_warnings_shown(
+      path.empty() ? plan_scenario({}, overrides_, catalog_)
+                   : plan_file(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
+}
+
+Plan Context::plan_results_only(const std::string& path) {
+  const TextFile file = read_text_file(path, kResultsSizeLimit);
+  if (!is_results_file(file)) {
+    throw InputError({file.name}, "expected results, as CSV with a header or as JSON Lines");
+  }
+  return with_warnings_shown(plan_results(read_results(file), overrides_, catalog_));
+}
+
+}  // namespace wiretwin::cli

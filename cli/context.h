@@ -1,0 +1,38 @@
+// What the commands share: the catalog, the overrides, the backend and the output.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "cli/commands.h"
+#include "model/backend.h"
+#include "model/catalog.h"
+#include "model/row_writer.h"
+#include "sim/simulator.h"
+
+namespace wiretwin::cli {
+
+class Context {
+ public:
+  /// Checks the flags and the output's path. Throws InputError.
+  explicit Context(const RowOptions& options);
+
+  /// A scenario or results file; an empty path is the scenario of `--set` alone.
+  Plan plan(const std::string& path);
+  Plan plan_results_only(const std::string& path);
+
+  const Backend& backend() const { return simulator_; }
+  const RunOptions& run_options() const { return run_options_; }
+
+  void write(std::span<const Row> rows) const { output_.write(format_rows(rows, format_)); }
+
+ private:
+  Catalog catalog_;
+  Sweep overrides_;
+  Format format_;
+  Output output_;
+  sim::Simulator simulator_;
+  RunOptions run_options_;
+};
+
+}  // namespace wiretwin::cli

@@ -1,0 +1,19 @@
+// A bar on standard error, if that is a terminal. It erases itself at the end.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+namespace wiretwin::cli {
+
+class ProgressBar {
+ public:
+  ProgressBar();
+  void operator()(std::size_t done, std::size_t total);
+
+ private:
+  bool is_shown_;
+  std::chrono::steady_clock::time_point next_draw_;
+};
+
+}  // namespace wiretwin::cli

@@ -1,0 +1,55 @@
+load("//tools:embed.bzl", "embedded_files")
+load("//tools:scenario.bzl", "wiretwin_scenario")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+embedded_files(
+    name = "built_in",
+    srcs = glob([
+        "platforms/*.yaml",
+        "software/*.yaml",
+    ]),
+    function = "wiretwin::built_in_descriptions",
+    header = "built_in.h",
+    visibility = [
+        "//cli:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__pkg__",
+    ],
+    deps = ["//model"],
+)
+
+filegroup(
+    name = "files",
+    srcs = glob([
+        "*.yaml",
+        "measured/*.csv",
+    ]),
+)
+
+wiretwin_scenario(
+    name = "dgx_spark",
+    src = "measured/spark-2026-07.csv",
+    banner = """\
+One DGX Spark in a 100 GbE loop, July 2026.
+gbps: measured and published by the authors of NVIDIA DAQIRI (github.com/NVIDIA/daqiri, b3fc8d8).
+predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these cells.""",
+    command = [
+        "compare",
+        "--exit-zero",
+    ],
+)
+
+wiretwin_scenario(name = "smoke")
+
+wiretwin_scenario(name = "payload_batch")
+
+wiretwin_scenario(name = "multi_queue")
+
+wiretwin_scenario(name = "drop_curve")
+
+wiretwin_scenario(name = "drop_curve_matrix")
+
+wiretwin_scenario(name = "roce_sizes")
+
+wiretwin_scenario(name = "socket_pairs")

@@ -1,0 +1,34 @@
+version: 1
+description: NVIDIA DGX Spark (GB10), with a ConnectX-7 on two PCIe links
+
+cpu:
+  clusters: {value: 2, origin: spec, source: GB10}
+  fast_cores: {value: 5, origin: spec, source: Cortex-X925 at 3.9 GHz}
+  slow_cores: {value: 5, origin: spec, source: Cortex-A725 at 2.8 GHz}
+  fast_speed: {value: 1, origin: spec, source: the reference core}
+  slow_speed: {value: 0.55, origin: estimated, source: a slower clock and a narrower core}
+  cluster_crossing: {value: 50 ns, origin: estimated, source: DAQIRI says that it about halves the small-packet rate}
+  wake_latency: {value: 5 us, origin: estimated}
+  sleep_overshoot: {value: 98 us, origin: fitted, source: spark-2026-07.csv}
+  sleep_jitter: {value: 25 us, origin: estimated, source: half of Linux's timer slack}
+  copy_contention: {value: 200 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+
+pcie:
+  rails: {value: 2, origin: spec}
+  gen: {value: 5, origin: spec}
+  lanes: {value: 4, origin: spec}
+  max_payload: {value: 256 B, origin: fitted, source: spark-perftest.csv}
+  max_read_request: {value: 4096 B, origin: spec, source: as DAQIRI sets it}
+  read_latency: {value: 700 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
+  write_latency: {value: 250 ns, origin: estimated, source: a share of the same}
+  cold_page_stall: {value: 22 ns, origin: fitted, source: spark-2026-06-03.csv}
+
+nic:
+  link: {value: 200 Gb/s, origin: spec}
+  latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
+  packet_time: {value: 38.4 ns, origin: fitted, source: spark-2026-07.csv}
+  buffer: {value: 512 KiB, origin: estimated}
+  burst_packets: {value: 64, origin: estimated}
+  pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}
+  interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
+  outstanding_reads: {value: 16, origin: estimated, source: usual on a ConnectX}

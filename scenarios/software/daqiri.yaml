@@ -1,0 +1,75 @@
+version: 1
+description: >
+  The benchmarks of NVIDIA DAQIRI (github.com/NVIDIA/daqiri at 1134167), which is the source of
+  every `spec` value that names no other.
+
+defaults:
+  transport: {value: dpdk, origin: spec}
+  payload: {value: 8000 B, origin: spec}
+
+dpdk:
+  batch: {value: 10240, origin: spec}
+  tx_depth: {value: 8192, origin: spec}
+  rx_depth: {value: 8192, origin: spec}
+  pollers: {value: true, origin: spec}
+  pool_buffers: {value: 51200, origin: spec}
+  ring_bursts: {value: 2048, origin: spec}
+  free_batches: {value: 2, origin: spec}
+  starved_sleep: {value: 100 us, origin: spec}
+  send_burst: {value: 256, origin: spec}
+  burst_cost: {value: 100 ns, origin: estimated}
+  build_cost: {value: 15 ns, origin: estimated, source: under the NIC's packet time because a second send queue gains nothing}
+  send_cost: {value: 15 ns, origin: estimated, source: likewise}
+  fetch_cost: {value: 20 ns, origin: estimated}
+  consume_cost: {value: 51 ns, origin: fitted, source: spark-2026-07.csv}
+  shared_lines: {value: 1, origin: estimated, source: the buffer's header}
+
+roce:
+  tx_depth: {value: 128, origin: spec}
+  rx_depth: {value: 512, origin: spec}
+  queue_memory: {value: 1 GiB, origin: spec}
+  rnr_timer: {value: 0.64 ms, origin: spec}
+  workers: {value: true, origin: spec}
+  thread_per_pair: {value: true, origin: spec}
+  cold_buffers: {value: true, origin: spec}
+  max_batch: {value: 1, origin: spec}
+  reap_batch: {value: 1, origin: spec}
+  idle_sleep: {value: 100 us, origin: spec}
+  worker_cost: {value: 250 ns, origin: estimated}
+  doorbell_cost: {value: 360 ns, origin: fitted, source: spark-2026-07.csv}
+  post_cost: {value: 100 ns, origin: estimated}
+  reap_cost: {value: 100 ns, origin: estimated}
+  shared_lines: {value: 4, origin: estimated, source: a ring slot and a request each way}
+
+tcp:
+  buffer: {value: 6 MiB, origin: spec, source: where Linux's automatic tuning stops}
+  max_batch: {value: 1, origin: spec}
+  reader: {value: true, origin: spec}
+  read_size: {value: 1 MiB, origin: spec}
+  send_call_cost: {value: 400 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_segment_cost: {value: 600 ns, origin: estimated, source: as for a datagram}
+  send_copy: {value: 80 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  softirq_packet_cost: {value: 100 ns, origin: estimated}
+  softirq_segment_cost: {value: 400 ns, origin: estimated}
+  read_call_cost: {value: 500 ns, origin: estimated}
+  read_copy: {value: 50 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  worker_cost: {value: 400 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  shared_lines: {value: 5, origin: fitted, source: spark-2026-07.csv}
+
+udp:
+  buffer: {value: 208 KiB, origin: spec, source: Linux's default}
+  rx_depth: {value: 1024, origin: spec, source: the mlx5 driver's default}
+  max_batch: {value: 1, origin: spec}
+  reader: {value: true, origin: spec}
+  read_datagrams: {value: 32, origin: spec}
+  buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
+  send_call_cost: {value: 400 ns, origin: fitted, source: as for TCP}
+  send_segment_cost: {value: 600 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_copy: {value: 50 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  softirq_packet_cost: {value: 100 ns, origin: estimated}
+  softirq_segment_cost: {value: 400 ns, origin: estimated}
+  read_call_cost: {value: 500 ns, origin: estimated}
+  read_datagram_cost: {value: 1100 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  read_copy: {value: 22 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  worker_cost: {value: 400 ns, origin: fitted, source: as for TCP}
+  shared_lines: {value: 5, origin: fitted, source: as for TCP}

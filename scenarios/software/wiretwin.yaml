@@ -1,0 +1,75 @@
+version: 1
+description: >
+  A lean program: one thread at each end of a queue or connection, batched calls, and no copies
+  beyond the kernel's. Its shape is a design, marked `spec`. None of its costs has been measured.
+
+defaults:
+  transport: {value: dpdk, origin: spec}
+  payload: {value: 1024 B, origin: spec}
+
+dpdk:
+  batch: {value: 64, origin: spec}
+  tx_depth: {value: 4096, origin: spec}
+  rx_depth: {value: 4096, origin: spec}
+  pollers: {value: false, origin: spec}
+  pool_buffers: {value: 8192, origin: spec}
+  ring_bursts: {value: 1, origin: spec, source: the batch in hand}
+  free_batches: {value: 1, origin: spec}
+  starved_sleep: {value: 0 us, origin: spec}
+  send_burst: {value: 256, origin: spec}
+  burst_cost: {value: 100 ns, origin: estimated}
+  build_cost: {value: 12 ns, origin: estimated}
+  send_cost: {value: 15 ns, origin: estimated}
+  fetch_cost: {value: 20 ns, origin: estimated}
+  consume_cost: {value: 12 ns, origin: estimated}
+  shared_lines: {value: 0, origin: spec, source: it has no pollers}
+
+roce:
+  tx_depth: {value: 128, origin: spec}
+  rx_depth: {value: 512, origin: spec}
+  queue_memory: {value: 1 GiB, origin: spec}
+  rnr_timer: {value: 0.64 ms, origin: spec}
+  workers: {value: false, origin: spec}
+  thread_per_pair: {value: true, origin: spec}
+  cold_buffers: {value: true, origin: spec}
+  max_batch: {value: 32768, origin: spec}
+  reap_batch: {value: 16, origin: spec}
+  idle_sleep: {value: 0 us, origin: spec}
+  worker_cost: {value: 0 ns, origin: spec, source: it has no worker}
+  doorbell_cost: {value: 100 ns, origin: estimated}
+  post_cost: {value: 30 ns, origin: estimated}
+  reap_cost: {value: 30 ns, origin: estimated}
+  shared_lines: {value: 0, origin: spec, source: it has no worker}
+
+tcp:
+  buffer: {value: 6 MiB, origin: spec, source: where Linux's automatic tuning stops}
+  max_batch: {value: 1024, origin: spec, source: Linux's limit on a gathered write}
+  reader: {value: false, origin: spec}
+  read_size: {value: 1 MiB, origin: spec}
+  send_call_cost: {value: 350 ns, origin: estimated}
+  send_segment_cost: {value: 600 ns, origin: estimated}
+  send_copy: {value: 90 Gb/s, origin: estimated}
+  softirq_packet_cost: {value: 100 ns, origin: estimated}
+  softirq_segment_cost: {value: 400 ns, origin: estimated}
+  read_call_cost: {value: 400 ns, origin: estimated}
+  read_copy: {value: 52 Gb/s, origin: estimated, source: one iperf3 stream reaches 34 to 43 Gb/s on a Spark}
+  worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
+  shared_lines: {value: 5, origin: estimated}
+
+udp:
+  buffer: {value: 208 KiB, origin: spec, source: Linux's default}
+  rx_depth: {value: 1024, origin: spec, source: the mlx5 driver's default}
+  max_batch: {value: 1024, origin: spec, source: Linux's limit on sendmmsg}
+  reader: {value: false, origin: spec}
+  read_datagrams: {value: 64, origin: spec}
+  buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
+  send_call_cost: {value: 350 ns, origin: estimated}
+  send_segment_cost: {value: 600 ns, origin: estimated}
+  send_copy: {value: 60 Gb/s, origin: estimated}
+  softirq_packet_cost: {value: 100 ns, origin: estimated}
+  softirq_segment_cost: {value: 400 ns, origin: estimated}
+  read_call_cost: {value: 400 ns, origin: estimated}
+  read_datagram_cost: {value: 500 ns, origin: estimated}
+  read_copy: {value: 52 Gb/s, origin: estimated, source: as for TCP}
+  worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
+  shared_lines: {value: 5, origin: estimated}

@@ -11,7 +11,7 @@ cpu:
   wake_latency: {value: 5 us, origin: estimated}
   sleep_overshoot: {value: 98 us, origin: fitted, source: spark-2026-07.csv}
   sleep_jitter: {value: 25 us, origin: estimated, source: half of Linux's timer slack}
-  copy_contention: {value: 200 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  copy_contention: {value: 190 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
 
 pcie:
   rails: {value: 2, origin: spec}
@@ -21,12 +21,12 @@ pcie:
   max_read_request: {value: 4096 B, origin: spec, source: as DAQIRI sets it}
   read_latency: {value: 700 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   write_latency: {value: 250 ns, origin: estimated, source: a share of the same}
-  cold_page_stall: {value: 22 ns, origin: fitted, source: spark-2026-06-03.csv}
+  cold_page_stall: {value: 27 ns, origin: fitted, source: spark-2026-06-03.csv}
 
 nic:
   link: {value: 200 Gb/s, origin: spec}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
-  packet_time: {value: 38.4 ns, origin: fitted, source: spark-2026-07.csv}
+  packet_time: {value: 38.5 ns, origin: fitted, source: spark-2026-07.csv}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
   pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}

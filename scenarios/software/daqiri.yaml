@@ -21,7 +21,7 @@ dpdk:
   build_cost: {value: 15 ns, origin: estimated, source: under the NIC's packet time because a second send queue gains nothing}
   send_cost: {value: 15 ns, origin: estimated, source: likewise}
   fetch_cost: {value: 20 ns, origin: estimated}
-  consume_cost: {value: 51 ns, origin: fitted, source: spark-2026-07.csv}
+  consume_cost: {value: 51.1 ns, origin: fitted, source: spark-2026-07.csv}
   shared_lines: {value: 1, origin: estimated, source: the buffer's header}
 
 roce:
@@ -46,15 +46,15 @@ tcp:
   max_batch: {value: 1, origin: spec}
   reader: {value: true, origin: spec}
   read_size: {value: 1 MiB, origin: spec}
-  send_call_cost: {value: 400 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  send_segment_cost: {value: 600 ns, origin: estimated, source: as for a datagram}
-  send_copy: {value: 80 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_call_cost: {value: 426 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_segment_cost: {value: 460 ns, origin: fitted, source: as for UDP}
+  send_copy: {value: 100 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
   read_call_cost: {value: 500 ns, origin: estimated}
   read_copy: {value: 50 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  worker_cost: {value: 400 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  shared_lines: {value: 5, origin: fitted, source: spark-2026-07.csv}
+  worker_cost: {value: 770 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  shared_lines: {value: 9.3, origin: fitted, source: spark-2026-07.csv}
 
 udp:
   buffer: {value: 208 KiB, origin: spec, source: Linux's default}
@@ -63,13 +63,13 @@ udp:
   reader: {value: true, origin: spec}
   read_datagrams: {value: 32, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
-  send_call_cost: {value: 400 ns, origin: fitted, source: as for TCP}
-  send_segment_cost: {value: 600 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  send_copy: {value: 50 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_call_cost: {value: 426 ns, origin: fitted, source: as for TCP}
+  send_segment_cost: {value: 460 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_copy: {value: 48.5 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
   read_call_cost: {value: 500 ns, origin: estimated}
-  read_datagram_cost: {value: 1100 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  read_copy: {value: 22 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  worker_cost: {value: 400 ns, origin: fitted, source: as for TCP}
-  shared_lines: {value: 5, origin: fitted, source: as for TCP}
+  read_datagram_cost: {value: 1140 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  read_copy: {value: 21 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  worker_cost: {value: 770 ns, origin: fitted, source: as for TCP}
+  shared_lines: {value: 9.3, origin: fitted, source: as for TCP}

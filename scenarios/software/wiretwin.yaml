@@ -47,14 +47,14 @@ tcp:
   reader: {value: false, origin: spec}
   read_size: {value: 1 MiB, origin: spec}
   send_call_cost: {value: 350 ns, origin: estimated}
-  send_segment_cost: {value: 600 ns, origin: estimated}
-  send_copy: {value: 90 Gb/s, origin: estimated}
+  send_segment_cost: {value: 460 ns, origin: estimated}
+  send_copy: {value: 100 Gb/s, origin: estimated}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
   read_call_cost: {value: 400 ns, origin: estimated}
   read_copy: {value: 52 Gb/s, origin: estimated, source: one iperf3 stream reaches 34 to 43 Gb/s on a Spark}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
-  shared_lines: {value: 5, origin: estimated}
+  shared_lines: {value: 9, origin: estimated}
 
 udp:
   buffer: {value: 208 KiB, origin: spec, source: Linux's default}
@@ -64,7 +64,7 @@ udp:
   read_datagrams: {value: 64, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
   send_call_cost: {value: 350 ns, origin: estimated}
-  send_segment_cost: {value: 600 ns, origin: estimated}
+  send_segment_cost: {value: 460 ns, origin: estimated}
   send_copy: {value: 60 Gb/s, origin: estimated}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
@@ -72,4 +72,4 @@ udp:
   read_datagram_cost: {value: 500 ns, origin: estimated}
   read_copy: {value: 52 Gb/s, origin: estimated, source: as for TCP}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
-  shared_lines: {value: 5, origin: estimated}
+  shared_lines: {value: 9, origin: estimated}

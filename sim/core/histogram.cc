@@ -4,10 +4,20 @@
 
 namespace wiretwin::sim {
 
+Duration Histogram::mean_since(const Histogram& earlier) const {
+  double sum = 0;
+  double weight = 0;
+  for (std::size_t i = 0; i < counts_.size(); ++i) {
+    const auto recent = static_cast<double>(count_since(earlier, i));
+    sum += recent * middle_of(i);
+    weight += recent;
+  }
+  return Duration{weight > 0 ? nearest(sum / weight) : 0};
+}
+
 void Histogram::extend(const Histogram& earlier, double times) {
   for (std::size_t i = 0; i < counts_.size(); ++i) {
-    const Count recent = counts_[i] - (i < earlier.counts_.size() ? earlier.counts_[i] : 0);
-    counts_[i] += nearest(static_cast<double>(recent) * times);
+    counts_[i] += nearest(static_cast<double>(count_since(earlier, i)) * times);
   }
 }
 
@@ -17,8 +27,7 @@ std::optional<Duration> Histogram::percentile(double share) const {
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     seen += counts_[i];
     if (seen > 0 && static_cast<double>(seen) >= wanted) {
-      const std::uint64_t middle = ((i + kFirstBucket) << kShift) | (1ULL << (kShift - 1));
-      return Duration{nearest(std::bit_cast<double>(middle))};
+      return Duration{nearest(middle_of(i))};
     }
   }
   return std::nullopt;

@@ -23,6 +23,9 @@ class Histogram {
     counts_[bucket] += weight;
   }
 
+  /// The mean of what was added since `earlier`; 0 if nothing was.
+  Duration mean_since(const Histogram& earlier) const;
+
   /// As if what was added since `earlier` had come `times` more times.
   void extend(const Histogram& earlier, double times);
 
@@ -32,6 +35,13 @@ class Histogram {
  private:
   static constexpr int kShift = 52 - 7;
   static constexpr std::uint64_t kFirstBucket = std::bit_cast<std::uint64_t>(1.0) >> kShift;
+
+  static double middle_of(std::size_t bucket) {
+    return std::bit_cast<double>(((bucket + kFirstBucket) << kShift) | (1ULL << (kShift - 1)));
+  }
+  Count count_since(const Histogram& earlier, std::size_t bucket) const {
+    return counts_[bucket] - (bucket < earlier.counts_.size() ? earlier.counts_[bucket] : 0);
+  }
 
   std::vector<Count> counts_;
 };

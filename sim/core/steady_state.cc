@@ -14,8 +14,9 @@ constexpr std::size_t kWarmUpWindows = 2;
 constexpr Duration kFirstWindow = std::chrono::microseconds(250);
 /// How far the windows' rates may lie apart.
 constexpr double kRateSpread = 0.004;
-/// How far a backlog may move, across the windows or by its trend over the rest of the run.
-constexpr double kBacklogDrift = 0.05;
+/// How far a backlog or the latency may move, across the windows or by its trend over the rest of
+/// the run: this share, plus half a message or microsecond.
+constexpr double kDrift = 0.05;
 /// Deliveries come in lumps. A window must hold a few, and the whole run so many that one more
 /// or less is under 1%.
 constexpr Count kLumpsPerWindow = 2;
@@ -66,6 +67,7 @@ class Windows {
         return (snapshots[i + 1].integrals[tally] - snapshots[i].integrals[tally]) /
                static_cast<double>(length_.count());
       }));
+      latencies_us_.push_back(to_microseconds(snapshots[i + 1].latencies.mean_since(snapshots[i].latencies)));
     }
   }
 
@@ -89,7 +91,7 @@ class Windows {
                               has_waited(world, Point::pacer);
     return spread(landing) <= kRateSpread * mean(landing) &&
            spread(dropping) <= kRateSpread * sending && !falls_behind &&
-           is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left);
+           is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left) && is_level(latencies_us_, windows_left);
   }
 
   RunTotals extrapolate(const Meter& meter, Duration duration) const {
@@ -128,11 +130,11 @@ class Windows {
     });
   }
 
-  static bool is_level(const Series& backlog, double windows_left) {
-    const double allowed = kBacklogDrift * mean(backlog) + 0.5;
-    const auto middle = backlog.begin() + std::ssize(backlog) / 2;
-    const double shift = mean({middle, backlog.end()}) - mean({backlog.begin(), middle});
-    const Series steps = differences(backlog);
+  static bool is_level(const Series& levels, double windows_left) {
+    const double allowed = kDrift * mean(levels) + 0.5;
+    const auto middle = levels.begin() + std::ssize(levels) / 2;
+    const double shift = mean({middle, levels.end()}) - mean({levels.begin(), middle});
+    const Series steps = differences(levels);
     return std::abs(shift) <= allowed && std::ranges::min(steps) * windows_left <= allowed;
   }
 
@@ -140,6 +142,7 @@ class Windows {
   const Snapshot& end_;
   Duration length_;
   std::vector<PerTally<double>> means_;
+  Series latencies_us_;
 };
 
 RunTotals finish(World& world, const Meter& meter, Duration duration) {

@@ -28,9 +28,9 @@ Count Pacer::take_paced(Count wanted) {
   }
   const Count granted = std::min(wanted, bursts_released_ * burst_ - taken_);
   taken_ += granted;
+  gauge_->set_waiting(granted == 0, now);
   if (granted == 0 && !is_armed_) {
     is_armed_ = true;
-    gauge_->add({now, next_release_});
     world_.at(next_release_, Callback::to<&Pacer::on_due>(this));
   }
   return granted;

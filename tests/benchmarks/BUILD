@@ -1,0 +1,17 @@
+# `manual` keeps ns-3 out of `//...`; bazelw installs it when a command names this package.
+cc_binary(
+    name = "speed",
+    testonly = True,
+    srcs = [
+        "ns3_peer.cc",
+        "ns3_peer.h",
+        "speed.cc",
+    ],
+    tags = ["manual"],
+    deps = [
+        "//sim",
+        "//tests/support:cells",
+        "//third_party:fmt",
+        "//third_party:ns3",
+    ],
+)

@@ -1,0 +1,134 @@
+// The simulator's speed and memory, beside ns-3 in the same run. Exits 1 if a target is missed.
+//
+//   ./bazelw run //tests/benchmarks:speed
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <functional>
+#include <limits>
+#include <stdexcept>
+
+#include "sim/simulator.h"
+#include "tests/benchmarks/ns3_peer.h"
+#include "tests/support/cells.h"
+
+namespace wiretwin::benchmark {
+namespace {
+
+using sim::Fidelity;
+using testing::Cells;
+
+constexpr Count kPeerPackets = 200'000;
+constexpr int kRounds = 5;
+
+/// The least CPU time of several rounds, which is the one least disturbed.
+class BestTime {
+ public:
+  void time(const std::function<void()>& work) {
+    const std::clock_t start = std::clock();
+    work();
+    seconds_ = std::min(seconds_, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+  }
+  double seconds() const { return seconds_; }
+
+ private:
+  double seconds_ = std::numeric_limits<double>::infinity();
+};
+
+/// In a process of its own, since a peak never falls.
+double peak_megabytes(const std::string& settings, Fidelity fidelity) {
+  const pid_t child = fork();
+  if (child == 0) {
+    _exit(Cells().predict(settings, fidelity).gbps > 0 ? 0 : 1);
+  }
+  int status = 1;
+  rusage usage{};
+  if (wait4(child, &status, 0, &usage) < 0 || status != 0) {
+    throw std::runtime_error("the cell failed: " + settings);
+  }
+  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+}
+
+class Report {
+ public:
+  void add(std::string_view what, const std::string& figure, std::string_view target, bool is_met) {
+    fmt::print("{:<44} {:<42} {:<22} {}\n", what, figure, target, is_met ? "met" : "MISSED");
+    std::fflush(stdout);
+    all_met_ &= is_met;
+  }
+  bool all_met() const { return all_met_; }
+
+ private:
+  bool all_met_ = true;
+};
+
+void measure_memory(Report& report) {
+  const std::string dpdk = "software=daqiri payload_bytes=1024 batch=256 link_gbps=100 duration_s=";
+  const double brief = peak_megabytes(dpdk + "3", Fidelity::exact);
+  const double lengthy = peak_megabytes(dpdk + "30", Fidelity::exact);
+  report.add("Memory, --exact, 3 s and 30 s", fmt::format("{:.1f} and {:.1f} MB", brief, lengthy),
+             "under 100 MB", std::max(brief, lengthy) < 100);
+  const double day = peak_megabytes("software=daqiri transport=tcp pairs=4 duration_s=86400", Fidelity::fast);
+  report.add("Memory, four TCP pairs for a day", fmt::format("{:.1f} MB", day), "under 100 MB", day < 100);
+}
+
+void measure_speed(Report& report) {
+  Cells cells;
+  const sim::Simulator simulator;
+  const Plan july = cells.measured_without_workloads("spark-2026-07.csv");
+  Plan tenfold;
+  for (int i = 0; i < 10; ++i) {
+    std::ranges::copy(july.rows, std::back_inserter(tenfold.rows));
+    std::ranges::copy(july.setups, std::back_inserter(tenfold.setups));
+  }
+
+  BestTime peer;
+  BestTime exact;
+  BestTime campaign;
+  BestTime campaigns;
+  double peer_packets = 0;
+  double exact_packets = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    peer.time([&] { peer_packets = static_cast<double>(run_ns3(kPeerPackets)); });
+    exact.time([&] {
+      exact_packets = cells.predict("software=daqiri transport=dpdk payload_bytes=1024 batch=256 "
+                                    "link_gbps=100 duration_s=5",
+                                    Fidelity::exact).packets.value_or(0);
+    });
+    campaign.time([&] { run_plan(july, simulator, {}); });
+    campaigns.time([&] { run_plan(tenfold, simulator, {}); });
+  }
+
+  const double peer_rate = peer_packets / peer.seconds();
+  const double exact_rate = exact_packets / exact.seconds();
+  report.add("--exact, packets per CPU-second",
+             fmt::format("{:.0f} x ns-3 ({:.1f} M; ns-3 {:.3f} M)", exact_rate / peer_rate,
+                         exact_rate / 1e6, peer_rate / 1e6),
+             "50 x; the goal is 200", exact_rate >= 50 * peer_rate);
+  report.add(fmt::format("{} July cells, to ns-3's {} packets", july.rows.size(), kPeerPackets),
+             fmt::format("{:.2f} x ({:.3f} s; ns-3 {:.3f} s)", campaign.seconds() / peer.seconds(),
+                         campaign.seconds(), peer.seconds()),
+             "under 1 x", campaign.seconds() < peer.seconds());
+  const double growth = campaigns.seconds() / campaign.seconds();
+  report.add("Ten times the cells", fmt::format("{:.1f} x the time", growth), "about 10 x", growth < 12);
+}
+
+}  // namespace
+}  // namespace wiretwin::benchmark
+
+int main() {
+  try {
+    wiretwin::benchmark::Report report;
+    wiretwin::benchmark::measure_memory(report);
+    wiretwin::benchmark::measure_speed(report);
+    return report.all_met() ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    return 1;
+  }
+}

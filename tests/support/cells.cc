@@ -1,0 +1,50 @@
+#include "tests/support/cells.h"
+
+#include <iterator>
+#include <limits>
+#include <sstream>
+
+#include "scenarios/built_in.h"
+#include "sim/simulator.h"
+
+namespace wiretwin::testing {
+namespace {
+
+Sweep sweep_of(std::string_view settings) {
+  std::istringstream words{std::string(settings)};
+  return read_overrides({std::istream_iterator<std::string>(words), {}});
+}
+
+}  // namespace
+
+Cells::Cells() : catalog_(built_in_descriptions()) {}
+
+Plan Cells::plan(std::string_view settings) { return plan_scenario({}, sweep_of(settings), catalog_); }
+
+Plan Cells::plan(const TextFile& file, std::string_view settings) {
+  return plan_file(file, sweep_of(settings), catalog_);
+}
+
+Outcome Cells::predict(std::string_view settings, sim::Fidelity fidelity) {
+  return sim::Simulator(fidelity).run(setup(settings));
+}
+
+double Cells::gbps(std::string_view settings, sim::Fidelity fidelity) {
+  return known(predict(settings, fidelity).gbps);
+}
+
+Plan Cells::measured_without_workloads(const std::string& name) {
+  const Plan all = plan(read_text_file("scenarios/measured/" + name, kResultsSizeLimit));
+  Plan kept;
+  for (std::size_t i = 0; i < all.rows.size(); ++i) {
+    if (all.rows[i].cell.workload == Workload::none) {
+      kept.rows.push_back(all.rows[i]);
+      kept.setups.push_back(all.setups[i]);
+    }
+  }
+  return kept;
+}
+
+double known(const Figure& figure) { return figure.value_or(std::numeric_limits<double>::quiet_NaN()); }
+
+}  // namespace wiretwin::testing

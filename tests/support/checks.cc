@@ -1,0 +1,27 @@
+#include "tests/support/checks.h"
+
+#include <cstdlib>
+#include <fstream>
+
+#include "model/error.h"
+
+namespace wiretwin::testing {
+
+std::string refusal(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+std::string scratch_file(const std::string& name, const std::string& text) {
+  const char* const folder = std::getenv("TEST_TMPDIR");  // NOLINT(concurrency-mt-unsafe)
+  const auto path = (folder != nullptr ? folder : std::filesystem::temp_directory_path()) / name;
+  std::filesystem::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << text;
+  return path.string();
+}
+
+}  // namespace wiretwin::testing

@@ -1,4 +1,5 @@
 exports_files([
+    ".bazelversion",
     ".clang-tidy",
     "bazelw",
 ])

@@ -70,12 +70,14 @@ std::string broken_ceiling(const Setup& setup, Rate measured) {
     return {};
   }
   return ceilings.wire <= ceilings.pcie
-             ? fmt::format("the wire carries at most {:.2f} Gb/s of this traffic; check link_gbps, "
-                           "and that the traffic crossed the cable",
-                           ceilings.wire.in_gbps())
-             : fmt::format("PCIe carries at most {:.2f} Gb/s of this traffic; check rails, "
-                           "pcie_gen and pcie_lanes",
-                           ceilings.pcie.in_gbps());
+             ? fmt::format(
+                   "the wire carries at most {:.2f} Gb/s of this traffic; check link_gbps, "
+                   "and that the traffic crossed the cable",
+                   ceilings.wire.in_gbps())
+             : fmt::format(
+                   "PCIe carries at most {:.2f} Gb/s of this traffic; check rails, "
+                   "pcie_gen and pcie_lanes",
+                   ceilings.pcie.in_gbps());
 }
 
 Judgement unchecked(std::string reason) {
@@ -136,7 +138,8 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
   return run_plan(distinct, backend, options);
 }
 
-std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted, double tolerance_pct) {
+std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
+                         double tolerance_pct) {
   const Predictions predictions(predicted);
   std::map<std::string, double> spreads = spread_of_repeats(measured.rows);
   std::vector<Row> rows = measured.rows;

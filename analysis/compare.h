@@ -19,7 +19,8 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
 /// The measured rows, each with its judgement. A row is `ok` if its error is within
 /// `tolerance_pct` or within its cell's standard deviation. Predictions are matched by their
 /// settings, which must all be filled in; duration, repeats and seed may differ.
-std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted, double tolerance_pct);
+std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
+                         double tolerance_pct);
 
 /// Whether a judged row failed, or differs from the model.
 bool is_finding(const Row& row);

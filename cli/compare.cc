@@ -14,7 +14,8 @@ ExitCode compare(const CompareOptions& options) {
   const double tolerance =
       options.tolerance.empty()
           ? kDefaultTolerancePct
-          : std::get<double>(Domain::real(0, 1e6, Unit::percent).parse("--tolerance", options.tolerance));
+          : std::get<double>(
+                Domain::real(0, 1e6, Unit::percent).parse("--tolerance", options.tolerance));
   Context context(options);
   const Plan measured = context.plan_results_only(options.measured);
   const std::vector<Row> predicted =
@@ -25,7 +26,8 @@ ExitCode compare(const CompareOptions& options) {
   context.write(rows);
   fmt::print(stderr, "\n{}", error_summary(rows));
   const auto has_failed = [](const Row& row) { return row.outcome.has_failed(); };
-  const bool found = std::ranges::any_of(rows, is_finding) || std::ranges::any_of(predicted, has_failed);
+  const bool found =
+      std::ranges::any_of(rows, is_finding) || std::ranges::any_of(predicted, has_failed);
   return found && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
 }
 

@@ -18,7 +18,8 @@ Format format_of(const RowOptions& options) {
     constexpr Domain kDomain = Domain::one_of(kFormatNames);
     return field_detail::from_value<Format>(kDomain.parse("--format", options.format), kDomain);
   }
-  const std::string extension = lower_case(std::filesystem::path(options.output).extension().string());
+  const std::string extension =
+      lower_case(std::filesystem::path(options.output).extension().string());
   if (extension == ".csv") {
     return Format::csv;
   }
@@ -40,8 +41,9 @@ Context::Context(const RowOptions& options)
       format_(format_of(options)),
       output_(options.output),
       simulator_(options.exact ? sim::Fidelity::exact : sim::Fidelity::fast),
-      run_options_{.threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency(),
-                   .on_progress = ProgressBar()} {}
+      run_options_{
+          .threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency(),
+          .on_progress = ProgressBar()} {}
 
 Plan Context::plan(const std::string& path) {
   return with_warnings_shown(

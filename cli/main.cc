@@ -16,16 +16,20 @@ void add_row_options(CLI::App& command, RowOptions& options) {
           "Override a setting; a,b,c sweeps it. Repeatable")
       ->type_name("NAME=VALUE")
       ->trigger_on_parse();
-  command.add_option("--format", options.format, "table, csv or jsonl; by default, as -o's extension")
+  command
+      .add_option("--format", options.format, "table, csv or jsonl; by default, as -o's extension")
       ->type_name("FORMAT");
   command.add_option("-o,--output", options.output, "Write the rows here")->type_name("FILE");
   command.add_flag("--exact", options.exact, "Time every packet for the whole duration");
-  command.add_option("-j,--threads,--jobs", options.threads, "Cells to simulate at once; all cores by default")
+  command
+      .add_option("-j,--threads,--jobs", options.threads,
+                  "Cells to simulate at once; all cores by default")
       ->check(CLI::Range(1, 1024))
       ->type_name("N");
 }
 
-/// `bazel run` starts a program among its own files, but the user's paths mean the user's directory.
+/// `bazel run` starts a program among its own files, but the user's paths mean the user's
+/// directory.
 void return_to_users_directory() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread exists yet
   if (const char* const directory = std::getenv("BUILD_WORKING_DIRECTORY")) {
@@ -34,20 +38,24 @@ void return_to_users_directory() {
 }
 
 ExitCode run(int argc, char** argv) {
-  CLI::App app("Predicts throughput from NIC to GPU, and checks measurements against it.", "wiretwin");
+  CLI::App app("Predicts throughput from NIC to GPU, and checks measurements against it.",
+               "wiretwin");
   app.option_defaults()->take_last();
   app.require_subcommand(0, 1);
 
   PredictOptions predict_options;
   CLI::App& predict_command =
       *app.add_subcommand("predict", "Simulate a scenario, or the cells of a results file");
-  predict_command.add_option("FILE", predict_options.file, "YAML, CSV or JSON Lines; - is standard input")
+  predict_command
+      .add_option("FILE", predict_options.file, "YAML, CSV or JSON Lines; - is standard input")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   add_row_options(predict_command, predict_options);
-  predict_command.footer("Example: wiretwin predict --set transport=roce --set payload_bytes=4KiB,1MiB");
+  predict_command.footer(
+      "Example: wiretwin predict --set transport=roce --set payload_bytes=4KiB,1MiB");
 
   CompareOptions compare_options;
-  CLI::App& compare_command = *app.add_subcommand("compare", "Give a verdict on each measured cell");
+  CLI::App& compare_command =
+      *app.add_subcommand("compare", "Give a verdict on each measured cell");
   compare_command.add_option("MEASURED", compare_options.measured, "CSV or JSON Lines")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
@@ -58,7 +66,8 @@ ExitCode run(int argc, char** argv) {
       .add_option("--tolerance", compare_options.tolerance,
                   "The error that is still ok, unless a cell's spread is wider; 5 by default")
       ->type_name("PERCENT");
-  compare_command.add_flag("--exit-zero", compare_options.exit_zero, "Exit 0 whatever the verdicts");
+  compare_command.add_flag("--exit-zero", compare_options.exit_zero,
+                           "Exit 0 whatever the verdicts");
   compare_command.footer("Example: wiretwin compare measured.csv --tolerance 10");
 
   try {

@@ -16,8 +16,8 @@ std::string_view folder_of(std::string_view setting) {
   return setting == "platform" ? "platforms/" : "software/";
 }
 
-std::map<std::string, StatedValues> read_software_costs(const YamlNode& profiles,
-                                                        const std::vector<std::string_view>& names) {
+std::map<std::string, StatedValues> read_software_costs(
+    const YamlNode& profiles, const std::vector<std::string_view>& names) {
   if (profiles.kind != YamlNode::Kind::map) {
     throw InputError(profiles.where, "software: expected a map of profiles, such as `daqiri:`");
   }
@@ -68,8 +68,9 @@ Catalog::Description Catalog::describe(std::string_view setting, const std::stri
     if (entry.name == "base") {
       base_name = lower_case(entry.scalar());
       if (built_in(setting, entry.text) == nullptr) {
-        throw InputError(entry.where, fmt::format("base: {} is not built in; {}", in_quotes(entry.text),
-                                                  suggestion(entry.text, built_in_names(setting))));
+        throw InputError(entry.where,
+                         fmt::format("base: {} is not built in; {}", in_quotes(entry.text),
+                                     suggestion(entry.text, built_in_names(setting))));
       }
     } else if (entry.name == "software" && setting == "platform") {
       description.software_costs = read_software_costs(entry, built_in_names("software"));

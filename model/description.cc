@@ -66,11 +66,12 @@ bool Binder::has_section(std::string_view prefix) const {
 Value Binder::take(Provenance wanted) {
   const auto found = values_.find(wanted.name);
   if (found == values_.end()) {
-    throw InputError({file_}, fmt::format("{} is missing; expected {}", wanted.name,
-                                          wanted.domain.describe()));
+    throw InputError(
+        {file_}, fmt::format("{} is missing; expected {}", wanted.name, wanted.domain.describe()));
   }
   const StatedValue& stated = found->second;
-  wanted.value = located(stated.where, [&] { return wanted.domain.parse(wanted.name, stated.text); });
+  wanted.value =
+      located(stated.where, [&] { return wanted.domain.parse(wanted.name, stated.text); });
   wanted.origin = stated.origin;
   wanted.source = stated.source;
   return taken_.emplace_back(std::move(wanted)).value;

@@ -81,8 +81,8 @@ std::optional<double> factor_of(std::string_view suffix, Unit unit) {
 
 double round_to_digits(double figure, int digits) {
   std::array<char, 32> text{};
-  const auto written = std::to_chars(text.begin(), text.end(), figure,
-                                     std::chars_format::scientific, digits - 1);
+  const auto written =
+      std::to_chars(text.begin(), text.end(), figure, std::chars_format::scientific, digits - 1);
   std::from_chars(text.data(), written.ptr, figure);
   return figure;
 }
@@ -134,9 +134,10 @@ double parse_number(const Domain& domain, std::string_view name, std::string_vie
 std::string parse_choice(const Domain& domain, std::string_view name, std::string_view text) {
   const auto found = std::ranges::find(domain.choices, canonical_name(text), canonical_name);
   if (found == domain.choices.end()) {
-    throw SettingError(std::string(name),
-                       fmt::format("{} is not known; {}", in_quotes(text),
-                                   suggestion(text, {domain.choices.begin(), domain.choices.end()})));
+    throw SettingError(
+        std::string(name),
+        fmt::format("{} is not known; {}", in_quotes(text),
+                    suggestion(text, {domain.choices.begin(), domain.choices.end()})));
   }
   return std::string(*found);
 }

@@ -31,8 +31,9 @@ double product(const Factors& factors) {
 
 void check_size(double cells, const Location& where) {
   if (cells > static_cast<double>(kCellLimit)) {
-    throw InputError(where, fmt::format("{:.0f} cells were asked for; the limit is {}. Split the sweep",
-                                        cells, kCellLimit));
+    throw InputError(
+        where, fmt::format("{:.0f} cells were asked for; the limit is {}. Split the sweep", cells,
+                           kCellLimit));
   }
 }
 

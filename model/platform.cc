@@ -14,7 +14,8 @@ constexpr std::array kCpu{
     parameter<&CpuSpec::slow_cores>("slow_cores", Domain::whole(0, 256), "",
                                     "Efficiency cores in each cluster"),
     parameter<&CpuSpec::fast_speed>(
-        "fast_speed", kSpeed, "tx_worker tx_poller tx_engine rx_poller rx_engine rx_worker rx_reader",
+        "fast_speed", kSpeed,
+        "tx_worker tx_poller tx_engine rx_poller rx_engine rx_worker rx_reader",
         "A performance core's speed; profiles give their costs at 1, a 3.9 GHz Cortex-X925"),
     parameter<&CpuSpec::slow_speed>("slow_speed", kSpeed, "slow_core",
                                     "An efficiency core's speed"),

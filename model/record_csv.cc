@@ -50,7 +50,8 @@ class RowSplitter {
       fields_.clear();
       row_line_ = line_ + 1;
       read_row();
-      if (has_open_quote_ || std::ranges::any_of(fields_, [](auto& f) { return !trimmed(f).empty(); })) {
+      if (has_open_quote_ ||
+          std::ranges::any_of(fields_, [](auto& f) { return !trimmed(f).empty(); })) {
         return std::move(fields_);
       }
     }
@@ -155,8 +156,11 @@ void fill(Record& record, Fields row, const RowSplitter& rows) {
   }
   const std::size_t columns = record.fields.size();
   const bool cut_off = row.size() < columns && rows.ended_without_newline();
-  const bool overfull = row.size() > columns && !trimmed(fmt::to_string(fmt::join(
-                            row.begin() + static_cast<std::ptrdiff_t>(columns), row.end(), ""))).empty();
+  const bool overfull =
+      row.size() > columns &&
+      !trimmed(fmt::to_string(
+                   fmt::join(row.begin() + static_cast<std::ptrdiff_t>(columns), row.end(), "")))
+           .empty();
   if (cut_off || overfull) {
     throw InputError(record.where,
                      fmt::format("{} fields, but the header has {}; {}", row.size(), columns,

@@ -22,7 +22,8 @@ Json parse_line(const std::string& line, const Location& where) {
   std::set<std::string> keys;
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     if (depth > kDepthLimit) {
-      throw InputError(where, fmt::format("nested deeper than the limit of {} levels", kDepthLimit));
+      throw InputError(where,
+                       fmt::format("nested deeper than the limit of {} levels", kDepthLimit));
     }
     if (depth == 1 && event == Json::parse_event_t::key) {
       const auto& key = parsed.get_ref<const std::string&>();

@@ -41,8 +41,8 @@ constexpr std::array kOutcome{
     field<&Outcome::drops_socket>("drops_socket", kTally,
                                   "Datagrams lost at the full socket buffer"),
     field<&Outcome::rnr_retries>("rnr_retries", kTally, "RoCE receiver-not-ready stalls"),
-    field<&Outcome::cpu_tx_pct>("cpu_tx_pct", kCpuUse,
-                                "CPU time of the sending threads, spinning included; 100 is a core"),
+    field<&Outcome::cpu_tx_pct>(
+        "cpu_tx_pct", kCpuUse, "CPU time of the sending threads, spinning included; 100 is a core"),
     field<&Outcome::cpu_rx_pct>("cpu_rx_pct", kCpuUse, "The same for the receiving threads"),
     field<&Outcome::note>("note", Domain::text(),
                           "Free text; in a prediction, the estimates that it rests on"),

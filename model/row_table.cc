@@ -51,8 +51,8 @@ Column column_of(std::span<const Row> rows, std::string_view name, bool is_numer
 }
 
 template <class Part>
-Column figure_column(std::span<const Row> rows, std::span<const Field<Part>> table, Part Row::*part,
-                     std::string_view name) {
+Column figure_column(std::span<const Row> rows, std::span<const Field<Part>> table,
+                     Part Row::* part, std::string_view name) {
   const Field<Part>& field = *find_named(table, name);
   return column_of(rows, name, field.domain.is_numeric(),
                    [&](const Row& row) { return for_reading(name, field.get(row.*part)); });
@@ -66,7 +66,8 @@ bool is_worth_a_column(std::span<const Row> rows, const Setting& setting) {
     return true;
   }
   return std::ranges::any_of(rows, [&](const Row& row) {
-    const auto first = std::ranges::find(seen, row.cell.transport, &decltype(seen)::value_type::first);
+    const auto first =
+        std::ranges::find(seen, row.cell.transport, &decltype(seen)::value_type::first);
     if (first == seen.end()) {
       seen.emplace_back(row.cell.transport, setting.read(row.cell));
       return false;
@@ -136,11 +137,12 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
     return figure_column(rows, judgement_columns(), &Row::judgement, name);
   };
   if (judged) {
-    return {outcome("gbps"),     judgement("predicted_gbps"), judgement("error_pct"),
+    return {outcome("gbps"), judgement("predicted_gbps"), judgement("error_pct"),
             judgement("verdict"), judgement("predicted_bottleneck")};
   }
-  return {outcome("gbps"),           outcome("pps"),     outcome("loss_pct"),
-          outcome("latency_p50_us"), outcome("latency_p99_us"), outcome("time_us"),
+  return {outcome("gbps"),           outcome("pps"),
+          outcome("loss_pct"),       outcome("latency_p50_us"),
+          outcome("latency_p99_us"), outcome("time_us"),
           outcome("bottleneck")};
 }
 
@@ -163,8 +165,8 @@ std::string format_table(std::span<const Row> rows) {
   for (const Setting& setting : settings()) {
     Column column = column_of(rows, setting.name, setting.domain.is_numeric(),
                               [&](const Row& row) { return to_text(setting.read(row.cell)); });
-    const bool is_plain = column.cells.front() == setting.default_text &&
-                          setting.domain.kind != Domain::Kind::text;
+    const bool is_plain =
+        column.cells.front() == setting.default_text && setting.domain.kind != Domain::Kind::text;
     if (column.is_constant() || is_worth_a_column(rows, setting)) {
       place(std::move(column), !is_plain);
     }

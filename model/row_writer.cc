@@ -17,7 +17,8 @@ namespace {
 class Layout {
  public:
   explicit Layout(std::span<const Row> rows) {
-    if (std::ranges::any_of(rows, [](const Row& row) { return row.judgement.verdict.has_value(); })) {
+    if (std::ranges::any_of(rows,
+                            [](const Row& row) { return row.judgement.verdict.has_value(); })) {
       judgement_ = judgement_columns();
     }
     std::set<std::string_view> seen;
@@ -31,7 +32,8 @@ class Layout {
   }
 
   std::vector<ExtraColumn> fields(const Row& row) const {
-    std::vector<ExtraColumn> all{{std::string(kSchemaColumn), std::to_string(kSchemaVersion), true}};
+    std::vector<ExtraColumn> all{
+        {std::string(kSchemaColumn), std::to_string(kSchemaVersion), true}};
     const auto add = [&](const auto& column, const Value& value) {
       const bool is_json = column.domain.is_numeric() || column.domain.kind == Domain::Kind::flag;
       all.push_back({std::string(column.name), to_text(value), is_json});

@@ -122,7 +122,8 @@ std::span<const Setting> settings() { return kSettings; }
 const Setting& setting_named(std::string_view name) {
   const Setting* const found = find_named(kSettings, canonical_name(name));
   if (found == nullptr) {
-    throw SettingError(in_quotes(name), "no such setting; " + suggestion(name, names_in(kSettings)));
+    throw SettingError(in_quotes(name),
+                       "no such setting; " + suggestion(name, names_in(kSettings)));
   }
   return *found;
 }

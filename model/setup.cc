@@ -70,7 +70,8 @@ void check_payload(const Cell& cell) {
         (cell.mtu + cell.payload - largest_dpdk_payload(cell.mtu)).count()));
   }
   if (cell.transport == Transport::udp && cell.payload > kLargestDatagram) {
-    throw refuse(fmt::format("does not fit a UDP datagram; use at most {}", kLargestDatagram.count()));
+    throw refuse(
+        fmt::format("does not fit a UDP datagram; use at most {}", kLargestDatagram.count()));
   }
   if (cell.payload > kLargestMessage) {
     throw refuse(fmt::format("is too large a message; use at most {}", kLargestMessage.count()));

@@ -61,8 +61,8 @@ Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp 
 
 Duration encodable_rnr_timer(Duration wanted) {
   constexpr auto kMicroseconds = std::to_array<Count>(
-      {10,    20,    30,    40,    60,    80,     120,    160,    240,    320,   480,
-       640,   960,   1280,  1920,  2560,  3840,   5120,   7680,   10240,  15360, 20480,
+      {10,    20,    30,    40,    60,     80,     120,    160,    240,    320,   480,
+       640,   960,   1280,  1920,  2560,   3840,   5120,   7680,   10240,  15360, 20480,
        30720, 40960, 61440, 81920, 122880, 163840, 245760, 327680, 491520, 655360});
   const Count least = std::chrono::ceil<std::chrono::microseconds>(wanted).count();
   return std::chrono::microseconds(

@@ -164,9 +164,9 @@ const YamlNode* YamlNode::find(std::string_view key) const { return find_named(c
 
 const std::string& YamlNode::scalar() const {
   if (kind != Kind::scalar) {
-    throw InputError(where, fmt::format("{}{}expected a single value, not a {}", printable(name),
-                                        name.empty() ? "" : ": ",
-                                        kind == Kind::list ? "list" : "map"));
+    throw InputError(where,
+                     fmt::format("{}{}expected a single value, not a {}", printable(name),
+                                 name.empty() ? "" : ": ", kind == Kind::list ? "list" : "map"));
   }
   return text;
 }

@@ -5,7 +5,6 @@ cc_library(
     visibility = [
         "//cli:__pkg__",
         "//tests:__subpackages__",
-        "//tools:__pkg__",
     ],
     deps = [
         "//model",

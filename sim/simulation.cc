@@ -68,7 +68,8 @@ void read_loads(const Testbed& testbed, Simulation& result) {
 
 Simulation simulate(const Setup& setup, Fidelity fidelity, Tracer tracer) {
   const Cell& cell = setup.cell;
-  World world(fidelity, static_cast<std::uint64_t>(cell.seed + (setup.rep << 32)), std::move(tracer));
+  World world(fidelity, static_cast<std::uint64_t>(cell.seed + (setup.rep << 32)),
+              std::move(tracer));
   Testbed testbed(world, setup);
   const std::unique_ptr<Traffic> traffic = make_traffic(testbed);
   traffic->start();

@@ -47,7 +47,9 @@ std::string note_for(const Setup& setup, const Simulation& simulation, Point bot
   std::vector<std::string_view> estimates;
   const auto collect = [&](const std::vector<Provenance>& values, std::string_view prefix) {
     for (const Provenance& value : values) {
-      const auto decides = [&](auto stage) { return value.stages.find(stage) != std::string::npos; };
+      const auto decides = [&](auto stage) {
+        return value.stages.find(stage) != std::string::npos;
+      };
       if (value.origin == Origin::estimated && value.name.starts_with(prefix) &&
           std::ranges::any_of(stages, decides)) {
         estimates.emplace_back(value.name);

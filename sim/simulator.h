@@ -12,7 +12,8 @@ class Simulator final : public Backend {
  public:
   explicit Simulator(Fidelity fidelity = Fidelity::fast) : fidelity_(fidelity) {}
 
-  /// A cell that needs a stage which the simulator lacks is `deferred`, with the reason as its note.
+  /// A cell that needs a stage which the simulator lacks is `deferred`, with the reason as its
+  /// note.
   Outcome run(const Setup& setup) const override;
 
  private:

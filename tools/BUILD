@@ -1,0 +1,13 @@
+exports_files(["install.sh"])
+
+cc_binary(
+    name = "reference",
+    srcs = ["reference.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//model",
+        "//scenarios:built_in",
+        "//sim/core",
+        "//third_party:fmt",
+    ],
+)

@@ -5,6 +5,7 @@ cc_library(
     visibility = [
         "//sim:__subpackages__",
         "//tests:__subpackages__",
+        "//tools:__pkg__",
     ],
     deps = ["//model:units"],
 )

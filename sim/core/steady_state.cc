@@ -67,7 +67,8 @@ class Windows {
         return (snapshots[i + 1].integrals[tally] - snapshots[i].integrals[tally]) /
                static_cast<double>(length_.count());
       }));
-      latencies_us_.push_back(to_microseconds(snapshots[i + 1].latencies.mean_since(snapshots[i].latencies)));
+      latencies_us_.push_back(
+          to_microseconds(snapshots[i + 1].latencies.mean_since(snapshots[i].latencies)));
     }
   }
 
@@ -81,9 +82,8 @@ class Windows {
     const Series dropping = differences(series([](auto& means) { return means.dropped(); }));
     const double sending = mean(landing) + mean(dropping);
     const double windows_left = ratio(Instant{limits.duration} - end_.time, length_);
-    const Series sender_backlog = series([](auto& means) {
-      return means[Tally::offered] - means[Tally::landed] - means.dropped();
-    });
+    const Series sender_backlog = series(
+        [](auto& means) { return means[Tally::offered] - means[Tally::landed] - means.dropped(); });
     const Series receiver_backlog =
         series([](auto& means) { return means[Tally::landed] - means[Tally::delivered]; });
     // A pacer that still waits while the rate falls short is filling some buffer.
@@ -91,7 +91,8 @@ class Windows {
                               has_waited(world, Point::pacer);
     return spread(landing) <= kRateSpread * mean(landing) &&
            spread(dropping) <= kRateSpread * sending && !falls_behind &&
-           is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left) && is_level(latencies_us_, windows_left);
+           is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left) &&
+           is_level(latencies_us_, windows_left);
   }
 
   RunTotals extrapolate(const Meter& meter, Duration duration) const {

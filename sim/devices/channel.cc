@@ -41,9 +41,9 @@ const Channel::Costs& Channel::costs_of(const BurstShape& shape) {
   }
   const Packets& data = shape.packets;
   const Bookkeeping& books = shape.bookkeeping;
-  const Duration translation =
-      shape.has_cold_buffers ? scaled(platform_.pcie.cold_page_stall, data.dma.bits() / kPage.bits())
-                             : Duration{};
+  const Duration translation = shape.has_cold_buffers ? scaled(platform_.pcie.cold_page_stall,
+                                                               data.dma.bits() / kPage.bits())
+                                                      : Duration{};
   const Bytes read = pcie_.completions(data) + pcie_.completions(block(books.tx_descriptors));
   const Bytes asked = pcie_.read_requests(data) + pcie_.read_requests(block(books.tx_descriptors)) +
                       pcie_.writes(block(books.tx_completions));

@@ -14,7 +14,9 @@ namespace wiretwin::sim {
 /// A PCIe link, and the NIC's send engine behind it.
 struct Rail {
   explicit Rail(World& world)
-      : to_nic(world, Point::pcie_tx), engine(world, Point::nic), to_memory(world, Point::pcie_rx) {}
+      : to_nic(world, Point::pcie_tx),
+        engine(world, Point::nic),
+        to_memory(world, Point::pcie_rx) {}
 
   Stage to_nic;
   Stage engine;

@@ -37,7 +37,8 @@ Cpu::Cpu(World& world, const CpuSpec& spec, Count interrupt_cores)
 }
 
 bool Cpu::has_pinned_slow_core() const {
-  return std::ranges::any_of(cores_, [](auto& core) { return !core.is_fast && core.pinned_threads > 0; });
+  return std::ranges::any_of(cores_,
+                             [](auto& core) { return !core.is_fast && core.pinned_threads > 0; });
 }
 
 template <class Rank>
@@ -91,7 +92,8 @@ Thread& Cpu::add_unpinned(Role role) {
   const auto fast = static_cast<double>(spec_.fast_cores);
   const auto slow = static_cast<double>(spec_.slow_cores);
   const double speed = (fast * spec_.fast_speed + slow * spec_.slow_speed) / (fast + slow);
-  return threads_.emplace_back(world_, best_core([](auto& core) { return core.demand; }), role, speed);
+  return threads_.emplace_back(world_, best_core([](auto& core) { return core.demand; }), role,
+                               speed);
 }
 
 Thread& Cpu::add_softirq() {

@@ -42,7 +42,8 @@ class Thread : Pinned {
 
   /// How long work that costs `cost` on the reference core takes here.
   Duration time_for(Duration cost) const {
-    return scaled(cost, core_.has_spinner ? slowness_ * static_cast<double>(core_.threads) : slowness_);
+    return scaled(cost,
+                  core_.has_spinner ? slowness_ * static_cast<double>(core_.threads) : slowness_);
   }
 
   Span run(Duration cost) {

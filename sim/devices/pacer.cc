@@ -24,7 +24,8 @@ Count Pacer::take_paced(Count wanted) {
     const double elapsed = static_cast<double>(now.time_since_epoch().count()) / interval_ps_;
     bursts_released_ = std::max(bursts_released_, static_cast<Count>(elapsed)) + 1;
     const double next_ps = static_cast<double>(bursts_released_) * interval_ps_;
-    next_release_ = std::max(now + Duration{1}, Instant{Duration{nearest(std::min(next_ps, kNeverPs))}});
+    next_release_ =
+        std::max(now + Duration{1}, Instant{Duration{nearest(std::min(next_ps, kNeverPs))}});
   }
   const Count granted = std::min(wanted, bursts_released_ * burst_ - taken_);
   taken_ += granted;

@@ -11,7 +11,9 @@ class Pacer : Pinned {
   Pacer(World& world, Rate rate, Bytes message, Count burst, Callback wake);
 
   /// How many of `wanted` messages may go now. They count as sent.
-  Count take(Count wanted) { return gauge_ == nullptr || wanted == 0 ? wanted : take_paced(wanted); }
+  Count take(Count wanted) {
+    return gauge_ == nullptr || wanted == 0 ? wanted : take_paced(wanted);
+  }
 
  private:
   Count take_paced(Count wanted);

@@ -1,4 +1,5 @@
-// worker → ring → poller → NIC → poller → ring → worker. Without pollers, each worker does both jobs.
+// worker → ring → poller → NIC → poller → ring → worker. Without pollers, each worker does both
+// jobs.
 #include <algorithm>
 #include <deque>
 #include <vector>
@@ -145,7 +146,8 @@ class SendQueue final : Flow {
         next_receiver_(first_receiver),
         packet_(dpdk_packet(cell_.payload)),
         largest_burst_(std::max<Count>(1, kLargestBurst / packet_.dma)),
-        batch_cost_(profile_.burst_cost + (profile_.build_cost + threads.sharing_cost) * cell_.batch),
+        batch_cost_(profile_.burst_cost +
+                    (profile_.build_cost + threads.sharing_cost) * cell_.batch),
         free_buffers_(pool_size(testbed.setup(), cell_.tx_depth)),
         free_descriptors_(cell_.tx_depth),
         ring_(profile_.ring_bursts * cell_.batch),
@@ -276,10 +278,10 @@ class DpdkTraffic final : public Traffic {
     }
     const Rate rate = cell.target / static_cast<double>(flows_of(cell) * cell.tx_queues);
     for (Count i = 0; i < cell.tx_queues; ++i) {
-      send_queues_.emplace_back(
-          testbed_, place_queue(testbed_, sender, Point::tx_poller, Point::tx_worker),
-          testbed_.channel(sender, flow), rate, receivers,
-          static_cast<std::size_t>(i % cell.rx_queues));
+      send_queues_.emplace_back(testbed_,
+                                place_queue(testbed_, sender, Point::tx_poller, Point::tx_worker),
+                                testbed_.channel(sender, flow), rate, receivers,
+                                static_cast<std::size_t>(i % cell.rx_queues));
     }
   }
 

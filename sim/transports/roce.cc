@@ -41,7 +41,8 @@ class Connection final : QueuePair::Listener {
         meter_(testbed.meter()),
         op_(testbed.setup().cell.roce_op),
         queue_pair_(testbed, channel, *this),
-        initiator_{.connection = *this, .side = Side::initiator, .free = testbed.setup().cell.tx_depth},
+        initiator_{
+            .connection = *this, .side = Side::initiator, .free = testbed.setup().cell.tx_depth},
         responder_{.connection = *this, .side = Side::responder} {}
 
   QueuePair& queue_pair() { return queue_pair_; }
@@ -99,17 +100,18 @@ class Program : Pinned {
         batch_(post_batch(testbed.setup())),
         duties_(std::move(duties)),
         threads_(place(testbed, end)),
-        worker_cost_(profile_.worker_cost +
-                     testbed.cpu(end).sharing_cost(*threads_.back(), threads_.front()->core().cluster,
-                                                   profile_.shared_lines)),
+        worker_cost_(profile_.worker_cost + testbed.cpu(end).sharing_cost(
+                                                *threads_.back(), threads_.front()->core().cluster,
+                                                profile_.shared_lines)),
         engine_(*this, testbed, *threads_.front()),
         worker_(*this, testbed, *threads_.back()) {
     const Cell& cell = testbed.setup().cell;
     for (Duty* duty : duties_) {
       duty->engine = &engine_;
       if (duty->side == Side::initiator) {
-        duty->pacer = &pacers_.emplace_back(testbed.world(), cell.target / static_cast<double>(cell.pairs),
-                                            cell.payload, batch_, application().waker());
+        duty->pacer =
+            &pacers_.emplace_back(testbed.world(), cell.target / static_cast<double>(cell.pairs),
+                                  cell.payload, batch_, application().waker());
         duty->depth_gauge = &testbed.world().add_gauge(Point::tx_depth);
       }
     }
@@ -227,8 +229,9 @@ bool can_outrun_receives(const Setup& setup) {
   const Count sends = std::max<Count>(cell.rx_depth - 2, 0);
   const Duration posting = (profile.doorbell_cost / post_batch(setup) + profile.post_cost) * sends +
                            profile.reap_cost * std::max<Count>(sends - cell.tx_depth, 0);
-  const double fastest = std::max(to_seconds(posting) / std::max(cpu.fast_speed, cpu.slow_speed),
-                                  to_seconds(cell.link.time_for(cell.payload)) * static_cast<double>(sends));
+  const double fastest =
+      std::max(to_seconds(posting) / std::max(cpu.fast_speed, cpu.slow_speed),
+               to_seconds(cell.link.time_for(cell.payload)) * static_cast<double>(sends));
   return fastest < 1.1 * to_seconds(profile.idle_sleep + cpu.sleep_overshoot + cpu.sleep_jitter);
 }
 
@@ -236,14 +239,18 @@ class RoceTraffic final : public Traffic {
  public:
   explicit RoceTraffic(Testbed& testbed) : can_outrun_(can_outrun_receives(testbed.setup())) {
     const Cell& cell = testbed.setup().cell;
-    const Count groups =
-        testbed.setup().software.roce.thread_per_pair ? cell.pairs : std::min(cell.pairs, cell.rails);
+    const Count groups = testbed.setup().software.roce.thread_per_pair
+                             ? cell.pairs
+                             : std::min(cell.pairs, cell.rails);
     for (Count group = 0; group < groups; ++group) {
       std::array<std::vector<Duty*>, 2> duties;
-      const auto duties_at = [&](End end) -> auto& { return duties.at(static_cast<std::size_t>(end)); };
+      const auto duties_at = [&](End end) -> auto& {
+        return duties.at(static_cast<std::size_t>(end));
+      };
       for (Count pair = group; pair < cell.pairs; pair += groups) {
         for (const End sender : testbed.senders()) {
-          Connection& connection = connections_.emplace_back(testbed, testbed.channel(sender, pair));
+          Connection& connection =
+              connections_.emplace_back(testbed, testbed.channel(sender, pair));
           duties_at(cell.roce_op == RoceOp::read ? opposite(sender) : sender)
               .push_back(&connection.duty(Side::initiator));
           if (cell.roce_op == RoceOp::send) {

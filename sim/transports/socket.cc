@@ -23,8 +23,8 @@ SocketSite pin_pair(Testbed& testbed, const SocketProfile& profile, End end, Cou
   Thread& sender =
       *(one_host ? at_receiver : sender_cpu.pin(std::span(roles).last(1), cell.placement)).back();
   const Count batch = std::min(cell.batch, profile.max_batch);
-  const Duration call_cost =
-      profile.send_call_cost + sender_cpu.sharing_cost(sender, kKernelCluster, profile.shared_lines);
+  const Duration call_cost = profile.send_call_cost +
+                             sender_cpu.sharing_cost(sender, kKernelCluster, profile.shared_lines);
   return {.channel = testbed.channel(end, pair),
           .sender_cpu = sender_cpu,
           .receiver_cpu = receiver_cpu,

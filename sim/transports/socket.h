@@ -35,7 +35,8 @@ std::vector<SocketSite> place_sockets(Testbed& testbed, const SocketProfile& pro
 class Consumer final : Task {
  public:
   /// `on_room` is called when the reader may go on.
-  Consumer(Testbed& testbed, const SocketSite& site, const SocketProfile& profile, Callback on_room);
+  Consumer(Testbed& testbed, const SocketSite& site, const SocketProfile& profile,
+           Callback on_room);
 
   bool has_room() const;
   Count queued() const { return messages_.size(); }

@@ -21,8 +21,8 @@ class UdpConnection final : Flow {
         datagram_(udp_packets(cell_.payload, cell_.mtu)),
         datagram_cost_(site.message_cost + profile_.send_segment_cost * datagram_.count),
         // The kernel admits a datagram while any room is left.
-        buffer_datagrams_(
-            pieces(cell_.socket_buffer, datagram_.dma + profile_.buffer_overhead * datagram_.count)),
+        buffer_datagrams_(pieces(cell_.socket_buffer,
+                                 datagram_.dma + profile_.buffer_overhead * datagram_.count)),
         slice_(std::clamp<Count>(
             kSendSlice / (datagram_cost_ + profile_.send_copy.time_for(cell_.payload)), 1,
             ceil_div(buffer_datagrams_, 4))),
@@ -37,8 +37,8 @@ class UdpConnection final : Flow {
   void start() { sender_.wake(); }
 
   Count queued() const {
-    Count datagrams = sending_.count + unsent_.size() + socket_.size() + reading_.size() +
-                      consumer_.queued();
+    Count datagrams =
+        sending_.count + unsent_.size() + socket_.size() + reading_.size() + consumer_.queued();
     for (const Run& run : softirq_.contents()) {
       datagrams += run.count;
     }
@@ -58,8 +58,9 @@ class UdpConnection final : Flow {
     }
     charged_ += sending_.count;
     meter_.add(Tally::offered, sending_.count);
-    return Step::work(datagram_cost_ * sending_.count +
-                      site_.sender_cpu.copy_cost(cell_.payload * sending_.count, profile_.send_copy));
+    return Step::work(
+        datagram_cost_ * sending_.count +
+        site_.sender_cpu.copy_cost(cell_.payload * sending_.count, profile_.send_copy));
   }
 
   void end_send() {

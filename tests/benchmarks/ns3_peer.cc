@@ -36,7 +36,8 @@ std::int64_t run_ns3(std::int64_t packets) {
 
   const ns3::InetSocketAddress destination(addresses.GetAddress(1), kPort);
   ns3::OnOffHelper source("ns3::UdpSocketFactory", destination);
-  source.SetConstantRate(ns3::DataRate(static_cast<std::uint64_t>(100e9 * kPayload / kFrame)), kPayload);
+  source.SetConstantRate(ns3::DataRate(static_cast<std::uint64_t>(100e9 * kPayload / kFrame)),
+                         kPayload);
   source.Install(nodes.Get(0));
   const ns3::ApplicationContainer sink =
       ns3::PacketSinkHelper("ns3::UdpSocketFactory", destination).Install(nodes.Get(1));

@@ -73,8 +73,10 @@ void measure_memory(Report& report) {
   const double lengthy = peak_megabytes(dpdk + "30", Fidelity::exact);
   report.add("Memory, --exact, 3 s and 30 s", fmt::format("{:.1f} and {:.1f} MB", brief, lengthy),
              "under 100 MB", std::max(brief, lengthy) < 100);
-  const double day = peak_megabytes("software=daqiri transport=tcp pairs=4 duration_s=86400", Fidelity::fast);
-  report.add("Memory, four TCP pairs for a day", fmt::format("{:.1f} MB", day), "under 100 MB", day < 100);
+  const double day =
+      peak_megabytes("software=daqiri transport=tcp pairs=4 duration_s=86400", Fidelity::fast);
+  report.add("Memory, four TCP pairs for a day", fmt::format("{:.1f} MB", day), "under 100 MB",
+             day < 100);
 }
 
 void measure_speed(Report& report) {
@@ -96,9 +98,12 @@ void measure_speed(Report& report) {
   for (int round = 0; round < kRounds; ++round) {
     peer.time([&] { peer_packets = static_cast<double>(run_ns3(kPeerPackets)); });
     exact.time([&] {
-      exact_packets = cells.predict("software=daqiri transport=dpdk payload_bytes=1024 batch=256 "
-                                    "link_gbps=100 duration_s=5",
-                                    Fidelity::exact).packets.value_or(0);
+      exact_packets = cells
+                          .predict(
+                              "software=daqiri transport=dpdk payload_bytes=1024 batch=256 "
+                              "link_gbps=100 duration_s=5",
+                              Fidelity::exact)
+                          .packets.value_or(0);
     });
     campaign.time([&] { run_plan(july, simulator, {}); });
     campaigns.time([&] { run_plan(tenfold, simulator, {}); });
@@ -115,7 +120,8 @@ void measure_speed(Report& report) {
                          campaign.seconds(), peer.seconds()),
              "under 1 x", campaign.seconds() < peer.seconds());
   const double growth = campaigns.seconds() / campaign.seconds();
-  report.add("Ten times the cells", fmt::format("{:.1f} x the time", growth), "about 10 x", growth < 12);
+  report.add("Ten times the cells", fmt::format("{:.1f} x the time", growth), "about 10 x",
+             growth < 12);
 }
 
 }  // namespace

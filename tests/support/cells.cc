@@ -19,9 +19,11 @@ Sweep sweep_of(std::string_view settings) {
 
 Cells::Cells() : catalog_(built_in_descriptions()) {}
 
-Plan Cells::plan(std::string_view settings) { return plan_scenario({}, sweep_of(settings), catalog_); }
+Plan Cells::plan(std::string_view settings) {
+  return plan_scenario({}, sweep_of(settings), catalog_);
+}
 
-Plan Cells::plan(const TextFile& file, std::string_view settings) {
+Plan Cells::plan_of(const TextFile& file, std::string_view settings) {
   return plan_file(file, sweep_of(settings), catalog_);
 }
 
@@ -34,7 +36,7 @@ double Cells::gbps(std::string_view settings, sim::Fidelity fidelity) {
 }
 
 Plan Cells::measured_without_workloads(const std::string& name) {
-  const Plan all = plan(read_text_file("scenarios/measured/" + name, kResultsSizeLimit));
+  const Plan all = plan_of(read_text_file("scenarios/measured/" + name, kResultsSizeLimit));
   Plan kept;
   for (std::size_t i = 0; i < all.rows.size(); ++i) {
     if (all.rows[i].cell.workload == Workload::none) {
@@ -45,6 +47,8 @@ Plan Cells::measured_without_workloads(const std::string& name) {
   return kept;
 }
 
-double known(const Figure& figure) { return figure.value_or(std::numeric_limits<double>::quiet_NaN()); }
+double known(const Figure& figure) {
+  return figure.value_or(std::numeric_limits<double>::quiet_NaN());
+}
 
 }  // namespace wiretwin::testing

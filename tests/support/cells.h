@@ -21,7 +21,7 @@ class Cells {
 
   /// `settings` holds `NAME=VALUE` words.
   Plan plan(std::string_view settings);
-  Plan plan(const TextFile& file, std::string_view settings = "");
+  Plan plan_of(const TextFile& file, std::string_view settings = "");
   Setup setup(std::string_view settings) { return plan(settings).setups.front(); }
   Outcome predict(std::string_view settings, sim::Fidelity fidelity = sim::Fidelity::fast);
   /// The predicted `gbps`.

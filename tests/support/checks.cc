@@ -1,6 +1,7 @@
 #include "tests/support/checks.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 
 #include "model/error.h"

@@ -3,7 +3,6 @@
 
 #include <doctest/doctest.h>
 
-#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -21,3 +20,10 @@ std::string refusal(const std::function<void()>& action);
 std::string scratch_file(const std::string& name, const std::string& text);
 
 }  // namespace wiretwin::testing
+
+/// Checks that `text` holds `part`, and shows both if not.
+#define CHECK_HOLDS(text, part)                             \
+  [](const std::string& whole, const std::string& wanted) { \
+    INFO("'", wanted, "' should be in: ", whole);           \
+    CHECK(whole.find(wanted) != std::string::npos);         \
+  }(text, part)

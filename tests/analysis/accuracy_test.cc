@@ -1,0 +1,72 @@
+// Guards the figures of docs/accuracy.md.
+#include <cmath>
+
+#include "analysis/compare.h"
+#include "analysis/statistics.h"
+#include "model/settings.h"
+#include "sim/simulator.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin {
+namespace {
+
+using namespace testing;
+
+std::vector<Row> judged(const std::string& file) {
+  Cells cells;
+  const Plan measured = cells.measured_without_workloads(file);
+  return compare(measured, predict_measured(measured, sim::Simulator(), {.threads = 2}),
+                 kDefaultTolerancePct);
+}
+
+double error_of(const Row& row) { return std::abs(known(row.judgement.error_pct)); }
+
+TEST_CASE("the July campaign") {
+  std::vector<double> errors;
+  for (const Row& row : judged("spark-2026-07.csv")) {
+    CAPTURE(identity(row.cell));
+    const bool is_socket =
+        row.cell.transport == Transport::tcp || row.cell.transport == Transport::udp;
+    errors.push_back(error_of(row));
+    CHECK(error_of(row) <= (is_socket ? 20 : 4));
+    if (row.cell.transport == Transport::udp) {
+      CHECK(std::abs(known(row.judgement.predicted_loss_pct) - known(row.outcome.loss_pct)) <= 12);
+    }
+  }
+  REQUIRE(errors.size() == 62);
+  CHECK(mean(errors) <= 2.5);
+}
+
+TEST_CASE("both ends on one core") {
+  const auto rows = judged("spark-shared-core.csv");
+  REQUIRE(rows.size() == 15);
+  for (const Row& row : rows) {
+    CHECK(error_of(row) <= 20);
+  }
+}
+
+TEST_CASE("perftest between two Sparks") {
+  const auto rows = judged("spark-perftest.csv");
+  REQUIRE(rows.size() == 2);
+  CHECK(error_of(rows[0]) <= 2);
+  CHECK(error_of(rows[1]) <= 2);
+}
+
+TEST_CASE("receiver-not-ready stalls") {
+  const auto rows = judged("spark-rnr.csv");
+  REQUIRE(rows.size() == 8);
+  for (const Row& row : rows) {
+    CAPTURE(identity(row.cell));
+    if (row.cell.payload >= mebibytes(1)) {
+      CHECK(error_of(row) <= 10);
+      continue;
+    }
+    const double factor = known(row.judgement.predicted_gbps) / known(row.outcome.gbps);
+    CHECK(std::max(factor, 1 / factor) <= 3);
+    CHECK(row.judgement.predicted_bottleneck == "rnr");
+  }
+}
+
+}  // namespace
+}  // namespace wiretwin

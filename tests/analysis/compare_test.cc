@@ -1,0 +1,85 @@
+#include "analysis/compare.h"
+
+#include "analysis/error_summary.h"
+#include "sim/simulator.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin {
+namespace {
+
+using namespace testing;
+
+/// Judges rows of `gbps,gbps_std,status,duration_s` against a prediction of 50.
+std::vector<Row> judged(const std::string& rows, double tolerance_pct = kDefaultTolerancePct) {
+  Cells cells;
+  const Plan measured =
+      cells.plan_of({"m.csv", "gbps,gbps_std,status,duration_s\n" + rows + "\n"}, "link_gbps=100");
+  return compare(measured, cells.plan_of({"p.csv", "link_gbps,gbps\n100,50\n"}).rows,
+                 tolerance_pct);
+}
+
+Verdict verdict_on(const std::string& row, double tolerance_pct = kDefaultTolerancePct) {
+  const auto verdict = judged(row, tolerance_pct).front().judgement.verdict;
+  REQUIRE(verdict.has_value());
+  return verdict.value_or(Verdict::unchecked);
+}
+
+TEST_CASE("the error is relative to the measurement") {
+  const Judgement judgement = judged("40").front().judgement;
+  CHECK(judgement.predicted_gbps == 50);
+  CHECK(judgement.error_pct == 25);
+  CHECK(judgement.verdict == Verdict::slow);
+}
+
+TEST_CASE("the tolerance or the cell's spread, whichever is wider") {
+  CHECK(verdict_on("47.7") == Verdict::ok);
+  CHECK(verdict_on("47.6") == Verdict::slow);
+  CHECK(verdict_on("52.6") == Verdict::ok);
+  CHECK(verdict_on("52.7") == Verdict::fast);
+  CHECK(verdict_on("40", 25) == Verdict::ok);
+  CHECK(verdict_on("40,10") == Verdict::ok);
+  CHECK(verdict_on("40,9") == Verdict::slow);
+  CHECK(verdict_on("44\n56\n50") == Verdict::ok);
+  CHECK(verdict_on("44\n44\n45") == Verdict::slow);
+  CHECK(verdict_on("10\n50\n50") == Verdict::slow);
+}
+
+TEST_CASE("impossible is more than 0.5% past a ceiling, whatever the tolerance") {
+  // The wire carries 97.84 Gb/s of 1024 B packets.
+  CHECK(verdict_on("98.3", 1000) == Verdict::ok);
+  CHECK(verdict_on("98.4,50", 1000) == Verdict::impossible);
+  Cells cells;
+  const auto rows = compare(cells.plan_of({"m.csv", "workload,gbps\nfft,130\n"}), {}, 5);
+  CHECK(rows[0].judgement.verdict == Verdict::impossible);
+  CHECK_HOLDS(rows[0].judgement.reason, "PCIe carries at most");
+}
+
+TEST_CASE("every figure is judged, whatever its status, and a failure is a finding") {
+  CHECK(verdict_on("1,,pending") == Verdict::slow);
+  CHECK(verdict_on("0") == Verdict::slow);
+  CHECK_FALSE(judged("0").front().judgement.error_pct.has_value());
+  const auto rows = judged(",,deferred\n,,failed\n50,,,2");
+  CHECK(rows[0].judgement.verdict == Verdict::unchecked);
+  CHECK_FALSE(is_finding(rows[0]));
+  CHECK(is_finding(rows[1]));
+  CHECK(rows[2].judgement.verdict == Verdict::ok);
+}
+
+TEST_CASE("a cell without a prediction is unchecked, with the reason") {
+  Cells cells;
+  const Plan measured = cells.plan_of({"m.csv", "workload,gbps\ngemm,90\n"});
+  const auto rows = compare(measured, predict_measured(measured, sim::Simulator(), {}), 5);
+  CHECK(rows[0].judgement.verdict == Verdict::unchecked);
+  CHECK_HOLDS(rows[0].judgement.reason, "no GPU stage");
+  CHECK_HOLDS(compare(measured, {}, 5)[0].judgement.reason, "no prediction has these settings");
+}
+
+TEST_CASE("the summary gives the median, mean and worst error") {
+  const std::string summary = error_summary(judged("50,0\n40,0\n25,0\n,,timeout"));
+  CHECK_HOLDS(summary, "Verdicts: 1 ok, 2 slow, 1 unchecked; 1 failed to run");
+  CHECK_HOLDS(summary, "dpdk           3    25.0%    41.7%   100.0%");
+}
+
+}  // namespace
+}  // namespace wiretwin

@@ -1,0 +1,42 @@
+sh_library(
+    name = "checks",
+    srcs = ["checks.sh"],
+)
+
+sh_test(
+    name = "cli_test",
+    srcs = ["cli_test.sh"],
+    data = [
+        "//cli:wiretwin",
+        "//scenarios:dgx_spark",
+        "//scenarios:drop_curve",
+        "//scenarios:drop_curve_matrix",
+        "//scenarios:multi_queue",
+        "//scenarios:payload_batch",
+        "//scenarios:roce_sizes",
+        "//scenarios:smoke",
+        "//scenarios:socket_pairs",
+    ],
+    deps = [":checks"],
+)
+
+sh_test(
+    name = "bazelw_test",
+    srcs = ["bazelw_test.sh"],
+    data = [
+        "//:.bazelversion",
+        "//:bazelw",
+        "//tools:install.sh",
+    ],
+    deps = [":checks"],
+)
+
+sh_test(
+    name = "docs_test",
+    srcs = ["docs_test.sh"],
+    data = [
+        "//docs:reference.md",
+        "//tools:reference",
+    ],
+    deps = [":checks"],
+)

@@ -1,0 +1,6 @@
+load("//tests:unit_test.bzl", "unit_tests")
+
+unit_tests(
+    name = "model",
+    srcs = glob(["*_test.cc"]),
+)

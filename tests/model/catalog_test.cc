@@ -1,0 +1,82 @@
+#include "model/catalog.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin {
+namespace {
+
+using namespace testing;
+
+using namespace std::chrono_literals;
+
+const Provenance& origin_of(const std::vector<Provenance>& values, std::string_view name) {
+  const Provenance* const found = find_named(values, name);
+  REQUIRE(found != nullptr);
+  return *found;
+}
+
+TEST_CASE("every built-in value that is fitted says to what") {
+  Cells cells;
+  for (const std::string_view name : cells.catalog().built_in_names("software")) {
+    const Setup setup = cells.setup("software=" + std::string(name));
+    for (const auto* values : {&setup.platform.provenance, &setup.software.provenance}) {
+      for (const Provenance& value : *values) {
+        CAPTURE(value.name);
+        CHECK((value.origin != Origin::fitted || !value.source.empty()));
+      }
+    }
+  }
+}
+
+TEST_CASE("a platform file overrides its base, and a profile's costs") {
+  Cells cells;
+  const std::string file = scratch_file("wide.yaml", R"(
+base: dgx-spark
+pcie:
+  lanes: {value: 16, origin: spec}
+nic.link: 400 Gb/s
+software:
+  daqiri:
+    dpdk: {consume_cost: 0.1 us}
+)");
+  const Setup setup = cells.setup("software=daqiri platform=" + file);
+  CHECK(setup.cell.pcie_lanes == 16);
+  CHECK(setup.cell.link.in_gbps() == 400);
+  CHECK(setup.software.dpdk.consume_cost == 100ns);
+  CHECK(origin_of(setup.platform.provenance, "nic.link").origin == Origin::estimated);
+  CHECK(origin_of(setup.platform.provenance, "nic.packet_time").origin == Origin::fitted);
+  CHECK(cells.setup("software=daqiri").software.dpdk.consume_cost < 100ns);
+}
+
+TEST_CASE("without a base, what a file leaves out is an estimate") {
+  Cells cells;
+  const Setup setup = cells.setup("platform=" + scratch_file("other.yaml", "cpu: {clusters: 3}"));
+  CHECK(setup.platform.cpu.clusters == 3);
+  CHECK(origin_of(setup.platform.provenance, "nic.packet_time").origin == Origin::estimated);
+}
+
+TEST_CASE("a scenario finds a platform file beside it") {
+  scratch_file("study/mine.yaml", "nic: {link: 25}");
+  const TextFile scenario{scratch_file("study/s.yaml", ""), "platform: mine.yaml"};
+  CHECK(Cells().plan_of(scenario).rows.front().cell.link.in_gbps() == 25);
+}
+
+TEST_CASE("faults in a platform file are named") {
+  const auto refusal_of = [](const std::string& yaml) {
+    return refusal([&] { Cells().plan("platform=" + scratch_file("p.yaml", yaml)); });
+  };
+  CHECK_HOLDS(refusal_of("pcie:\n  lane: 8"),
+              "p.yaml:2: 'pcie.lane' is not known here; did you mean 'pcie.lanes'?");
+  CHECK_HOLDS(refusal_of("nic:\n  latency: -1 ns"),
+              "p.yaml:2: nic.latency: '-1 ns' is out of range");
+  CHECK_HOLDS(refusal_of("nic: {link: {value: 1, origin: guess}}"),
+              "use one of: spec, fitted, estimated");
+  CHECK_HOLDS(refusal_of("nic: {link: 1}\nnic.link: 2"), "duplicate key");
+  CHECK_HOLDS(refusal_of("base: spark"), "did you mean 'dgx-spark'?");
+  CHECK_HOLDS(refusal_of("version: 9"), "reads version 1");
+  CHECK_HOLDS(refusal_of("software: {daqri: {}}"), "did you mean 'daqiri'?");
+  CHECK_HOLDS(refusal_of("software: {wiretwin: {dpdk: {bacth: 1}}}"), "did you mean 'dpdk.batch'?");
+}
+
+}  // namespace
+}  // namespace wiretwin

@@ -1,0 +1,11 @@
+load("//tests:unit_test.bzl", "unit_tests")
+
+unit_tests(
+    name = "sim",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        "//sim",
+        "//sim/core",
+        "//sim/devices",
+    ],
+)

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <random>
+
+#include "model/ceilings.h"
+#include "model/row_writer.h"
+#include "sim/simulation.h"
+#include "sim/simulator.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin::sim {
+namespace {
+
+using namespace testing;
+
+using namespace std::chrono_literals;
+
+class RandomCells {
+ public:
+  explicit RandomCells(std::uint64_t seed) : random_(seed) {}
+
+  /// Any size, bus and link, with the software's own queues.
+  std::string plain() {
+    transport_ = pick({"dpdk", "roce", "tcp", "udp"});
+    const bool jumbo = random_() % 3 != 0;
+    const double frame = jumbo ? 8950 : 1450;
+    const double message = transport_ == "udp" ? 65507 : 4e6;
+    const double largest = transport_ == "dpdk" ? frame : message;
+    const double share = static_cast<double>(random_() % 1001) / 1000;
+    return fmt::format("transport={} software={} mtu={} payload_bytes={:.0f} seed={}", transport_,
+                       pick({"daqiri", "wiretwin"}), jumbo ? 9000 : 1500,
+                       200 * std::pow(largest / 200, share), random_() % 100) +
+           sometimes("link_gbps", {"10", "25", "100", "400"}) + sometimes("hosts", {"2"}) +
+           sometimes("pairs", {"2", "3"}) + sometimes("direction", {"both"}) +
+           sometimes("rails", {"2"}) + sometimes("pcie_lanes", {"1", "2", "16"}) +
+           sometimes("roce_op", {"write", "read"});
+  }
+
+  /// Also with awkward queues, placements and rates.
+  std::string any() {
+    std::string settings = plain();
+    settings += sometimes("placement", {"shared", "cross-cluster", "unpinned"});
+    settings += sometimes("target_gbps", {"3", "40", "150"});
+    settings += sometimes("batch", {"7", "256", "4096"});
+    settings += sometimes("tx_queues", {"2"});
+    settings += sometimes("rx_queues", {"3"});
+    settings += sometimes("tx_depth", {"1", "20", "1024"});
+    settings += sometimes("rx_depth", {"1", "20", "128"});
+    settings += sometimes("rnr_timer_ms", {"0.01", "10.24"});
+    return settings + sometimes("socket_buffer_bytes", {"4096", "65536", "32MiB"});
+  }
+
+ private:
+  std::string pick(const std::vector<std::string>& values) {
+    return values[random_() % values.size()];
+  }
+  std::string sometimes(std::string_view name, const std::vector<std::string>& values) {
+    return random_() % 3 == 0 ? fmt::format(" {}={}", name, pick(values)) : "";
+  }
+
+  std::mt19937_64 random_;
+  std::string transport_;
+};
+
+TEST_CASE("sent = delivered + dropped + in flight") {
+  Cells cells;
+  RandomCells random(1);
+  for (int trial = 0; trial < 120; ++trial) {
+    const std::string settings = random.any() + " duration_s=7ms";
+    CAPTURE(settings);
+    const Simulation run =
+        simulate(cells.setup(settings), trial % 2 == 0 ? Fidelity::exact : Fidelity::fast);
+    CHECK(run.counted[Tally::offered] > 0);
+    CHECK(run.counted[Tally::offered] == run.counted[Tally::delivered] + run.counted.dropped() +
+                                             static_cast<double>(run.in_flight));
+  }
+}
+
+TEST_CASE("no cell passes a ceiling") {
+  Cells cells;
+  RandomCells random(2);
+  for (int trial = 0; trial < 100; ++trial) {
+    const std::string settings = random.any() + " duration_s=0.3";
+    CAPTURE(settings);
+    CHECK(cells.gbps(settings) <= ceilings_of(cells.setup(settings)).lowest().in_gbps() * 1.001);
+  }
+}
+
+TEST_CASE("a paced rate well below the limit is delivered whole") {
+  Cells cells;
+  RandomCells random(3);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::string settings = random.plain() + " batch=32 ";
+    const double target = tidy(0.3 * cells.gbps(settings + "duration_s=0.3"));
+    CAPTURE(settings);
+    CAPTURE(target);
+    // A burst of 32 datagrams needs room.
+    const Outcome outcome =
+        cells.predict(fmt::format("{} socket_buffer_bytes=8MiB target_gbps={}", settings, target));
+    CHECK(known(outcome.gbps) == within(0.7, target));
+    CHECK(outcome.loss_pct == 0);
+    CHECK(outcome.bottleneck == "pacer");
+  }
+}
+
+void check_modes_agree(Cells& cells, const std::string& settings) {
+  CAPTURE(settings);
+  const Outcome fast = cells.predict(settings);
+  const Outcome exact = cells.predict(settings, Fidelity::exact);
+  CHECK(known(fast.gbps) == within(1, known(exact.gbps)));
+  CHECK(std::abs(known(fast.loss_pct) - known(exact.loss_pct)) < 1);
+}
+
+TEST_CASE("the default mode agrees with --exact") {
+  Cells cells;
+  RandomCells random(4);
+  for (int trial = 0; trial < 40; ++trial) {
+    check_modes_agree(cells, random.any() + " duration_s=1");
+  }
+}
+
+TEST_CASE("a slowly filling buffer is not steady state") {
+  Cells cells;
+  // Offered 0.5% more than the worker takes, the pool of 51,200 lasts half a second.
+  const std::string dpdk = "software=daqiri payload_bytes=64 batch=256 ";
+  const std::string settings =
+      fmt::format("{} duration_s=2 target_gbps={}", dpdk, tidy(1.005 * cells.gbps(dpdk)));
+  const Outcome fast = cells.predict(settings);
+  const Outcome exact = cells.predict(settings, Fidelity::exact);
+  CHECK(known(exact.loss_pct) == within(10, 0.37));
+  CHECK(known(fast.loss_pct) == within(5, known(exact.loss_pct)));
+  CHECK(known(fast.latency_p50_us) == within(5, known(exact.latency_p50_us)));
+}
+
+TEST_CASE("a rare stall is not steady state") {
+  Cells cells;
+  const std::string settings =
+      "software=daqiri transport=roce payload_bytes=128KiB tx_depth=24 rx_depth=22 "
+      "rnr_timer_ms=655.36 duration_s=5";
+  const Outcome exact = cells.predict(settings, Fidelity::exact);
+  // Hundreds of messages pass between stalls.
+  CHECK(known(exact.rnr_retries) > 0);
+  CHECK(known(exact.packets) > 300 * known(exact.rnr_retries));
+  check_modes_agree(cells, settings);
+}
+
+TEST_CASE("the default mode does stop early") {
+  Cells cells;
+  const Setup setup = cells.setup("software=daqiri payload_bytes=1024 batch=256 link_gbps=100");
+  CHECK(simulate(setup, Fidelity::fast).run.simulated < 100ms);
+}
+
+TEST_CASE("fetching packets one at a time changes no saturated rate") {
+  Cells cells;
+  const std::string single = scratch_file("single.yaml", "nic: {burst_packets: 1}");
+  for (const std::string settings :
+       {"payload_bytes=8000", "payload_bytes=1024 rails=2 pcie_lanes=8",
+        "software=daqiri payload_bytes=64", "transport=roce payload_bytes=1MiB pairs=2 rails=2"}) {
+    CAPTURE(settings);
+    CHECK(cells.gbps(settings + " platform=" + single) == within(1, cells.gbps(settings)));
+  }
+}
+
+TEST_CASE("the same seed gives the same bytes on any number of threads") {
+  Cells cells;
+  const Plan plan = cells.plan(
+      "software=daqiri transport=dpdk,roce,tcp,udp payload_bytes=512,4096 "
+      "rx_depth=64 seed=1,2 duration_s=0.05");
+  const auto rows = run_plan(plan, Simulator(), {.threads = 1});
+  CHECK(format_rows(rows, Format::csv) ==
+        format_rows(run_plan(plan, Simulator(), {.threads = 5}), Format::csv));
+  CHECK(rows[4].outcome.packets != rows[5].outcome.packets);
+}
+
+}  // namespace
+}  // namespace wiretwin::sim

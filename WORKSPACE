@@ -1,5 +1,9 @@
 workspace(name = "wiretwin")
 
+load("//tools:system_libraries.bzl", "system_libraries")
+
+system_libraries(name = "system")
+
 # Bazel asks for these four even though nothing here needs them. Local stand-ins keep the build
 # off the network.
 local_repository(

@@ -7,14 +7,28 @@ cc_library(
 )
 
 cc_library(
+    name = "histogram",
+    srcs = ["histogram.cc"],
+    hdrs = ["histogram.h"],
+    deps = [":units"],
+)
+
+cc_library(
     name = "model",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["histogram.cc"],
+    ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["units.h"],
+        exclude = [
+            "histogram.h",
+            "units.h",
+        ],
     ),
     linkopts = ["-pthread"],
     deps = [
+        ":histogram",
         ":units",
         "//third_party:csv",
         "//third_party:fmt",

@@ -7,20 +7,13 @@
 #include <thread>
 
 namespace wiretwin {
-namespace {
 
-Outcome run_cell(const Backend& backend, const Setup& setup) {
-  Outcome outcome;
-  try {
-    outcome = backend.run(setup);
-  } catch (const std::exception& error) {
-    outcome = {.status = Status::failed, .note = error.what()};
-  }
-  outcome.rep = setup.rep;
-  return outcome;
+Row run_row(const Plan& plan, std::size_t index, const Backend& backend) {
+  Row row = backend.run(plan.setups[index]);
+  row.outcome.rep = plan.setups[index].rep;
+  row.extras = plan.rows[index].extras;
+  return row;
 }
-
-}  // namespace
 
 std::vector<Row> run_plan(const Plan& plan, const Backend& backend, const RunOptions& options) {
   std::vector<Row> rows(plan.rows.size());
@@ -29,9 +22,13 @@ std::vector<Row> run_plan(const Plan& plan, const Backend& backend, const RunOpt
   std::size_t done = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < rows.size(); i = next++) {
-      rows[i] = {.cell = plan.rows[i].cell,
-                 .outcome = run_cell(backend, plan.setups[i]),
-                 .extras = plan.rows[i].extras};
+      try {
+        rows[i] = run_row(plan, i, backend);
+      } catch (const std::exception& error) {
+        rows[i] = {.cell = plan.rows[i].cell,
+                   .outcome = {.status = Status::failed, .note = error.what()},
+                   .extras = plan.rows[i].extras};
+      }
       if (options.on_progress) {
         const std::scoped_lock lock(progress_mutex);
         options.on_progress(++done, rows.size());

@@ -16,8 +16,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// May be called from several threads at once.
-  virtual Outcome run(const Setup& setup) const = 0;
+  /// The outcome, and the cell as it really ran. Throws HostError if this host cannot run it.
+  virtual Row run(const Setup& setup) const = 0;
 };
 
 struct RunOptions {
@@ -26,8 +26,11 @@ struct RunOptions {
   std::function<void(std::size_t done, std::size_t total)> on_progress;
 };
 
-/// The plan's rows, in order, each with the backend's outcome in place of any that it had. A cell
-/// whose run throws becomes a `failed` row.
+/// The plan's row of that index, with what the backend gave in place of any outcome that it had.
+Row run_row(const Plan& plan, std::size_t index, const Backend& backend);
+
+/// For a backend that may run on several threads at once. The plan's rows, in order, each with the
+/// backend's outcome in place of any that it had. A cell whose run throws becomes a `failed` row.
 std::vector<Row> run_plan(const Plan& plan, const Backend& backend, const RunOptions& options);
 
 }  // namespace wiretwin

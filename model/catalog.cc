@@ -118,6 +118,7 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
 }
 
 Setup Catalog::resolve(Cell cell) {
+  const auto stated = cell.known;
   for (const Setting& setting : settings()) {
     if (setting.default_from == DefaultFrom::table && !is_known(setting.read(cell))) {
       setting.write(cell, setting.parse(setting.default_text));
@@ -132,7 +133,7 @@ Setup Catalog::resolve(Cell cell) {
   const Platform& hardware = platform(cell.platform).platform;
   const Software& program = software(cell.software, cell.platform);
   complete_cell(cell, hardware, program);
-  return {std::move(cell), hardware, program};
+  return {std::move(cell), hardware, program, stated};
 }
 
 }  // namespace wiretwin

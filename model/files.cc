@@ -99,7 +99,7 @@ void Output::write(std::string_view text) const {
     replace_file(path_, text);
     return;
   }
-  const File opened(path_.empty() ? nullptr : std::fopen(path_.c_str(), "w"));
+  const File opened(path_.empty() ? nullptr : std::fopen(path_.c_str(), "a"));
   if (!write_all(path_.empty() ? stdout : opened.get(), text)) {
     throw HostError("cannot write the output: " + last_error());
   }

@@ -24,6 +24,9 @@ class Output {
   /// An empty path or `-` is standard output.
   explicit Output(const std::string& path);
 
+  /// Whether each `write` replaces what was written before. If not, it adds to it.
+  bool replaces() const { return replace_; }
+
   /// Throws HostError.
   void write(std::string_view text) const;
 

@@ -44,6 +44,31 @@ constexpr std::array kOutcome{
     field<&Outcome::cpu_tx_pct>(
         "cpu_tx_pct", kCpuUse, "CPU time of the sending threads, spinning included; 100 is a core"),
     field<&Outcome::cpu_rx_pct>("cpu_rx_pct", kCpuUse, "The same for the receiving threads"),
+    field<&Outcome::retries>("retries", kTally,
+                             "Measured: TCP segments or RoCE packets sent again"),
+    field<&Outcome::total_sent>(
+        "total_sent", kTally,
+        "Measured: packets or messages sent, warm-up and both directions included"),
+    field<&Outcome::total_received>("total_received", kTally,
+                                    "Measured: how many of those arrived"),
+    field<&Outcome::drops_sender>("drops_sender", kTally,
+                                  "Measured: packets that the sender's kernel or driver dropped"),
+    field<&Outcome::drops_elsewhere>("drops_elsewhere", kTally,
+                                     "Measured: lost packets that no counter accounts for"),
+    field<&Outcome::stray_packets>(
+        "stray_packets", kTally,
+        "Measured: packets from some other sender, which count nowhere else"),
+    field<&Outcome::corrupt_packets>(
+        "corrupt_packets", kTally, "Measured with `--check-payload`: packets whose data was wrong"),
+    field<&Outcome::phy_packets>("phy_packets", kTally,
+                                 "Measured: packets that the receiving port took off the cable"),
+    field<&Outcome::date>("date", Domain::text(), "Measured: when the run began, in UTC"),
+    field<&Outcome::host>("host", Domain::text(), "Measured: the machine's name"),
+    field<&Outcome::versions>("versions", Domain::text(),
+                              "Measured: of wiretwin, the kernel and the backend's library"),
+    field<&Outcome::cell_id>(
+        "cell_id", Domain::text(),
+        "Measured: a hash of what was asked for, by which `--resume` knows the row"),
     field<&Outcome::note>("note", Domain::text(),
                           "Free text; in a prediction, the estimates that it rests on"),
 };

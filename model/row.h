@@ -48,6 +48,18 @@ struct Outcome {
   Figure rnr_retries;
   Figure cpu_tx_pct;
   Figure cpu_rx_pct;
+  Figure retries;
+  Figure total_sent;
+  Figure total_received;
+  Figure drops_sender;
+  Figure drops_elsewhere;
+  Figure stray_packets;
+  Figure corrupt_packets;
+  Figure phy_packets;
+  std::string date;
+  std::string host;
+  std::string versions;
+  std::string cell_id;
   std::string note;
 };
 

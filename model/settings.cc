@@ -128,6 +128,8 @@ const Setting& setting_named(std::string_view name) {
   return *found;
 }
 
+void forget(Cell& cell, std::string_view name) { cell.known.reset(index_of(&setting_named(name))); }
+
 std::string identity(const Cell& cell) {
   std::string key;
   for (const Setting& setting : kSettings) {

@@ -29,6 +29,16 @@ std::span<const Setting> settings();
 /// Throws SettingError with the nearest name.
 const Setting& setting_named(std::string_view name);
 
+/// Gives the cell a value for the named setting, of that member's type.
+template <class T>
+void assign(Cell& cell, std::string_view name, const T& value) {
+  const Setting& setting = setting_named(name);
+  setting.write(cell, field_detail::to_value(value, setting.domain));
+}
+
+/// Makes the setting unknown.
+void forget(Cell& cell, std::string_view name);
+
 /// Equal for cells whose settings are equal.
 std::string identity(const Cell& cell);
 

@@ -16,9 +16,8 @@ constexpr Count kMostQueues = 1024;
 
 template <class T>
 void default_to(Cell& cell, std::string_view name, const T& value) {
-  const Setting& setting = setting_named(name);
-  if (!is_known(setting.read(cell))) {
-    setting.write(cell, field_detail::to_value(value, setting.domain));
+  if (!is_known(setting_named(name).read(cell))) {
+    assign(cell, name, value);
   }
 }
 
@@ -42,6 +41,9 @@ void add_transport_defaults(Cell& cell, const Software& software) {
     case Transport::udp:
       default_to(cell, "socket_buffer_bytes", software.udp.buffer);
       default_to(cell, "rx_depth", software.udp.rx_depth);
+      default_to(
+          cell, "batch",
+          std::clamp<Count>(software.udp.batch_size / cell.payload, 1, kMostOffloadedDatagrams));
       break;
   }
   default_to(cell, "batch", 1);
@@ -96,6 +98,10 @@ void check_hardware(const Cell& cell, const Platform& platform) {
 }
 
 }  // namespace
+
+bool Setup::is_stated(std::string_view setting) const {
+  return stated.test(static_cast<std::size_t>(&setting_named(setting) - settings().data()));
+}
 
 void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
   default_to(cell, "link_gbps", platform.nic.link);

@@ -9,10 +9,13 @@ namespace wiretwin {
 
 /// The descriptions belong to the Catalog that made it.
 struct Setup {
+  bool is_stated(std::string_view setting) const;
+
   Cell cell;
   const Platform& platform;
   const Software& software;
-  Count rep = 1;  ///< Which repeat; each draws other random numbers.
+  decltype(Cell::known) stated;  ///< The settings that the user gave, as against defaults.
+  Count rep = 1;                 ///< Which repeat; each draws other random numbers.
 };
 
 /// Fills in the settings that the platform or the software decides, and checks that the settings

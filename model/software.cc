@@ -63,6 +63,8 @@ constexpr std::array kRoce{
     parameter<&RoceProfile::thread_per_pair>(
         "thread_per_pair", Domain::flag(), "",
         "Whether each queue pair has its own threads; if not, each rail has"),
+    parameter<&RoceProfile::thread_per_direction>("thread_per_direction", Domain::flag(), "",
+                                                  "Whether each direction has its own threads"),
     parameter<&RoceProfile::cold_buffers>(
         "cold_buffers", Domain::flag(), "",
         "Whether each message has a buffer of its own; if not, one stays in the translation cache"),
@@ -124,6 +126,12 @@ constexpr std::array kTcp{
 
 constexpr std::array kUdp{
     parameter<&UdpProfile::rx_depth>("rx_depth", kDepth, "", "The default `rx_depth`"),
+    parameter<&UdpProfile::batch_size>(
+        "batch_size", Domain::whole(1, 0x1p30, Unit::bytes), "",
+        "The default `batch` is as many datagrams as fit in this, from 1 to 64"),
+    parameter<&UdpProfile::offload>(
+        "offload", Domain::flag(), "",
+        "Whether a batch passes the kernel as one segment (GSO and GRO), if it needs no fragments"),
     parameter<&UdpProfile::read_datagrams>("read_datagrams", kBatch, "",
                                            "The most datagrams in one read"),
     parameter<&UdpProfile::read_datagram_cost>("read_datagram_cost", kCostDomain, "rx_reader",

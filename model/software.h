@@ -40,6 +40,7 @@ struct RoceProfile {
   Duration rnr_timer{};
   bool workers = false;
   bool thread_per_pair = false;
+  bool thread_per_direction = false;
   bool cold_buffers = false;
   Count max_batch = 0;
   Count reap_batch = 0;
@@ -72,6 +73,8 @@ struct TcpProfile : SocketProfile {
 
 struct UdpProfile : SocketProfile {
   Count rx_depth = 0;
+  Bytes batch_size;
+  bool offload = false;
   Count read_datagrams = 0;
   Duration read_datagram_cost{};
   Bytes buffer_overhead;

@@ -9,6 +9,8 @@ namespace wiretwin {
 /// What precedes a `dpdk` payload: the Ethernet, IP and UDP headers, padded.
 inline constexpr Bytes kDpdkHeaders{64};
 inline constexpr Bytes kLargestDatagram{65507};
+/// How many datagrams Linux lets pass its stack as one.
+inline constexpr Count kMostOffloadedDatagrams = 64;
 /// Acknowledgements and a RoCE read's request, as they occupy the wire.
 inline constexpr Bytes kRoceAck{86};
 inline constexpr Bytes kRoceReadRequest{98};

@@ -80,7 +80,7 @@ Figure latency_us(const Simulation& simulation, double share) {
 
 }  // namespace
 
-Outcome Simulator::run(const Setup& setup) const {
+Outcome Simulator::predict(const Setup& setup) const {
   const Cell& cell = setup.cell;
   if (const std::string_view missing = missing_stage(cell); !missing.empty()) {
     return {.source = "sim", .status = Status::deferred, .note = std::string(missing)};

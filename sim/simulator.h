@@ -1,6 +1,6 @@
 // The simulator as a backend: a cell in, a row's figures out.
 //
-//   const Outcome outcome = Simulator(Fidelity::fast).run(catalog.resolve(cell));
+//   const Row row = Simulator(Fidelity::fast).run(catalog.resolve(cell));
 #pragma once
 
 #include "model/backend.h"
@@ -14,9 +14,13 @@ class Simulator final : public Backend {
 
   /// A cell that needs a stage which the simulator lacks is `deferred`, with the reason as its
   /// note.
-  Outcome run(const Setup& setup) const override;
+  Row run(const Setup& setup) const override {
+    return {.cell = setup.cell, .outcome = predict(setup)};
+  }
 
  private:
+  Outcome predict(const Setup& setup) const;
+
   Fidelity fidelity_;
 };
 

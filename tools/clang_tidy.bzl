@@ -11,6 +11,7 @@ def _clang_tidy(target, ctx):
         stamp = ctx.actions.declare_file("{}.tidy/{}".format(target.label.name, source.short_path))
         arguments = ctx.actions.args()
         arguments.add_all([stamp, source, "--", "-std=c++20"])
+        arguments.add_all(getattr(ctx.rule.attr, "copts", []))
         arguments.add_all(context.quote_includes, before_each = "-iquote")
         arguments.add_all(context.system_includes, before_each = "-isystem")
         arguments.add_all(depset(transitive = [context.defines, context.local_defines]), format_each = "-D%s")

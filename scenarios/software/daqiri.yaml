@@ -31,6 +31,7 @@ roce:
   rnr_timer: {value: 0.64 ms, origin: spec}
   workers: {value: true, origin: spec}
   thread_per_pair: {value: true, origin: spec}
+  thread_per_direction: {value: false, origin: spec}
   cold_buffers: {value: true, origin: spec}
   max_batch: {value: 1, origin: spec}
   reap_batch: {value: 1, origin: spec}
@@ -61,6 +62,8 @@ udp:
   rx_depth: {value: 1024, origin: spec, source: the mlx5 driver's default}
   max_batch: {value: 1, origin: spec}
   reader: {value: true, origin: spec}
+  batch_size: {value: 1 B, origin: spec}
+  offload: {value: false, origin: spec}
   read_datagrams: {value: 32, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
   send_call_cost: {value: 426 ns, origin: fitted, source: as for TCP}

@@ -14,6 +14,7 @@ roce:
   rnr_timer: {value: 0.64 ms, origin: spec}
   workers: {value: false, origin: spec}
   thread_per_pair: {value: false, origin: spec}
+  thread_per_direction: {value: false, origin: spec}
   cold_buffers: {value: false, origin: spec}
   max_batch: {value: 32768, origin: spec, source: --post_list}
   reap_batch: {value: 16, origin: estimated}

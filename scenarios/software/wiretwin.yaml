@@ -31,6 +31,7 @@ roce:
   rnr_timer: {value: 0.64 ms, origin: spec}
   workers: {value: false, origin: spec}
   thread_per_pair: {value: true, origin: spec}
+  thread_per_direction: {value: true, origin: spec}
   cold_buffers: {value: true, origin: spec}
   max_batch: {value: 32768, origin: spec}
   reap_batch: {value: 16, origin: spec}
@@ -61,6 +62,8 @@ udp:
   rx_depth: {value: 1024, origin: spec, source: the mlx5 driver's default}
   max_batch: {value: 1024, origin: spec, source: Linux's limit on sendmmsg}
   reader: {value: false, origin: spec}
+  batch_size: {value: 65507 B, origin: spec}
+  offload: {value: true, origin: spec}
   read_datagrams: {value: 64, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
   send_call_cost: {value: 350 ns, origin: estimated}

@@ -7,5 +7,8 @@ cc_library(
         "//tests:__subpackages__",
         "//tools:__pkg__",
     ],
-    deps = ["//model:units"],
+    deps = [
+        "//model:histogram",
+        "//model:units",
+    ],
 )

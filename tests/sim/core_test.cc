@@ -1,8 +1,8 @@
 #include <cmath>
 #include <random>
 
+#include "model/histogram.h"
 #include "sim/core/delay_line.h"
-#include "sim/core/histogram.h"
 #include "sim/core/stratified.h"
 #include "sim/core/world.h"
 #include "tests/support/cells.h"

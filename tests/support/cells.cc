@@ -28,7 +28,7 @@ Plan Cells::plan_of(const TextFile& file, std::string_view settings) {
 }
 
 Outcome Cells::predict(std::string_view settings, sim::Fidelity fidelity) {
-  return sim::Simulator(fidelity).run(setup(settings));
+  return sim::Simulator(fidelity).run(setup(settings)).outcome;
 }
 
 double Cells::gbps(std::string_view settings, sim::Fidelity fidelity) {

@@ -4,15 +4,22 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "model/units.h"
 
-namespace wiretwin::sim {
+namespace wiretwin {
 
 /// Buckets grow with their value, so that a percentile is within 0.4%.
 class Histogram {
  public:
+  Histogram() = default;
+  explicit Histogram(std::vector<Count> counts) : counts_(std::move(counts)) {}
+
+  const std::vector<Count>& counts() const { return counts_; }
+
+  /// Allocates only for a value larger than all before it. `value` must not be negative.
   void add(Duration value, Count weight) {
     // A double's exponent and leading bits are just such a bucket number.
     const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(value.count() | 1));
@@ -22,6 +29,8 @@ class Histogram {
     }
     counts_[bucket] += weight;
   }
+
+  void add(const Histogram& other);
 
   /// The mean of what was added since `earlier`; 0 if nothing was.
   Duration mean_since(const Histogram& earlier) const;
@@ -46,4 +55,4 @@ class Histogram {
   std::vector<Count> counts_;
 };
 
-}  // namespace wiretwin::sim
+}  // namespace wiretwin

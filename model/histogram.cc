@@ -1,8 +1,15 @@
-#include "sim/core/histogram.h"
+#include "model/histogram.h"
 
+#include <algorithm>
+#include <functional>
 #include <numeric>
 
-namespace wiretwin::sim {
+namespace wiretwin {
+
+void Histogram::add(const Histogram& other) {
+  counts_.resize(std::max(counts_.size(), other.counts_.size()));
+  std::ranges::transform(other.counts_, counts_, counts_.begin(), std::plus());
+}
 
 Duration Histogram::mean_since(const Histogram& earlier) const {
   double sum = 0;
@@ -33,4 +40,4 @@ std::optional<Duration> Histogram::percentile(double share) const {
   return std::nullopt;
 }
 
-}  // namespace wiretwin::sim
+}  // namespace wiretwin

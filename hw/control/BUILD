@@ -1,0 +1,15 @@
+cc_library(
+    name = "control",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//cli:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//hw/host",
+        "//hw/protocol",
+        "//model",
+        "//third_party:fmt",
+    ],
+)

@@ -1,0 +1,127 @@
+#include "hw/protocol/messages.h"
+
+#include <nlohmann/json.hpp>
+
+#include "model/settings.h"
+
+namespace nlohmann {
+
+template <class T>
+struct adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) {
+    out = value ? json(*value) : json();
+  }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+template <>
+struct adl_serializer<wiretwin::Duration> {
+  static void to_json(json& out, wiretwin::Duration time) { out = time.count(); }
+  static void from_json(const json& in, wiretwin::Duration& time) {
+    time = wiretwin::Duration{in.get<std::int64_t>()};
+  }
+};
+
+}  // namespace nlohmann
+
+namespace wiretwin {
+
+using Json = nlohmann::json;
+
+void to_json(Json& out, Bytes size) { out = size.count(); }
+void from_json(const Json& in, Bytes& size) { size = Bytes{in.get<std::int64_t>()}; }
+void to_json(Json& out, Rate rate) { out = rate.in_gbps(); }
+void from_json(const Json& in, Rate& rate) { rate = Rate::gbps(in.get<double>()); }
+void to_json(Json& out, const Histogram& histogram) { out = histogram.counts(); }
+void from_json(const Json& in, Histogram& histogram) {
+  histogram = Histogram(in.get<std::vector<Count>>());
+}
+
+void to_json(Json& out, const Cell& cell) {
+  for (const Setting& setting : settings()) {
+    if (const Value value = setting.read(cell); is_known(value)) {
+      out[std::string(setting.name)] = to_text(value);
+    }
+  }
+}
+
+void from_json(const Json& in, Cell& cell) {
+  for (const auto& [name, text] : in.items()) {
+    const Setting& setting = setting_named(name);
+    setting.write(cell, setting.parse(text.get<std::string>()));
+  }
+}
+
+namespace hw {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Port, interface, address, port, pci, vdev, rdma_device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, cell, is_near, ports, sender_cores, receiver_cores, run_id,
+                                   warm_up, check_payload, is_buffer_stated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Address, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, mtu, link, socket_buffer, tx_depth, rx_depth, pcie_gen,
+                                   pcie_lanes, versions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCounts, drops_sender, drops_nic, drops_ring, drops_socket,
+                                   rnr_retries, retries, phy_packets, corrupt)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tallies, sent, sent_timed, received, received_timed,
+                                   out_of_order, strays, corrupt, sender_cpu, receiver_cpu,
+                                   latencies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, tallies, device, facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, cause, host_lacks)
+
+namespace {
+
+template <std::size_t Index = 0>
+Message alternative(std::size_t index, const Json& body) {
+  if constexpr (Index == std::variant_size_v<Message>) {
+    throw std::runtime_error("an unknown message");
+  } else if (index != Index) {
+    return alternative<Index + 1>(index, body);
+  } else if constexpr (std::is_empty_v<std::variant_alternative_t<Index, Message>>) {
+    return Message(std::in_place_index<Index>);
+  } else {
+    return body.get<std::variant_alternative_t<Index, Message>>();
+  }
+}
+
+}  // namespace
+
+void Tallies::add(const Tallies& other) {
+  sent += other.sent;
+  sent_timed += other.sent_timed;
+  received += other.received;
+  received_timed += other.received_timed;
+  out_of_order += other.out_of_order;
+  strays += other.strays;
+  corrupt += other.corrupt;
+  sender_cpu += other.sender_cpu;
+  receiver_cpu += other.receiver_cpu;
+  latencies.add(other.latencies);
+}
+
+std::string encode(const Message& message) {
+  const Json body = std::visit(
+      []<class T>(const T& content) {
+        if constexpr (std::is_empty_v<T>) {
+          return Json();
+        } else {
+          return Json(content);
+        }
+      },
+      message);
+  return Json::array({message.index(), body}).dump(-1, ' ', false, Json::error_handler_t::replace) +
+         "\n";
+}
+
+Message decode(const std::string& line) {
+  try {
+    const Json parsed = Json::parse(line);
+    return alternative(parsed.at(0).get<std::size_t>(), parsed.at(1));
+  } catch (const Json::exception&) {
+    throw std::runtime_error("not a message: " + line.substr(0, 200));
+  }
+}
+
+}  // namespace hw
+}  // namespace wiretwin

@@ -1,0 +1,124 @@
+// What wiretwin and a worker say to each other, a line of JSON at a time, over the worker's
+// standard input and output:
+//
+//   wiretwin               worker
+//   Job         ─►         opens its devices
+//               ◄─ Address
+//   the peer's Address ─►  connects
+//               ◄─ Ready
+//   Go          ─►         warms up, then sends and receives for the duration
+//               ◄─ Ready
+//   Go          ─►         drains
+//               ◄─ Report
+//
+// At any point the worker may answer with a Fault instead. It exits when its input closes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/cell.h"
+#include "model/histogram.h"
+#include "model/units.h"
+
+namespace wiretwin::hw {
+
+/// One end's way onto one rail, from the endpoints file. Empty or 0 where it says nothing.
+struct Port {
+  std::string interface;
+  std::string address;  ///< IPv4.
+  Count port = 0;       ///< The first TCP or UDP port; 0 lets the kernel choose.
+  std::string pci;      ///< For DPDK, with any device arguments after a comma.
+  std::string vdev;     ///< For DPDK, in place of `pci`.
+  std::string rdma_device;
+};
+
+struct Job {
+  bool sends() const { return is_near || cell.direction == Direction::both; }
+  bool receives() const { return !is_near || cell.direction == Direction::both; }
+
+  Cell cell;
+  bool is_near = false;  ///< One-way data flows from near to far. The far end is opened first.
+  /// One for each of `cell.rails`. Flow `i` uses port `i % rails`.
+  std::vector<Port> ports;
+  /// A core for each of the end's senders, and for each of its receivers; empty if unpinned.
+  std::vector<int> sender_cores;
+  std::vector<int> receiver_cores;
+  std::uint32_t run_id = 0;  ///< Random, and the same at both ends.
+  Duration warm_up{};
+  bool check_payload = false;
+  bool is_buffer_stated = false;  ///< Whether the user chose `socket_buffer_bytes`.
+};
+
+/// Whatever the other end needs to connect, in the backend's own notation.
+struct Address {
+  std::string text;
+};
+
+struct Ready {};
+struct Go {};
+
+/// What was really in effect. Empty where it is not known or does not apply.
+struct Facts {
+  std::optional<Bytes> mtu;
+  std::optional<Rate> link;
+  std::optional<Bytes> socket_buffer;
+  std::optional<Count> tx_depth;
+  std::optional<Count> rx_depth;
+  std::optional<Count> pcie_gen;
+  std::optional<Count> pcie_lanes;
+  std::string versions;  ///< Such as `DPDK 22.11.4 net_memif`.
+};
+
+/// The kernel's or the device's own counts for this end, since it connected. Empty if it has none.
+struct DeviceCounts {
+  std::optional<Count> drops_sender;
+  std::optional<Count> drops_nic;
+  std::optional<Count> drops_ring;
+  std::optional<Count> drops_socket;
+  std::optional<Count> rnr_retries;
+  std::optional<Count> retries;
+  std::optional<Count> phy_packets;  ///< Received off the cable.
+  /// Found by the backend where the measuring loop cannot see the data, as after an RDMA write.
+  Count corrupt = 0;
+};
+
+/// What the measuring loop counted, in messages. `timed` is within the duration, after the warm-up.
+struct Tallies {
+  void add(const Tallies& other);
+
+  Count sent = 0;
+  Count sent_timed = 0;
+  Count received = 0;
+  Count received_timed = 0;
+  Count out_of_order = 0;  ///< Late or repeated, by their sequence numbers.
+  Count strays = 0;
+  Count corrupt = 0;
+  Duration sender_cpu{};
+  Duration receiver_cpu{};
+  Histogram latencies;
+};
+
+struct Report {
+  Tallies tallies;
+  DeviceCounts device;
+  Facts facts;
+};
+
+struct Fault {
+  std::string cause;
+  bool host_lacks = false;  ///< No other cell would fare better.
+};
+
+using Message = std::variant<Job, Address, Ready, Go, Report, Fault>;
+
+/// One line, with its newline.
+std::string encode(const Message& message);
+/// Throws std::runtime_error.
+Message decode(const std::string& line);
+
+}  // namespace wiretwin::hw

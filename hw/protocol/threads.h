@@ -1,0 +1,29 @@
+// How many threads a cell needs. wiretwin chooses their cores, and the backends make them.
+#pragma once
+
+#include "model/cell.h"
+#include "model/wire.h"
+
+namespace wiretwin::hw {
+
+/// An RDMA write or read involves a program at one end only. That end has a `Sender`, which also
+/// confirms delivery: the data's source for a write, and its destination for a read.
+inline bool is_one_sided(const Cell& cell) {
+  return cell.transport == Transport::roce && cell.roce_op != RoceOp::send;
+}
+
+struct ThreadCounts {
+  Count senders = 0;
+  Count receivers = 0;
+};
+
+inline ThreadCounts thread_counts(const Cell& cell, bool is_near) {
+  const bool both = cell.direction == Direction::both;
+  const bool is_read = is_one_sided(cell) && cell.roce_op == RoceOp::read;
+  const bool initiates = both || is_near != is_read;
+  const bool receives = (both || !is_near) && !is_one_sided(cell);
+  return {initiates ? flows_of(cell) * cell.tx_queues : 0,
+          receives ? flows_of(cell) * cell.rx_queues : 0};
+}
+
+}  // namespace wiretwin::hw

@@ -1,16 +1,39 @@
-cc_binary(
-    name = "wiretwin",
+load("@system//:libraries.bzl", "FOUND")
+
+WORKERS = {
+    "asio": "//hw/socket:wiretwin-socket",
+    "dpdk": "//hw/dpdk:wiretwin-dpdk",
+    "verbs": "//hw/roce:wiretwin-roce",
+}
+
+cc_library(
+    name = "cli",
     srcs = glob([
         "*.cc",
         "*.h",
     ]),
-    visibility = ["//visibility:public"],
     deps = [
         "//analysis",
+        "//hw/control",
+        "//hw/host",
         "//model",
         "//scenarios:built_in",
         "//sim",
         "//third_party:cli11",
         "//third_party:fmt",
     ],
+)
+
+cc_binary(
+    name = "wiretwin",
+    data = [WORKERS[library] for library in FOUND],
+    visibility = ["//visibility:public"],
+    deps = [":cli"],
+)
+
+# The same program, for targets that only predict and so need not wait for the workers to build.
+cc_binary(
+    name = "wiretwin_alone",
+    visibility = ["//visibility:public"],
+    deps = [":cli"],
 )

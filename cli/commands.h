@@ -6,9 +6,9 @@
 
 namespace wiretwin::cli {
 
-enum class ExitCode { fine = 0, disagreed = 1, bad_input = 2, host_lacks = 3 };
+enum class ExitCode { fine = 0, disagreed = 1, bad_input = 2, host_lacks = 3, timed_out = 124 };
 
-/// For every command that simulates cells and writes rows. Empty text is a flag left out.
+/// For every command that writes rows. Empty text is a flag left out.
 struct RowOptions {
   std::vector<std::string> assignments;
   std::string format;
@@ -19,6 +19,15 @@ struct RowOptions {
 
 struct PredictOptions : RowOptions {
   std::string file;
+  std::string loss_free;  ///< The loss allowed, in percent.
+};
+
+struct MeasureOptions : PredictOptions {
+  std::string endpoints;
+  std::string warm_up;
+  std::string timeout;
+  bool check_payload = false;
+  bool resume = false;
 };
 
 struct CompareOptions : RowOptions {
@@ -29,6 +38,7 @@ struct CompareOptions : RowOptions {
 };
 
 ExitCode predict(const PredictOptions& options);
+ExitCode measure(const MeasureOptions& options);
 ExitCode compare(const CompareOptions& options);
 
 }  // namespace wiretwin::cli

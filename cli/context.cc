@@ -45,6 +45,13 @@ Context::Context(const RowOptions& options)
           .threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency(),
           .on_progress = ProgressBar()} {}
 
+const Backend& Context::searching(const Backend& trials, const std::string& allowed_loss) {
+  if (allowed_loss.empty()) {
+    return trials;
+  }
+  return search_.emplace(trials, std::get<double>(Domain::real(0, 100, Unit::percent).parse("--max-loss", allowed_loss)));
+}
+
 Plan Context::plan(const std::string& path) {
   return with_warnings_shown(
       path.empty() ? plan_scenario({}, overrides_, catalog_)

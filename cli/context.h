@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "analysis/loss_free.h"
 #include "cli/commands.h"
 #include "model/backend.h"
 #include "model/catalog.h"
@@ -22,6 +23,10 @@ class Context {
   Plan plan_results_only(const std::string& path);
 
   const Backend& backend() const { return simulator_; }
+  /// `trials` itself, or a search over it if `allowed_loss` is given.
+  const Backend& searching(const Backend& trials, const std::string& allowed_loss);
+  const Output& output() const { return output_; }
+  Format format() const { return format_; }
   const RunOptions& run_options() const { return run_options_; }
 
   void write(std::span<const Row> rows) const { output_.write(format_rows(rows, format_)); }
@@ -32,6 +37,7 @@ class Context {
   Format format_;
   Output output_;
   sim::Simulator simulator_;
+  std::optional<LossFreeSearch> search_;
   RunOptions run_options_;
 };
 

@@ -81,11 +81,12 @@ Catalog::Description Catalog::describe(std::string_view setting, const std::stri
   description.values = read_sections(sections);
 
   const bool named_base = !base_name.empty();
-  if (named_base || shipped == nullptr) {
+  const std::string usual(setting_named(setting).default_text);
+  if (named_base || shipped == nullptr || (setting == "platform" && name != usual)) {
     // A file with no base still needs the values that later releases add. They describe some
     // other machine or program, so here they are estimates.
     Description base = describe(
-        setting, named_base ? base_name : std::string(setting_named(setting).default_text));
+        setting, named_base ? base_name : usual);
     for (auto& [key, value] : base.values) {
       value.origin = named_base ? value.origin : Origin::estimated;
     }

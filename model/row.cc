@@ -87,6 +87,16 @@ constexpr std::array kJudgement{
 
 }  // namespace
 
+void set_latencies(Outcome& outcome, const Histogram& latencies) {
+  const auto percentile = [&](double share) {
+    const auto latency = latencies.percentile(share);
+    return latency ? Figure(tidy(to_microseconds(*latency))) : std::nullopt;
+  };
+  outcome.latency_p50_us = percentile(0.5);
+  outcome.latency_p99_us = percentile(0.99);
+  outcome.latency_p999_us = percentile(0.999);
+}
+
 std::span<const Field<Outcome>> outcome_columns() { return kOutcome; }
 std::span<const Field<Judgement>> judgement_columns() { return kJudgement; }
 

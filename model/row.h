@@ -8,6 +8,7 @@
 
 #include "model/cell.h"
 #include "model/field.h"
+#include "model/histogram.h"
 
 namespace wiretwin {
 
@@ -62,6 +63,9 @@ struct Outcome {
   std::string cell_id;
   std::string note;
 };
+
+/// Fills in the latency percentiles, unless the histogram is empty.
+void set_latencies(Outcome& outcome, const Histogram& latencies);
 
 /// What `compare` adds.
 struct Judgement {

@@ -75,13 +75,13 @@ std::string json_member(const ExtraColumn& field) {
 
 }  // namespace
 
-std::string format_rows(std::span<const Row> rows, Format format) {
+std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_header) {
   if (format == Format::table) {
     return format_table(rows);
   }
   const Layout layout(rows);
   std::string text;
-  if (format == Format::csv) {
+  if (format == Format::csv && with_csv_header) {
     text = joined(layout.fields({}), [](auto& field) { return csv_field(field.name); }) + "\n";
   }
   for (const Row& row : rows) {

@@ -82,6 +82,10 @@ Packets udp_packets(Bytes payload, Bytes mtu) {
   return framed(data, data <= room ? room : room - room % Bytes{8}, kEthernetHeader + kIpHeader);
 }
 
+Count offload_group(Bytes payload, Count batch, Bytes mtu) {
+  return udp_packets(payload, mtu).count > 1 ? 1 : std::min({batch, kMostOffloadedDatagrams, kLargestDatagram / payload});
+}
+
 Bytes counted_bytes(const Cell& cell) {
   return cell.transport == Transport::dpdk ? cell.payload + kDpdkHeaders : cell.payload;
 }

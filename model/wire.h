@@ -44,6 +44,9 @@ Packets tcp_packets(Bytes data, Bytes mtu);
 /// One datagram, in fragments if it exceeds the MTU.
 Packets udp_packets(Bytes payload, Bytes mtu);
 
+/// How many datagrams of a batch pass the kernel as one segment: 1 if they need fragments.
+Count offload_group(Bytes payload, Count batch, Bytes mtu);
+
 /// The bytes of one packet or message that `gbps` and `target_gbps` count.
 Bytes counted_bytes(const Cell& cell);
 

@@ -73,11 +73,6 @@ std::string note_for(const Setup& setup, const Simulation& simulation, Point bot
   return fmt::to_string(fmt::join(notes, "; "));
 }
 
-Figure latency_us(const Simulation& simulation, double share) {
-  const auto latency = simulation.run.latencies.percentile(share);
-  return latency ? Figure(tidy(to_microseconds(*latency))) : std::nullopt;
-}
-
 }  // namespace
 
 Outcome Simulator::predict(const Setup& setup) const {
@@ -94,7 +89,7 @@ Outcome Simulator::predict(const Setup& setup) const {
   const double sent = delivered + each_way.dropped();
   const double seconds = to_seconds(cell.duration);
   const double gbps_each = counted_bytes(cell).bits() / seconds / 1e9;
-  return {
+  Outcome outcome{
       .source = "sim",
       .status = Status::predicted,
       .gbps = tidy(delivered * gbps_each),
@@ -102,9 +97,6 @@ Outcome Simulator::predict(const Setup& setup) const {
       .packets = delivered,
       .pps = tidy(delivered / seconds),
       .loss_pct = sent > 0 ? Figure(tidy(100 * each_way.dropped() / sent)) : std::nullopt,
-      .latency_p50_us = latency_us(simulation, 0.5),
-      .latency_p99_us = latency_us(simulation, 0.99),
-      .latency_p999_us = latency_us(simulation, 0.999),
       .bottleneck = std::string(name_of(bottleneck)),
       .drops_nic = each_way[Tally::dropped_at_nic],
       .drops_ring = each_way[Tally::dropped_at_ring],
@@ -114,6 +106,8 @@ Outcome Simulator::predict(const Setup& setup) const {
       .cpu_rx_pct = tidy(100 * simulation.rx_cores),
       .note = note_for(setup, simulation, bottleneck),
   };
+  set_latencies(outcome, simulation.run.latencies);
+  return outcome;
 }
 
 }  // namespace wiretwin::sim

@@ -12,13 +12,13 @@ def _launcher(ctx):
     if ctx.attr.banner:
         lines.append("printf '%%s\\n\\n' %s >&2" % _quote(ctx.attr.banner))
     lines.append('exec "$files"/{} {} "$files"/{} "$@"\n'.format(
-        _quote(ctx.executable._wiretwin.short_path),
+        _quote(ctx.executable.wiretwin.short_path),
         " ".join([_quote(word) for word in ctx.attr.command]),
         _quote(ctx.file.src.short_path),
     ))
     ctx.actions.write(script, "\n".join(lines), is_executable = True)
     runfiles = ctx.runfiles([ctx.file.src] + ctx.files.data)
-    runfiles = runfiles.merge(ctx.attr._wiretwin[DefaultInfo].default_runfiles)
+    runfiles = runfiles.merge(ctx.attr.wiretwin[DefaultInfo].default_runfiles)
     return [DefaultInfo(executable = script, runfiles = runfiles)]
 
 _scenario_launcher = rule(
@@ -29,18 +29,34 @@ _scenario_launcher = rule(
         "command": attr.string_list(),
         "data": attr.label_list(allow_files = True),
         "src": attr.label(allow_single_file = True, mandatory = True),
-        "_wiretwin": attr.label(default = "//cli:wiretwin", executable = True, cfg = "target"),
+        "wiretwin": attr.label(mandatory = True, executable = True, cfg = "target"),
     },
 )
 
-def wiretwin_scenario(name, src = None, command = ["predict"], **kwargs):
-    """`bazel run :name -- ARGS` runs `wiretwin predict src ARGS`.
+def wiretwin_scenario(name, src = None, command = ["predict"], banner = "", measure_flags = [], **kwargs):
+    """`bazel run :name -- ARGS` runs `wiretwin predict src ARGS`, and `:name.measure` measures it.
 
     Args:
       name: The target's name.
       src: A scenario or results file; `name.yaml` by default.
-      command: The command and its flags.
-      **kwargs: `banner`, a line for standard error; `data`, files that `src` names; and Bazel's
-        common attributes.
+      command: The command and its flags, in place of `predict`.
+      banner: A line for standard error before that command.
+      measure_flags: Flags for `measure`.
+      **kwargs: `data`, files that `src` names, and Bazel's common attributes.
     """
-    _scenario_launcher(name = name, src = src or name + ".yaml", command = command, **kwargs)
+    src = src or name + ".yaml"
+    _scenario_launcher(
+        name = name,
+        src = src,
+        banner = banner,
+        command = command,
+        wiretwin = Label("//cli:wiretwin_alone"),
+        **kwargs
+    )
+    _scenario_launcher(
+        name = name + ".measure",
+        src = src,
+        command = ["measure"] + measure_flags,
+        wiretwin = Label("//cli:wiretwin"),
+        **kwargs
+    )

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/context.h"
+#include "hw/control/hardware.h"
+#include "model/row_log.h"
+#include "model/text.h"
+#include "model/yaml_tree.h"
+
+namespace wiretwin::cli {
+namespace {
+
+std::optional<Duration> duration_flag(const std::string& name, const std::string& text, double least) {
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  return from_seconds(std::get<double>(Domain::real(least, 1e6, Unit::seconds).parse(name, text)));
+}
+
+hw::HardwareOptions hardware_options(const MeasureOptions& options) {
+  return {.endpoints = options.endpoints.empty() ? hw::Endpoints{} : hw::read_endpoints(read_text_file(options.endpoints, kYamlSizeLimit)),
+          .warm_up = duration_flag("--warm-up", options.warm_up, 0),
+          .timeout = duration_flag("--timeout", options.timeout, 1e-3),
+          .check_payload = options.check_payload};
+}
+
+std::vector<Row> earlier_rows(const MeasureOptions& options, const Context& context) {
+  if (!context.output().replaces() || context.format() == Format::table) {
+    throw InputError("--resume needs -o with a CSV or JSON Lines file");
+  }
+  const bool exists = std::filesystem::exists(options.output) && !std::filesystem::is_empty(options.output);
+  return exists ? read_results(read_text_file(options.output, kResultsSizeLimit)).rows : std::vector<Row>{};
+}
+
+void show_progress(std::size_t index, std::size_t total, const Row& row) {
+  const Outcome& outcome = row.outcome;
+  fmt::print(stderr, "[{}/{}] {} {} B: {}{}\n", index + 1, total, name_of(row.cell.transport), row.cell.payload.count(),
+             outcome.gbps ? fmt::format("{:.4g} Gb/s", *outcome.gbps) : "no figure",
+             outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
+}
+
+}  // namespace
+
+ExitCode measure(const MeasureOptions& options) {
+  const hw::Machine machine = hw::read_machine();
+  // A row says what really ran, whatever the scenario was written for.
+  MeasureOptions here = options;
+  here.assignments.insert(here.assignments.end(), {"platform=" + machine.platform, "software=wiretwin"});
+  Context context(here);
+  const Plan plan = context.plan(options.file);
+  const hw::Hardware hardware(hardware_options(options), machine);
+  for (std::size_t i = 0; i < plan.setups.size(); ++i) {
+    located({fmt::format("{}cell {}", options.file.empty() ? "" : options.file + ": ", i + 1)},
+            [&] { hardware.check(plan.setups[i]); });
+  }
+  const Backend& backend = context.searching(hardware, options.loss_free);
+  RowLog log(plan, context.output(), context.format(), options.loss_free);
+  if (options.resume) {
+    log.resume(earlier_rows(options, context));
+  }
+
+  ExitCode code = ExitCode::fine;
+  try {
+    for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+      if (!log.is_done(i)) {
+        const Row row = run_row(plan, i, backend);
+        show_progress(i, plan.rows.size(), row);
+        log.add(i, row);
+        if (row.outcome.has_failed()) {
+          code = std::max(code, row.outcome.status == Status::timeout ? ExitCode::timed_out : ExitCode::disagreed);
+        }
+      }
+    }
+  } catch (const hw::Interrupted& interrupted) {
+    fmt::print(stderr, "wiretwin: interrupted; the finished cells are kept\n");
+    code = static_cast<ExitCode>(128 + interrupted.signal());
+  } catch (const HostError&) {
+    log.finish();
+    throw;
+  }
+  log.finish();
+  return code;
+}
+
+}  // namespace wiretwin::cli

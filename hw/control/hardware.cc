@@ -1,0 +1,83 @@
+#include "hw/control/hardware.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "hw/control/measured_row.h"
+#include "hw/control/supervisor.h"
+#include "model/settings.h"
+#include "model/version.h"
+
+namespace wiretwin::hw {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// Beside this program once installed, and in its own folder of Bazel's output before that.
+std::string worker_for(Transport transport) {
+  const std::string backend(is_socket(transport) ? "socket" : name_of(transport));
+  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {here, here.parent_path() / "hw" / backend}) {
+    if (const fs::path path = folder / ("wiretwin-" + backend); fs::exists(path)) {
+      return path.string();
+    }
+  }
+  const std::string_view package = transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
+  throw HostError(fmt::format("wiretwin-{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin",
+                              backend, is_socket(transport) ? "libboost-dev" : package));
+}
+
+std::vector<std::string> command_for(const Endpoint& endpoint, Transport transport) {
+  std::vector<std::string> command = endpoint.launcher();
+  command.push_back(worker_for(transport));
+  return command;
+}
+
+Row failed_row(Cell cell, const RunFailure& failure) {
+  // Nobody saw what was in effect.
+  for (const std::string_view setting : {"link_gbps", "pcie_gen", "pcie_lanes"}) {
+    forget(cell, setting);
+  }
+  return {.cell = std::move(cell), .outcome = {.status = failure.status(), .note = failure.what()}};
+}
+
+}  // namespace
+
+void Hardware::check(const Setup& setup) const {
+  jobs_for(setup, options_.endpoints, machine_);
+  worker_for(setup.cell.transport);
+}
+
+Row Hardware::run(const Setup& setup) const {
+  const Cell& cell = setup.cell;
+  Jobs jobs = jobs_for(setup, options_.endpoints, machine_);
+  const std::uint32_t run_id = std::random_device()();
+  const Duration warm_up = options_.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
+  for (Job* job : {&jobs.near, &jobs.far}) {
+    job->run_id = run_id;
+    job->warm_up = warm_up;
+    job->check_payload = options_.check_payload;
+  }
+  const Commands commands{command_for(options_.endpoints.near, cell.transport), command_for(options_.endpoints.far, cell.transport)};
+  const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
+  const std::time_t began = std::time(nullptr);
+
+  Row row;
+  try {
+    row = measured_row(jobs.near, supervise(commands, jobs, timeout, interruption_));
+  } catch (const RunFailure& failure) {
+    row = failed_row(jobs.near.cell, failure);
+  }
+  Outcome& outcome = row.outcome;
+  outcome.source = "hw";
+  outcome.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(began));
+  outcome.host = machine_.name;
+  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion, machine_.kernel, outcome.versions.empty() ? "" : "; ", outcome.versions);
+  return row;
+}
+
+}  // namespace wiretwin::hw

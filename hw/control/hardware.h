@@ -1,0 +1,38 @@
+// The real backends: a cell in, two worker processes, a row out.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "hw/control/endpoints.h"
+#include "hw/control/interruption.h"
+#include "hw/host/machine.h"
+#include "model/backend.h"
+
+namespace wiretwin::hw {
+
+struct HardwareOptions {
+  Endpoints endpoints;
+  std::optional<Duration> warm_up;  ///< By default a tenth of the duration, from 0.1 s to 1 s.
+  std::optional<Duration> timeout;  ///< By default the run's own length and 30 s more.
+  bool check_payload = false;
+};
+
+/// Runs one cell at a time.
+class Hardware final : public Backend {
+ public:
+  Hardware(HardwareOptions options, Machine machine) : options_(std::move(options)), machine_(std::move(machine)) {}
+
+  /// Throws SettingError if a setting cannot be honoured, and HostError if there is no worker.
+  void check(const Setup& setup) const;
+
+  /// A run that goes wrong gives a `failed` or `timeout` row. Throws HostError and Interrupted.
+  Row run(const Setup& setup) const override;
+
+ private:
+  HardwareOptions options_;
+  Machine machine_;
+  Interruption interruption_;
+};
+
+}  // namespace wiretwin::hw

@@ -1,0 +1,84 @@
+#include "hw/control/jobs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "hw/control/placement.h"
+#include "model/settings.h"
+#include "model/wire.h"
+
+namespace wiretwin::hw {
+namespace {
+
+constexpr Bytes kSmallestDatagram{22};
+constexpr Bytes kLargestBatch = gibibytes(2);
+
+void require(bool holds, const std::string& setting, const std::string& problem) {
+  if (!holds) {
+    throw SettingError(setting, problem);
+  }
+}
+
+void check_transport(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  const auto lacks = [&](std::string_view what) {
+    return fmt::format("{} has no {}; leave this setting out", name_of(cell.transport), what);
+  };
+  const bool is_roce = cell.transport == Transport::roce;
+  if (cell.transport != Transport::dpdk) {
+    require(cell.tx_queues == 1, "tx_queues", lacks("queues of its own, only pairs"));
+    require(cell.rx_queues == 1, "rx_queues", lacks("queues of its own, only pairs"));
+  }
+  require(is_roce || cell.roce_op == RoceOp::send, "roce_op", lacks("such operation"));
+  require(is_roce || !setup.is_stated("rnr_timer_ms"), "rnr_timer_ms", lacks("such timer"));
+  require(is_socket(cell.transport) || !setup.is_stated("socket_buffer_bytes"), "socket_buffer_bytes", lacks("sockets"));
+  if (is_socket(cell.transport)) {
+    // A predicted row states the profile's ring size, and must be measurable.
+    const Count usual = cell.transport == Transport::udp ? setup.software.udp.rx_depth : 0;
+    require(cell.tx_depth == 0, "tx_depth", lacks("depth that a program can set"));
+    require(cell.rx_depth == usual, "rx_depth", lacks("depth that a program can set"));
+    require(cell.payload * cell.batch <= kLargestBatch, "batch", "a batch may hold at most 2 GiB");
+    const Count most = (cell.transport == Transport::udp ? setup.software.udp.max_batch : setup.software.tcp.max_batch);
+    require(cell.batch <= most, "batch", fmt::format("one call takes at most {} messages", most));
+  }
+  require(cell.transport != Transport::udp || cell.payload >= kSmallestDatagram, "payload_bytes",
+          "a measured datagram needs 22 bytes for its sequence number and time");
+}
+
+void check_machine(const Cell& cell, const Endpoints& endpoints) {
+  require(cell.workload == Workload::none, "workload", "measure runs no workloads; use none");
+  require(cell.collective == Collective::none, "collective", "measure runs no collectives");
+  require(cell.hosts == 1, "hosts", "measure runs both ends on this machine; use 1");
+  const Count rails = std::max<Count>(1, std::ssize(endpoints.near.rails));
+  require(cell.rails <= rails, "rails", fmt::format("{} asked for, but the endpoints have {}; see --endpoints", cell.rails, rails));
+  require(cell.rails <= flows_of(cell), "rails", fmt::format("a connection stays on one rail; set pairs={}", cell.rails));
+}
+
+Job job_for(const Setup& setup, const Endpoint& endpoint, bool is_near) {
+  Job job{.cell = setup.cell, .is_near = is_near, .ports = endpoint.rails,
+          .is_buffer_stated = setup.is_stated("socket_buffer_bytes")};
+  job.ports.resize(static_cast<std::size_t>(setup.cell.rails));
+  return job;
+}
+
+}  // namespace
+
+Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine) {
+  check_machine(setup.cell, endpoints);
+  check_transport(setup);
+  const Jobs unpinned{job_for(setup, endpoints.near, true), job_for(setup, endpoints.far, false)};
+  Jobs jobs = unpinned;
+  try {
+    assign_cores(jobs.near, jobs.far, endpoints, machine);
+  } catch (const SettingError& error) {
+    if (error.setting() != "placement" || setup.is_stated("placement")) {
+      throw;
+    }
+    jobs = unpinned;
+    jobs.near.cell.placement = jobs.far.cell.placement = Placement::unpinned;
+  }
+  return jobs;
+}
+
+}  // namespace wiretwin::hw

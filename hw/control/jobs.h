@@ -1,0 +1,20 @@
+// Turns a cell into a job for each end, or says why this machine cannot run it as asked.
+#pragma once
+
+#include "hw/control/endpoints.h"
+#include "hw/host/machine.h"
+#include "hw/protocol/messages.h"
+#include "model/setup.h"
+
+namespace wiretwin::hw {
+
+struct Jobs {
+  Job near;
+  Job far;
+};
+
+/// If the user left `placement` alone and there are too few cores for it, the jobs' cell is
+/// `unpinned`. Any other setting that cannot be honoured throws SettingError.
+Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine);
+
+}  // namespace wiretwin::hw

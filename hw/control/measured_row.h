@@ -1,0 +1,13 @@
+// Makes a row of what the two ends reported.
+#pragma once
+
+#include "hw/control/supervisor.h"
+#include "model/row.h"
+
+namespace wiretwin::hw {
+
+/// The row's settings are those that were in effect. It is `failed`, without figures, if nothing
+/// arrived, if data was wrong, or if a reliable transport lost any.
+Row measured_row(const Job& job, const Reports& reports);
+
+}  // namespace wiretwin::hw

@@ -1,0 +1,26 @@
+// Which machine this is, and what cores it has.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace wiretwin::hw {
+
+struct HostCore {
+  int id = 0;
+  std::string cluster;  ///< Equal for cores that share their last cache.
+  long speed = 0;       ///< Only for ranking.
+};
+
+struct Machine {
+  std::string name;
+  std::string kernel;
+  std::string platform;  ///< `dgx-spark` on a Spark, and `generic` on anything else.
+  std::vector<HostCore> cores;  ///< All that are online.
+  std::vector<int> allowed;     ///< Those that this process may use.
+};
+
+Machine read_machine(const std::filesystem::path& sysfs = "/sys");
+
+}  // namespace wiretwin::hw

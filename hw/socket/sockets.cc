@@ -1,0 +1,140 @@
+#include "hw/socket/sockets.h"
+
+#include <fmt/format.h>
+#include <linux/sockios.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+
+#include <boost/version.hpp>
+#include <sstream>
+#include <thread>
+
+#include "hw/host/posix.h"
+#include "model/error.h"
+
+namespace wiretwin::hw {
+
+using boost::asio::ip::make_address_v4;
+
+void wait_for(int socket, short events) {
+  pollfd watched{socket, events};
+  poll(&watched, 1, static_cast<int>(kLongestWait.count()));
+}
+
+bool is_send_queue_empty(int socket) {
+  int queued = 0;
+  checked(ioctl(socket, SIOCOUTQ, &queued), "reading the send queue");
+  if (queued > 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return queued == 0;
+}
+
+void set_buffer(int socket, int option, Bytes size) {
+  const auto half = static_cast<int>(size.count() / 2);  // The kernel doubles it.
+  const int forced = option == SO_SNDBUF ? SO_SNDBUFFORCE : SO_RCVBUFFORCE;
+  if (setsockopt(socket, SOL_SOCKET, forced, &half, sizeof half) != 0) {
+    checked(setsockopt(socket, SOL_SOCKET, option, &half, sizeof half), "setting a socket buffer");
+  }
+}
+
+Bytes buffer_size(int socket, int option) {
+  int size = 0;
+  socklen_t length = sizeof size;
+  checked(getsockopt(socket, SOL_SOCKET, option, &size, &length), "reading a socket buffer's size");
+  return Bytes{size};
+}
+
+Buffers::Buffers(Count count, Bytes size) : memory_(static_cast<std::size_t>((size * count).count())) {
+  const auto each = static_cast<std::size_t>(size.count());
+  for (std::size_t offset = 0; offset < memory_.size(); offset += each) {
+    slices_.push_back(std::span(memory_).subspan(offset, each));
+  }
+}
+
+void check(const boost::system::error_code& error, std::string_view doing, SocketAddress address) {
+  if (error) {
+    throw std::runtime_error(fmt::format("{} {}:{}: {}", doing, address.host.to_string(), address.port, error.message()));
+  }
+}
+
+SocketLink::SocketLink(const Job& job) : job_(job) {
+  for (const Port& port : job.ports) {
+    std::string address = port.address;
+    if (address.empty() && port.interface.empty() && !(port.pci + port.vdev + port.rdma_device).empty()) {
+      throw std::runtime_error("sockets need an `interface` or an `address` in the endpoints");
+    }
+    if (address.empty()) {
+      address = port.interface.empty() ? "127.0.0.1" : Interface::named(port.interface).address();
+    }
+    if (address.empty()) {
+      throw HostError(fmt::format("{} has no IPv4 address; give it one with `ip address add`", port.interface));
+    }
+    rails_.push_back({Interface::with_address(address), make_address_v4(address)});
+    if (!port.interface.empty() && rails_.back().interface.name() != port.interface) {
+      throw HostError(fmt::format("{} belongs to {}, not to {}", address, rails_.back().interface.name(), port.interface));
+    }
+    rails_.back().interface.check_running();
+  }
+  counts_at_start_ = read_counters();
+}
+
+SocketAddress SocketLink::local_address(Count pair, bool listens) const {
+  const auto rail = static_cast<std::size_t>(pair % job_.cell.rails);
+  const Count first = listens ? job_.ports[rail].port : 0;
+  return {rails_[rail].address, static_cast<unsigned short>(first == 0 ? 0 : first + pair)};
+}
+
+Address SocketLink::address() {
+  Address all;
+  for (const SocketAddress& each : bound_) {
+    all.text += fmt::format("{} {} ", each.host.to_string(), each.port);
+  }
+  return all;
+}
+
+std::vector<SocketAddress> SocketLink::addresses_in(const Address& peer) {
+  std::vector<SocketAddress> all;
+  std::istringstream words(peer.text);
+  std::string host;
+  for (unsigned short port = 0; words >> host >> port;) {
+    all.push_back({make_address_v4(host), port});
+  }
+  return all;
+}
+
+void SocketLink::check_health() {
+  for (const Rail& rail : rails_) {
+    rail.interface.check_running();
+  }
+}
+
+Facts SocketLink::interface_facts() const {
+  Facts facts = rails_.front().interface.facts();
+  facts.versions = fmt::format("Boost.Asio {}.{} on {}", BOOST_VERSION / 100000, BOOST_VERSION / 100 % 1000, rails_.front().interface.name());
+  return facts;
+}
+
+DeviceCounts SocketLink::read_counters() const {
+  // The rails share a port, so its counters are read once; rings belong to each interface.
+  const Interface& first = rails_.front().interface;
+  DeviceCounts counts{.drops_nic = first.driver_counter("rx_discards_phy"), .phy_packets = first.driver_counter("rx_packets_phy")};
+  for (const Rail& rail : rails_) {
+    if (const auto dropped = rail.interface.driver_counter("rx_out_of_buffer")) {
+      counts.drops_ring = counts.drops_ring.value_or(0) + *dropped;
+    }
+  }
+  return counts;
+}
+
+DeviceCounts SocketLink::interface_counts() const {
+  DeviceCounts counts = job_.receives() ? read_counters() : DeviceCounts{};
+  for (const auto count : {&DeviceCounts::drops_nic, &DeviceCounts::drops_ring, &DeviceCounts::phy_packets}) {
+    if (std::optional<Count>& value = counts.*count) {
+      *value -= (counts_at_start_.*count).value_or(0);
+    }
+  }
+  return counts;
+}
+
+}  // namespace wiretwin::hw

@@ -1,0 +1,97 @@
+// What the TCP and UDP links share.
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/address_v4.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hw/host/interface.h"
+#include "hw/worker/link.h"
+
+namespace wiretwin::hw {
+
+std::unique_ptr<Link> open_tcp_link(const Job& job);
+std::unique_ptr<Link> open_udp_link(const Job& job);
+
+/// Waits at most `kLongestWait` for the `poll` events.
+void wait_for(int socket, short events);
+
+/// Whether all that was sent has left, or for TCP been acknowledged. Waits a moment if not.
+bool is_send_queue_empty(int socket);
+
+/// Asks for a buffer that the kernel will report as `size`, beyond the usual limit if it may.
+/// `option` is `SO_SNDBUF` or `SO_RCVBUF`.
+void set_buffer(int socket, int option, Bytes size);
+Bytes buffer_size(int socket, int option);
+
+/// Equal slices of one block of memory, touched beforehand.
+class Buffers {
+ public:
+  Buffers(Count count, Bytes size);
+  std::span<const Buffer> all() const { return slices_; }
+  std::span<std::byte> memory() { return memory_; }
+
+ private:
+  std::vector<std::byte> memory_;
+  std::vector<Buffer> slices_;
+};
+
+struct SocketAddress {
+  boost::asio::ip::address_v4 host;
+  unsigned short port = 0;
+};
+
+/// A link of one socket for each pair and direction. Each end binds its receiving sockets first, so
+/// traffic goes only to an address that a worker holds.
+class SocketLink : public Link {
+ public:
+  Address address() override;
+  void check_health() override;
+
+ protected:
+  explicit SocketLink(const Job& job);
+
+  const Job& job() const { return job_; }
+  boost::asio::io_context& io() { return io_; }
+
+  /// Where the pair's receiving socket should listen, or with port 0, send from.
+  SocketAddress local_address(Count pair, bool listens) const;
+  void announce(SocketAddress bound) { bound_.push_back(bound); }
+  static std::vector<SocketAddress> addresses_in(const Address& peer);
+
+  Facts interface_facts() const;
+  /// Since the link was opened.
+  DeviceCounts interface_counts() const;
+
+ private:
+  struct Rail {
+    Interface interface;
+    boost::asio::ip::address_v4 address;
+  };
+
+  DeviceCounts read_counters() const;
+
+  const Job& job_;
+  boost::asio::io_context io_;
+  std::vector<Rail> rails_;
+  std::vector<SocketAddress> bound_;
+  DeviceCounts counts_at_start_;
+};
+
+/// Throws, with the address and what was being done, if `error` is set.
+void check(const boost::system::error_code& error, std::string_view doing, SocketAddress address);
+
+template <class Interface, class Owned>
+std::vector<Interface*> pointers_to(Owned& owned) {
+  std::vector<Interface*> pointers;
+  pointers.reserve(owned.size());
+  for (auto& each : owned) {
+    pointers.push_back(&each);
+  }
+  return pointers;
+}
+
+}  // namespace wiretwin::hw

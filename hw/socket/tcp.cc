@@ -1,0 +1,193 @@
+#include <netinet/tcp.h>
+#include <poll.h>
+
+#include <boost/asio/ip/tcp.hpp>
+#include <deque>
+#include <fstream>
+
+#include "hw/host/posix.h"
+#include "hw/socket/sockets.h"
+
+namespace wiretwin::hw {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
+
+/// Small enough to stay in a core's cache.
+constexpr Bytes kReadSize = kibibytes(256);
+
+/// Returns false if the call would have blocked, after waiting a moment for `events`.
+bool succeeded(const error_code& error, tcp::socket& socket, short events, const char* doing) {
+  if (error == asio::error::would_block) {
+    wait_for(socket.native_handle(), events);
+    return false;
+  }
+  if (error) {
+    throw boost::system::system_error(error, doing);
+  }
+  return true;
+}
+
+class TcpSender final : public Sender {
+ public:
+  TcpSender(tcp::socket socket, const Cell& cell) : socket_(std::move(socket)), buffers_(cell.batch, cell.payload) {
+    unsent_.reserve(buffers_.all().size());
+    socket_.set_option(tcp::no_delay(true));
+    socket_.non_blocking(true);
+  }
+
+  std::span<const Buffer> prepare(Count most) override {
+    const auto buffers = buffers_.all().first(static_cast<std::size_t>(most));
+    unsent_.clear();
+    for (const Buffer buffer : buffers) {
+      unsent_.emplace_back(buffer.data(), buffer.size());
+    }
+    next_ = 0;
+    return buffers;
+  }
+
+  Count send() override {
+    error_code error;
+    std::size_t written = socket_.write_some(std::span(unsent_).subspan(next_), error);
+    if (!succeeded(error, socket_, POLLOUT, "sending")) {
+      return 0;
+    }
+    const std::size_t before = next_;
+    for (; next_ < unsent_.size() && written >= unsent_[next_].size(); ++next_) {
+      written -= unsent_[next_].size();
+    }
+    if (written > 0) {
+      unsent_[next_] += written;
+    }
+    return static_cast<Count>(next_ - before);
+  }
+
+  bool flush() override {
+    return is_send_queue_empty(socket_.native_handle());
+  }
+
+  Count retransmissions() {
+    tcp_info info{};
+    socklen_t size = sizeof info;
+    checked(getsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size), "TCP_INFO");
+    return info.tcpi_total_retrans;
+  }
+
+ private:
+  tcp::socket socket_;
+  Buffers buffers_;
+  std::vector<asio::const_buffer> unsent_;
+  std::size_t next_ = 0;
+};
+
+/// Reads into a whole number of messages, so that none wraps round the buffer's end.
+class TcpReceiver final : public Receiver {
+ public:
+  TcpReceiver(tcp::socket socket, const Cell& cell)
+      : socket_(std::move(socket)),
+        size_(static_cast<std::size_t>(cell.payload.count())),
+        buffers_(std::max<Count>(1, kReadSize / cell.payload), cell.payload) {
+    socket_.non_blocking(true);
+  }
+
+  std::span<const Buffer> receive() override {
+    const std::span<std::byte> room = buffers_.memory().subspan(filled_);
+    error_code error;
+    const std::size_t read = socket_.read_some(asio::buffer(room.data(), room.size()), error);
+    if (!succeeded(error, socket_, POLLIN, "receiving")) {
+      return {};
+    }
+    const std::size_t first = filled_ / size_;
+    const std::size_t end = filled_ + read;
+    // Between messages, start again where the memory is warmest.
+    filled_ = end % size_ == 0 ? 0 : end;
+    return buffers_.all().subspan(first, end / size_ - first);
+  }
+
+  int handle() { return socket_.native_handle(); }
+
+ private:
+  tcp::socket socket_;
+  std::size_t size_;
+  Buffers buffers_;
+  std::size_t filled_ = 0;
+};
+
+/// How far the kernel would let a receive buffer grow by itself.
+std::optional<Bytes> automatic_buffer_limit() {
+  Count least = 0;
+  Count usual = 0;
+  Count most = 0;
+  return std::ifstream("/proc/sys/net/ipv4/tcp_rmem") >> least >> usual >> most ? std::optional(Bytes{most}) : std::nullopt;
+}
+
+class TcpLink final : public SocketLink {
+ public:
+  explicit TcpLink(const Job& job) : SocketLink(job) {
+    for (Count pair = 0; job.receives() && pair < job.cell.pairs; ++pair) {
+      const SocketAddress local = local_address(pair, true);
+      tcp::acceptor& acceptor = acceptors_.emplace_back(io(), tcp::v4());
+      acceptor.set_option(tcp::acceptor::reuse_address(true));
+      apply_buffer(acceptor.native_handle(), SO_RCVBUF);
+      error_code error;
+      check(acceptor.bind({local.host, local.port}, error), "listening on", local);
+      check(acceptor.listen(tcp::acceptor::max_listen_connections, error), "listening on", local);
+      announce({local.host, acceptor.local_endpoint().port()});
+    }
+  }
+
+  /// The listeners' backlogs let both ends connect before either accepts.
+  void connect(const Address& peer) override {
+    for (const SocketAddress& remote : addresses_in(peer)) {
+      tcp::socket socket(io(), tcp::endpoint(local_address(std::ssize(senders_), false).host, 0));
+      apply_buffer(socket.native_handle(), SO_SNDBUF);
+      error_code error;
+      check(socket.connect({remote.host, remote.port}, error), "connecting to", remote);
+      senders_.emplace_back(std::move(socket), job().cell);
+    }
+    for (tcp::acceptor& acceptor : acceptors_) {
+      receivers_.emplace_back(acceptor.accept(), job().cell);
+    }
+    acceptors_.clear();
+  }
+
+  std::vector<Sender*> senders() override { return pointers_to<Sender>(senders_); }
+  std::vector<Receiver*> receivers() override { return pointers_to<Receiver>(receivers_); }
+
+  DeviceCounts counts() override {
+    // What the NIC drops, TCP sends again; it is no loss.
+    DeviceCounts counts{.phy_packets = interface_counts().phy_packets};
+    for (TcpSender& sender : senders_) {
+      counts.retries = counts.retries.value_or(0) + sender.retransmissions();
+    }
+    return counts;
+  }
+
+  Facts facts() override {
+    Facts facts = interface_facts();
+    if (!receivers_.empty()) {
+      facts.socket_buffer = job().is_buffer_stated ? buffer_size(receivers_.front().handle(), SO_RCVBUF) : automatic_buffer_limit();
+    }
+    return facts;
+  }
+
+ private:
+  /// Setting one ends the kernel's own tuning, so only when asked.
+  void apply_buffer(int socket, int option) {
+    if (job().is_buffer_stated) {
+      set_buffer(socket, option, job().cell.socket_buffer);
+    }
+  }
+
+  std::deque<tcp::acceptor> acceptors_;
+  std::deque<TcpSender> senders_;
+  std::deque<TcpReceiver> receivers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Link> open_tcp_link(const Job& job) { return std::make_unique<TcpLink>(job); }
+
+}  // namespace wiretwin::hw

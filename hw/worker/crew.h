@@ -1,0 +1,43 @@
+// An end's threads: one for each sender and each receiver.
+#pragma once
+
+#include <functional>
+#include <future>
+#include <vector>
+
+#include "hw/worker/link.h"
+#include "hw/worker/loops.h"
+
+namespace wiretwin::hw {
+
+/// The waits throw what any thread threw, or what the link's health check does.
+class Crew {
+ public:
+  /// Starts the run.
+  Crew(Link& link, const Job& job);
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() { schedule_.is_aborted = true; }
+
+  /// Until the duration is over and all senders have finished.
+  void wait_for_senders();
+  /// Rethrows a failure, if there has been one.
+  void check();
+  /// Once the other end has finished sending too.
+  Tallies drain();
+
+ private:
+  using Threads = std::vector<std::future<Tallies>>;
+
+  void launch(Threads& threads, const std::vector<int>& cores, std::function<Tallies()> loop);
+  void collect(Threads& threads);
+  void wait_for(Threads& threads);
+
+  Link& link_;
+  Schedule schedule_;
+  Tallies tallies_;
+  Threads senders_;
+  Threads receivers_;
+};
+
+}  // namespace wiretwin::hw

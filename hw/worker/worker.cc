@@ -1,0 +1,96 @@
+// A worker's side of the conversation in hw/protocol/messages.h.
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <cstdio>
+#include <iostream>
+#include <thread>
+
+#include "hw/host/posix.h"
+#include "hw/worker/crew.h"
+#include "hw/worker/link.h"
+#include "model/error.h"
+
+namespace wiretwin::hw {
+namespace {
+
+template <class T>
+T expect() {
+  std::string line;
+  if (!std::getline(std::cin, line)) {
+    _exit(0);
+  }
+  return std::get<T>(decode(line));
+}
+
+bool has_input(int events, int timeout_ms) {
+  pollfd input{.fd = STDIN_FILENO, .events = static_cast<short>(events)};
+  return poll(&input, 1, timeout_ms) > 0;
+}
+
+/// Whatever the worker is doing, it goes when wiretwin does. The signal reaches one that is
+/// stopped; the closed input reaches one that a launcher started from afar.
+void end_with_supervisor() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::thread([] {
+    while (!has_input(0, -1)) {
+    }
+    _exit(0);
+  }).detach();
+}
+
+class Conversation {
+ public:
+  /// Libraries print to standard output, so it moves out of their reach.
+  Conversation() : output_(checked(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "dup")) {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+
+  void say(const Message& message) const { dprintf(output_.get(), "%s", encode(message).c_str()); }
+
+  void work(OpenLink open) {
+    job_ = expect<Job>();
+    link_ = open(job_);
+    say(link_->address());
+    link_->connect(expect<Address>());
+    say(Ready{});
+    expect<Go>();
+    crew_ = std::make_unique<Crew>(*link_, job_);
+    crew_->wait_for_senders();
+    say(Ready{});
+    while (!has_input(POLLIN, 100)) {
+      crew_->check();
+    }
+    expect<Go>();
+    say(Report{crew_->drain(), link_->counts(), link_->facts()});
+  }
+
+ private:
+  Descriptor output_;
+  // Members, so that a fault is reported before the other end sees this one go.
+  Job job_;
+  std::unique_ptr<Link> link_;
+  std::unique_ptr<Crew> crew_;
+};
+
+}  // namespace
+
+int run_worker(OpenLink open) {
+  std::signal(SIGPIPE, SIG_IGN);
+  end_with_supervisor();
+  Conversation conversation;
+  try {
+    conversation.work(open);
+  } catch (const HostError& error) {
+    conversation.say(Fault{error.what(), true});
+  } catch (const std::exception& error) {
+    conversation.say(Fault{error.what()});
+  }
+  // The other end may still be reading its counters, which need this one's devices.
+  expect<Go>();
+  return 1;
+}
+
+}  // namespace wiretwin::hw

@@ -36,7 +36,7 @@ bool needs_text_mark(std::string_view text) {
 class RowSplitter {
  public:
   RowSplitter(std::string_view text, char separator) : rest_(text) {
-    csv_init(&parser_, CSV_STRICT_FINI);
+    csv_init(&parser_, 0);
     csv_set_delim(&parser_, static_cast<unsigned char>(separator));
     csv_set_blk_size(&parser_, 65536);
   }
@@ -85,6 +85,7 @@ class RowSplitter {
     }
     if (!row_ended_) {
       ended_without_newline_ = true;
+      csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
       has_open_quote_ = csv_fini(&parser_, on_field, on_row, this) != 0;
     }
   }

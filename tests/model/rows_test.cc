@@ -115,7 +115,7 @@ TEST_CASE("a column that resembles a missing setting draws a warning") {
 
 TEST_CASE("the table shows what varies, and no control characters") {
   Plan plan = Cells().plan("mtu=1500,9000 pairs=3");
-  plan.rows[0].outcome = {.gbps = 1.5, .note = "red\x1b[31m"};
+  plan.rows[0].outcome = {.rep = 1, .gbps = 1.5, .note = "red\x1b[31m"};
   const std::string table = format_table(plan.rows);
   CHECK_HOLDS(table, "pairs=3");
   CHECK_HOLDS(table, " mtu  gbps  note\n1500  1.50  [1]\n9000     -  -\n");

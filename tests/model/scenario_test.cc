@@ -130,7 +130,7 @@ TEST_CASE("limits hold before anything expands") {
               "s.yaml: 1000000000 cells were asked for; the limit is 100000");
   CHECK_HOLDS(refusal_of("batch: " + thousand, "repeats=101"), "101000 cells were asked for");
   CHECK(refusal_of("batch: " + thousand + "seed: " + thousand, "seed=1") == "accepted");
-  CHECK_HOLDS(refusal_of("batch: " + std::string(100'000, '[')), "not valid YAML");
+  CHECK_HOLDS(refusal_of("batch: " + std::string(100'000, '[')), "limit of 16 levels");
   CHECK_HOLDS(refusal_of("batch: " + std::string(20, '[') + std::string(20, ']')),
               "limit of 16 levels");
   CHECK_HOLDS(refusal_of("batch: &a [*a]"), "inside its own anchor");

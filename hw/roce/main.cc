@@ -1,0 +1,11 @@
+// The worker for `transport: roce`.
+#include <memory>
+
+#include "hw/roce/roce_link.h"
+
+int main() {
+  namespace hw = wiretwin::hw;
+  return hw::run_worker([](const hw::Job& job) -> std::unique_ptr<hw::Link> {
+    return std::make_unique<hw::roce::RoceLink>(job);
+  });
+}

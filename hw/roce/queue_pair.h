@@ -1,0 +1,49 @@
+// One end of a reliable connection, with its completion queue and its messages' memory.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "hw/roce/contact.h"
+#include "hw/roce/device.h"
+#include "hw/roce/plan.h"
+#include "hw/roce/ring.h"
+
+namespace wiretwin::hw::roce {
+
+/// The most completions that one poll takes.
+inline constexpr std::size_t kPollBatch = 16;
+
+class QueuePair {
+ public:
+  /// Throws if the device cannot do what the cell asks. Receives can be posted at once.
+  QueuePair(const Device& device, const Cell& cell, Role role);
+
+  const Device& device() const { return device_; }
+  const Ring& ring() const { return ring_; }
+
+  Contact contact() const;
+  void connect(const Contact& peer, const Job& job);
+  const Contact& peer() const { return peer_; }
+
+  /// Each takes a chain of requests.
+  void post(ibv_send_wr& first);
+  void post(ibv_recv_wr& first);
+
+  /// Valid until the next call. Throws if a request failed.
+  std::span<const ibv_wc> poll();
+
+ private:
+  void initialise();
+  void modify(ibv_qp_attr attributes, int mask, const char* doing);
+  [[noreturn]] void fail(const ibv_wc& completion) const;
+
+  const Device& device_;
+  Ring ring_;
+  Owned<ibv_cq> completions_;
+  Owned<ibv_qp> pair_;
+  Contact peer_;
+  std::array<ibv_wc, kPollBatch> polled_{};
+};
+
+}  // namespace wiretwin::hw::roce

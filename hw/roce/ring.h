@@ -1,0 +1,55 @@
+// Registered memory for a queue's messages, which take its slots in turn.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "hw/roce/device.h"
+#include "hw/worker/link.h"
+
+namespace wiretwin::hw::roce {
+
+class Ring {
+ public:
+  /// `remote_access` is what the other end may do to it, in `ibv_access_flags`.
+  Ring(const Device& device, Count slots, Bytes message, unsigned remote_access = 0);
+
+  Count slots() const { return slots_; }
+  /// Messages are numbered from 0 and never wrap. `count` is at most `slots()`.
+  std::span<const Buffer> buffers(Count first, Count count) const {
+    return std::span(buffers_).subspan(static_cast<std::size_t>(first % slots_),
+                                       static_cast<std::size_t>(count));
+  }
+  Buffer buffer(Count message) const { return buffers(message, 1).front(); }
+
+  /// The same in any ring of this shape, such as the other end's.
+  std::uint64_t offset(Count message) const {
+    return static_cast<std::uint64_t>((stride_ * (message % slots_)).count());
+  }
+  ibv_sge segment(Count message) const {
+    return {address() + offset(message), static_cast<std::uint32_t>(buffers_.front().size()),
+            region_->lkey};
+  }
+
+  std::uint64_t address() const { return reinterpret_cast<std::uintptr_t>(memory_.get()); }
+  std::uint32_t remote_key() const { return region_->rkey; }
+
+ private:
+  struct Unmap {
+    std::size_t size;
+    void operator()(std::byte* memory) const;
+  };
+  using Mapping = std::unique_ptr<std::byte, Unmap>;
+
+  static Mapping map(Bytes size);
+
+  Count slots_;
+  Bytes stride_;
+  Mapping memory_;
+  Owned<ibv_mr> region_;
+  std::vector<Buffer> buffers_;  ///< Twice round, so that any run of them is contiguous.
+};
+
+}  // namespace wiretwin::hw::roce

@@ -98,21 +98,29 @@ Judgement against_model(double measured, double spread, const Prediction* predic
   Judgement judgement{.predicted_gbps = predicted,
                       .predicted_loss_pct = outcome.loss_pct,
                       .predicted_bottleneck = outcome.bottleneck,
+                      .predicted_note = outcome.note,
                       .verdict = error > 0 ? Verdict::slow : Verdict::fast};
   if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
     judgement.error_pct = tidy(error_pct);
   }
-  if (tidy(std::abs(error)) <= tidy(std::max(measured * tolerance_pct / 100, spread))) {
+  if (tidy(std::abs(error)) <= tidy(measured * tolerance_pct / 100)) {
     judgement.verdict = Verdict::ok;
+  } else if (tidy(std::abs(error)) <= tidy(spread)) {
+    judgement.verdict = Verdict::ok;
+    judgement.reason = "beyond the tolerance, but within the cell's own spread";
   }
   return judgement;
 }
 
-std::map<std::string, double> spread_of_repeats(const std::vector<Row>& rows) {
+/// A run that failed, gave nothing or gave the impossible is no repeat, and must not excuse others.
+std::map<std::string, double> spread_of_repeats(const Plan& measured) {
   std::map<std::string, std::vector<double>> repeats;
-  for (const Row& row : rows) {
-    if (row.outcome.gbps && !row.outcome.has_failed()) {
-      repeats[identity(row.cell)].push_back(*row.outcome.gbps);
+  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
+    const Row& row = measured.rows[i];
+    const double gbps = row.outcome.gbps.value_or(0);
+    if (gbps > 0 && !row.outcome.has_failed() &&
+        broken_ceiling(measured.setups[i], Rate::gbps(gbps)).empty()) {
+      repeats[identity(row.cell)].push_back(gbps);
     }
   }
   std::map<std::string, double> spreads;
@@ -141,7 +149,7 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
                          double tolerance_pct) {
   const Predictions predictions(predicted);
-  std::map<std::string, double> spreads = spread_of_repeats(measured.rows);
+  std::map<std::string, double> spreads = spread_of_repeats(measured);
   std::vector<Row> rows = measured.rows;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row& row = rows[i];

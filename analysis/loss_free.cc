@@ -27,7 +27,8 @@ Row LossFreeSearch::run(const Setup& setup) const {
   }
   int trials = 1;
   std::optional<Row> best = passes(last) ? std::optional(last) : std::nullopt;
-  double high = setup.cell.is_paced() ? setup.cell.target.in_gbps() : last.outcome.tx_gbps.value_or(0);
+  double high =
+      setup.cell.is_paced() ? setup.cell.target.in_gbps() : last.outcome.tx_gbps.value_or(0);
   double low = best ? high : 0;
   const double lowest = std::max(kLowestShare * high, kLowestGbps);
   for (; high - low > kResolution * high && high > lowest; ++trials) {
@@ -43,11 +44,19 @@ Row LossFreeSearch::run(const Setup& setup) const {
     (passes(last) ? low : high) = paced.cell.target.in_gbps();
   }
   if (best) {
-    return with_note(*best, fmt::format("the highest rate with at most {}% loss, of {} tried", allowed_loss_pct_, trials));
+    return with_note(*best, fmt::format("the highest rate with at most {}% loss, of {} tried",
+                                        allowed_loss_pct_, trials));
   }
   const Outcome& seen = last.outcome;
-  last.outcome = {.source = seen.source, .status = Status::failed, .date = seen.date, .host = seen.host, .versions = seen.versions,
-                  .note = fmt::format("every rate down to {} Gb/s lost more than {}%; try a smaller batch or deeper buffers", tidy(high), allowed_loss_pct_)};
+  last.outcome = {
+      .source = seen.source,
+      .status = Status::failed,
+      .date = seen.date,
+      .host = seen.host,
+      .versions = seen.versions,
+      .note = fmt::format(
+          "every rate down to {} Gb/s lost more than {}%; try a smaller batch or deeper buffers",
+          tidy(high), allowed_loss_pct_)};
   return last;
 }
 

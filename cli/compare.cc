@@ -18,6 +18,12 @@ ExitCode compare(const CompareOptions& options) {
                 Domain::real(0, 1e6, Unit::percent).parse("--tolerance", options.tolerance));
   Context context(options);
   const Plan measured = context.plan_results_only(options.measured);
+  if (std::ranges::none_of(measured.rows, [](const Row& row) {
+        return row.outcome.gbps || row.outcome.time_us || row.outcome.status;
+      })) {
+    throw InputError({options.measured},
+                     "nothing to judge; expected measured rates in a column named gbps");
+  }
   const std::vector<Row> predicted =
       options.predicted.empty()
           ? predict_measured(measured, context.backend(), context.run_options())

@@ -23,7 +23,7 @@ Format format_of(const RowOptions& options) {
   if (extension == ".csv") {
     return Format::csv;
   }
-  return extension == ".jsonl" ? Format::jsonl : Format::table;
+  return extension == ".jsonl" || extension == ".json" ? Format::jsonl : Format::table;
 }
 
 Plan with_warnings_shown(Plan plan) {
@@ -49,7 +49,9 @@ const Backend& Context::searching(const Backend& trials, const std::string& allo
   if (allowed_loss.empty()) {
     return trials;
   }
-  return search_.emplace(trials, std::get<double>(Domain::real(0, 100, Unit::percent).parse("--max-loss", allowed_loss)));
+  return search_.emplace(
+      trials,
+      std::get<double>(Domain::real(0, 100, Unit::percent).parse("--max-loss", allowed_loss)));
 }
 
 Plan Context::plan(const std::string& path) {

@@ -41,32 +41,47 @@ void return_to_users_directory() {
   }
 }
 
-CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
+CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path,
+                      const std::string& help) {
   return command.add_option(name, path, help)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 
 void add_scenario_options(CLI::App& command, PredictOptions& options) {
   add_file(command, "FILE", options.file, "YAML, CSV or JSON Lines; - is standard input");
   add_row_options(command, options);
-  command.add_flag_callback("--loss-free", [&] { options.loss_free = "0"; }, "Search for the highest rate without loss");
-  command.add_option("--max-loss", options.loss_free, "The same, allowing this much loss")->type_name("PERCENT");
+  command.add_flag_callback(
+      "--loss-free", [&] { options.loss_free = "0"; }, "Search for the highest rate without loss");
+  command.add_option("--max-loss", options.loss_free, "The same, allowing this much loss")
+      ->type_name("PERCENT");
 }
 
 CLI::App& add_predict(CLI::App& app, PredictOptions& options) {
-  CLI::App& command = *app.add_subcommand("predict", "Simulate a scenario, or the cells of a results file");
+  CLI::App& command =
+      *app.add_subcommand("predict", "Simulate a scenario, or the cells of a results file");
   add_scenario_options(command, options);
   add_simulator_options(command, options);
-  return *command.footer("Example: wiretwin predict --set transport=roce --set payload_bytes=4KiB,1MiB");
+  return *command.footer(
+      "Example: wiretwin predict --set transport=roce --set payload_bytes=4KiB,1MiB");
 }
 
 CLI::App& add_measure(CLI::App& app, MeasureOptions& options) {
   CLI::App& command = *app.add_subcommand("measure", "Run the same cells with real traffic");
   add_scenario_options(command, options);
-  command.add_option("--endpoints", options.endpoints, "This machine's devices; loopback or memif without it")->type_name("FILE");
-  command.add_option("--warm-up", options.warm_up, "Untimed traffic first; a tenth of the duration by default, from 0.1 to 1")->type_name("SECONDS");
-  command.add_option("--timeout", options.timeout, "For each cell; its own length and 30 more by default")->type_name("SECONDS");
+  command
+      .add_option("--endpoints", options.endpoints,
+                  "This machine's devices; loopback or memif without it")
+      ->type_name("FILE");
+  command
+      .add_option("--warm-up", options.warm_up,
+                  "Untimed traffic first; a tenth of the duration by default, from 0.1 to 1")
+      ->type_name("SECONDS");
+  command
+      .add_option("--timeout", options.timeout,
+                  "For each cell; its own length and 30 more by default")
+      ->type_name("SECONDS");
   command.add_flag("--check-payload", options.check_payload, "Write and verify every byte");
-  command.add_flag("--resume", options.resume, "Keep what -o's file has measured, and run the rest");
+  command.add_flag("--resume", options.resume,
+                   "Keep what -o's file has measured, and run the rest");
   return *command.footer("Example: wiretwin measure --set transport=tcp,udp --set duration_s=2");
 }
 
@@ -76,13 +91,17 @@ CLI::App& add_compare(CLI::App& app, CompareOptions& options) {
   add_file(command, "PREDICTED", options.predicted, "Simulated now if left out");
   add_row_options(command, options);
   add_simulator_options(command, options);
-  command.add_option("--tolerance", options.tolerance, "The error that is still ok, unless a cell's spread is wider; 5 by default")->type_name("PERCENT");
+  command
+      .add_option("--tolerance", options.tolerance,
+                  "The error that is still ok, unless a cell's spread is wider; 5 by default")
+      ->type_name("PERCENT");
   command.add_flag("--exit-zero", options.exit_zero, "Exit 0 whatever the verdicts");
   return *command.footer("Example: wiretwin compare measured.csv --tolerance 10");
 }
 
 ExitCode run(int argc, char** argv) {
-  CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.", "wiretwin");
+  CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.",
+               "wiretwin");
   app.option_defaults()->take_last();
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", "wiretwin " + std::string(kVersion));

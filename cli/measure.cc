@@ -12,7 +12,8 @@
 namespace wiretwin::cli {
 namespace {
 
-std::optional<Duration> duration_flag(const std::string& name, const std::string& text, double least) {
+std::optional<Duration> duration_flag(const std::string& name, const std::string& text,
+                                      double least) {
   if (text.empty()) {
     return std::nullopt;
   }
@@ -20,7 +21,9 @@ std::optional<Duration> duration_flag(const std::string& name, const std::string
 }
 
 hw::HardwareOptions hardware_options(const MeasureOptions& options) {
-  return {.endpoints = options.endpoints.empty() ? hw::Endpoints{} : hw::read_endpoints(read_text_file(options.endpoints, kYamlSizeLimit)),
+  return {.endpoints = options.endpoints.empty()
+                           ? hw::Endpoints{}
+                           : hw::read_endpoints(read_text_file(options.endpoints, kYamlSizeLimit)),
           .warm_up = duration_flag("--warm-up", options.warm_up, 0),
           .timeout = duration_flag("--timeout", options.timeout, 1e-3),
           .check_payload = options.check_payload};
@@ -30,13 +33,16 @@ std::vector<Row> earlier_rows(const MeasureOptions& options, const Context& cont
   if (!context.output().replaces() || context.format() == Format::table) {
     throw InputError("--resume needs -o with a CSV or JSON Lines file");
   }
-  const bool exists = std::filesystem::exists(options.output) && !std::filesystem::is_empty(options.output);
-  return exists ? read_results(read_text_file(options.output, kResultsSizeLimit)).rows : std::vector<Row>{};
+  const bool exists =
+      std::filesystem::exists(options.output) && !std::filesystem::is_empty(options.output);
+  return exists ? read_results(read_text_file(options.output, kResultsSizeLimit)).rows
+                : std::vector<Row>{};
 }
 
 void show_progress(std::size_t index, std::size_t total, const Row& row) {
   const Outcome& outcome = row.outcome;
-  fmt::print(stderr, "[{}/{}] {} {} B: {}{}\n", index + 1, total, name_of(row.cell.transport), row.cell.payload.count(),
+  fmt::print(stderr, "[{}/{}] {} {} B: {}{}\n", index + 1, total, name_of(row.cell.transport),
+             row.cell.payload.count(),
              outcome.gbps ? fmt::format("{:.4g} Gb/s", *outcome.gbps) : "no figure",
              outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
 }
@@ -47,7 +53,8 @@ ExitCode measure(const MeasureOptions& options) {
   const hw::Machine machine = hw::read_machine();
   // A row says what really ran, whatever the scenario was written for.
   MeasureOptions here = options;
-  here.assignments.insert(here.assignments.end(), {"platform=" + machine.platform, "software=wiretwin"});
+  here.assignments.insert(here.assignments.end(),
+                          {"platform=" + machine.platform, "software=wiretwin"});
   Context context(here);
   const Plan plan = context.plan(options.file);
   const hw::Hardware hardware(hardware_options(options), machine);
@@ -69,7 +76,8 @@ ExitCode measure(const MeasureOptions& options) {
         show_progress(i, plan.rows.size(), row);
         log.add(i, row);
         if (row.outcome.has_failed()) {
-          code = std::max(code, row.outcome.status == Status::timeout ? ExitCode::timed_out : ExitCode::disagreed);
+          code = std::max(code, row.outcome.status == Status::timeout ? ExitCode::timed_out
+                                                                      : ExitCode::disagreed);
         }
       }
     }

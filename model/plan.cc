@@ -60,8 +60,16 @@ class Planner {
         const auto blamed = std::ranges::find(sweep, error.setting(),
                                               [](const Axis& axis) { return axis.setting->name; });
         const auto index = static_cast<std::size_t>(blamed - sweep.begin());
-        throw InputError(blamed == sweep.end() ? base_place : blamed->places[picks[index]],
-                         error.what());
+        if (blamed != sweep.end()) {
+          throw InputError(blamed->places[picks[index]], error.what());
+        }
+        const bool is_default = !is_known(setting_named(error.setting()).read(base.cell));
+        throw InputError(
+            base_place,
+            error.what() +
+                std::string(is_default
+                                ? " (it was left at the platform's or the software's default)"
+                                : ""));
       }
     } while (advance(picks, sweep));
   }

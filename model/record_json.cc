@@ -35,7 +35,9 @@ Json parse_line(const std::string& line, const Location& where) {
   };
   Json object = Json::parse(line, check, /*allow_exceptions=*/false);
   if (!object.is_object()) {
-    throw InputError(where, "not valid JSON Lines; expected one whole object on each line");
+    throw InputError(where,
+                     "not valid JSON Lines; expected one whole object on each line, with null and "
+                     "not NaN for an unknown figure");
   }
   return object;
 }

@@ -78,11 +78,14 @@ constexpr std::array kJudgement{
     field<&Judgement::predicted_loss_pct>("predicted_loss_pct", kLoss, "The model's `loss_pct`"),
     field<&Judgement::predicted_bottleneck>("predicted_bottleneck", Domain::text(),
                                             "The model's `bottleneck`"),
+    field<&Judgement::predicted_note>("predicted_note", Domain::text(), "The model's `note`"),
     field<&Judgement::error_pct>("error_pct", Domain::real(-100, 1e300, Unit::percent),
                                  "100 × (predicted − measured) / measured"),
     field<&Judgement::verdict>("verdict", Domain::one_of(kVerdictNames),
                                "How the measurement stands against the model"),
-    field<&Judgement::reason>("reason", Domain::text(), "Why it is `impossible` or `unchecked`"),
+    field<&Judgement::reason>(
+        "reason", Domain::text(),
+        "Why it is `impossible` or `unchecked`, or `ok` beyond the tolerance"),
 };
 
 }  // namespace

@@ -72,6 +72,7 @@ struct Judgement {
   Figure predicted_gbps;
   Figure predicted_loss_pct;
   std::string predicted_bottleneck;
+  std::string predicted_note;
   Figure error_pct;
   std::optional<Verdict> verdict;
   std::string reason;

@@ -1,6 +1,7 @@
 #include "model/row_reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -35,6 +36,12 @@ bool is_column(std::string_view name) { return domain_of(canonical_name(name)) !
 
 bool has_one_comma(std::string_view text) {
   return std::ranges::count(text, ',') == 1 && text.find('.') == std::string_view::npos;
+}
+
+/// How R, spreadsheets and people write a missing figure.
+bool means_unknown(std::string_view text) {
+  const std::string word = lower_case(text);
+  return word == "na" || word == "n/a" || word == "#n/a" || word == "-";
 }
 
 class RowBuilder {
@@ -73,6 +80,12 @@ class RowBuilder {
                         file.name, in_quotes(name), *near));
       }
     }
+    if (results_.warnings.empty() && !unknown_names_.empty() &&
+        !known_names_.contains("payload_bytes")) {
+      results_.warnings.push_back(fmt::format(
+          "{}: no payload_bytes column, so the default size is used; {} is only carried along",
+          file.name, in_quotes(fmt::to_string(fmt::join(unknown_names_, ", ")))));
+    }
     return std::move(results_);
   }
 
@@ -91,7 +104,8 @@ class RowBuilder {
       return false;
     }
     known_names_.insert(name);
-    if (text.empty()) {
+    if (text.empty() ||
+        (domain->is_numeric() && find_named(settings(), name) == nullptr && means_unknown(text))) {
       return true;
     }
     const Value value = domain->parse(

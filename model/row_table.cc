@@ -177,7 +177,10 @@ std::string format_table(std::span<const Row> rows) {
   std::ranges::move(figure_columns(rows, judged), std::back_inserter(columns));
   Footnotes footnotes;
   columns.push_back(column_of(rows, judged ? "reason" : "note", false, [&](const Row& row) {
-    return footnotes.mark(judged ? row.judgement.reason : row.outcome.note);
+    const Judgement& judgement = row.judgement;
+    const bool differs = judgement.verdict == Verdict::slow || judgement.verdict == Verdict::fast;
+    const std::string& reason = differs ? judgement.predicted_note : judgement.reason;
+    return footnotes.mark(judged ? reason : row.outcome.note);
   }));
   std::erase_if(columns, [](const Column& column) { return column.is_empty(); });
   return wrapped(heading) + lay_out(columns, rows.size()) +

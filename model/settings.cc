@@ -86,9 +86,10 @@ constexpr std::array kSettings{
     setting<&Cell::rnr_timer>(
         "rnr_timer_ms", Domain::real(0.01, 655.36, Unit::milliseconds), DefaultFrom::software,
         "RoCE's receiver-not-ready wait, rounded up to the next that a NIC can encode"),
-    setting<&Cell::socket_buffer>(
-        "socket_buffer_bytes", Domain::whole(2304, 0x1p31, Unit::bytes), DefaultFrom::software,
-        "Each socket's send and receive buffer, as the kernel reports it (twice what was asked)"),
+    setting<&Cell::socket_buffer>("socket_buffer_bytes", Domain::whole(2304, 0x1p31, Unit::bytes),
+                                  DefaultFrom::software,
+                                  "Each socket's receive buffer, and for TCP its send buffer, as "
+                                  "the kernel reports it (twice what was asked)"),
     setting<&Cell::workload>("workload", Domain::one_of(kWorkloads), "none",
                              "What is computed on the received data"),
     setting<&Cell::workload_device>("workload_device", Domain::one_of(kWorkloadDevices), "gpu",

@@ -126,14 +126,16 @@ constexpr std::array kTcp{
 
 constexpr std::array kUdp{
     parameter<&UdpProfile::rx_depth>("rx_depth", kDepth, "", "The default `rx_depth`"),
+    parameter<&UdpProfile::send_buffer>("send_buffer", Domain::whole(2304, 0x1p31, Unit::bytes), "",
+                                        "The sender's socket buffer"),
     parameter<&UdpProfile::batch_size>(
         "batch_size", Domain::whole(1, 0x1p30, Unit::bytes), "",
         "The default `batch` is as many datagrams as fit in this, from 1 to 64"),
     parameter<&UdpProfile::offload>(
         "offload", Domain::flag(), "",
         "Whether a batch passes the kernel as one segment (GSO and GRO), if it needs no fragments"),
-    parameter<&UdpProfile::read_datagrams>("read_datagrams", kBatch, "",
-                                           "The most datagrams in one read"),
+    parameter<&UdpProfile::read_datagrams>(
+        "read_datagrams", kBatch, "", "The most datagrams, or merged groups of them, in one read"),
     parameter<&UdpProfile::read_datagram_cost>("read_datagram_cost", kCostDomain, "rx_reader",
                                                "Reading one datagram, apart from copying it"),
     parameter<&UdpProfile::buffer_overhead>(

@@ -73,6 +73,7 @@ struct TcpProfile : SocketProfile {
 
 struct UdpProfile : SocketProfile {
   Count rx_depth = 0;
+  Bytes send_buffer;
   Bytes batch_size;
   bool offload = false;
   Count read_datagrams = 0;

@@ -67,7 +67,7 @@ std::optional<std::string_view> nearest_name(std::string_view word,
                                              const std::vector<std::string_view>& names) {
   const std::string typed = lower_case(word.substr(0, kLongestQuote));
   std::optional<std::string_view> best;
-  std::size_t best_distance = 2 + typed.size() / 3;
+  std::size_t best_distance = std::min(2 + typed.size() / 3, 3 + typed.size() / 8);
   for (const std::string_view name : names) {
     // People shorten names: `payload` for `payload_bytes`, `spark` for `dgx-spark`.
     const bool shortened = typed.size() >= 4 && name.find(typed) != std::string_view::npos;

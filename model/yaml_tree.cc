@@ -187,7 +187,10 @@ YamlNode read_yaml(const TextFile& file) {
       }
     }
   } catch (const YAML::Exception& error) {
-    throw InputError({file.name, error.mark.line + 1}, "not valid YAML: " + printable(error.msg));
+    const bool has_tabs = file.text.find("\n\t") != std::string::npos;
+    throw InputError({file.name, error.mark.line + 1},
+                     "not valid YAML: " + printable(error.msg) +
+                         (has_tabs ? "; indent with spaces, not tabs" : ""));
   }
   std::optional<YamlNode> root = builder.take_root();
   if (!root) {

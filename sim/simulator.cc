@@ -67,6 +67,13 @@ std::string note_for(const Setup& setup, const Simulation& simulation, Point bot
   if (simulation.run.totals[Tally::delivered] == 0) {
     notes.emplace_back("no whole message or batch arrives within duration_s");
   }
+  const double allowed = setup.cell.target.in_gbps() * 1e9 * to_seconds(setup.cell.duration) *
+                         static_cast<double>(setup.cell.directions());
+  if (setup.cell.is_paced() &&
+      simulation.run.totals[Tally::delivered] * counted_bytes(setup.cell).bits() > 1.02 * allowed) {
+    notes.emplace_back(
+        "above target_gbps because whole batches go at once, and few fit in duration_s");
+  }
   if (!estimates.empty()) {
     notes.push_back(fmt::format("rests on estimates: {}", fmt::join(estimates, " ")));
   }

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Finds and installs missing tools and libraries. Sourced by bazelw and .ci/run.
 
+# shellcheck disable=SC2034  # For the scripts that source this one.
 wiretwin_cache=${WIRETWIN_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/wiretwin}
 missing_packages=()
 
@@ -16,6 +17,8 @@ need_header() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |
     g++ -E -x c++ - >/dev/null 2>&1 || missing_packages+=("${@:2}")
 }
+
+can_install() { command -v apt-get >/dev/null && { (($(id -u) == 0)) || sudo -n true 2>/dev/null; }; }
 
 # Installs what the need_* calls found missing, or prints the command that would and exits 3.
 install_packages() {

@@ -19,22 +19,29 @@ constexpr std::array kPortFields{
     field<&Port::rdma_device>("rdma_device", Domain::text(), ""),
 };
 
-const std::vector<YamlNode>& entries_of(const YamlNode& node, YamlNode::Kind kind, std::string_view example) {
+const std::vector<YamlNode>& entries_of(const YamlNode& node, YamlNode::Kind kind,
+                                        std::string_view example) {
   if (node.kind != kind || node.children.empty()) {
-    throw InputError(node.where, fmt::format("{}{}expected something like {}", node.name, node.name.empty() ? "" : ": ", example));
+    throw InputError(node.where, fmt::format("{}{}expected something like {}", node.name,
+                                             node.name.empty() ? "" : ": ", example));
   }
   return node.children;
 }
 
-void read_port_entry(const YamlNode& entry, Port& port, std::vector<std::string_view> other_names = {}) {
+void read_port_entry(const YamlNode& entry, Port& port,
+                     std::vector<std::string_view> other_names = {}) {
   const Field<Port>* const known = find_named(kPortFields, entry.name);
   if (known == nullptr) {
     std::ranges::copy(names_in(kPortFields), std::back_inserter(other_names));
-    throw InputError(entry.where, fmt::format("{} is not known here; {}", in_quotes(entry.name), suggestion(entry.name, other_names)));
+    throw InputError(entry.where, fmt::format("{} is not known here; {}", in_quotes(entry.name),
+                                              suggestion(entry.name, other_names)));
   }
   located(entry.where, [&] { known->put(port, known->domain.parse(known->name, entry.scalar())); });
-  if (in_addr parsed{}; entry.name == "address" && inet_pton(AF_INET, port.address.c_str(), &parsed) != 1) {
-    throw InputError(entry.where, fmt::format("address: {} is not a plain IPv4 address, such as 198.18.0.1", in_quotes(port.address)));
+  if (in_addr parsed{};
+      entry.name == "address" && inet_pton(AF_INET, port.address.c_str(), &parsed) != 1) {
+    throw InputError(entry.where,
+                     fmt::format("address: {} is not a plain IPv4 address, such as 198.18.0.1",
+                                 in_quotes(port.address)));
   }
   if (!port.pci.empty() && !port.vdev.empty()) {
     throw InputError(entry.where, "pci and vdev both name DPDK's device; keep one");
@@ -44,8 +51,11 @@ void read_port_entry(const YamlNode& entry, Port& port, std::vector<std::string_
 std::vector<int> read_cores(const YamlNode& list) {
   std::vector<int> cores;
   const bool is_one = list.kind == YamlNode::Kind::scalar;
-  for (const YamlNode& item : is_one ? std::span(&list, 1) : std::span(entries_of(list, YamlNode::Kind::list, "[16, 17]"))) {
-    const Value id = located(item.where, [&] { return Domain::whole(0, 1023).parse("cores", item.scalar()); });
+  for (const YamlNode& item : is_one
+                                  ? std::span(&list, 1)
+                                  : std::span(entries_of(list, YamlNode::Kind::list, "[16, 17]"))) {
+    const Value id =
+        located(item.where, [&] { return Domain::whole(0, 1023).parse("cores", item.scalar()); });
     cores.push_back(static_cast<int>(std::get<double>(id)));
   }
   return cores;
@@ -57,7 +67,8 @@ Endpoint read_endpoint(const YamlNode& node) {
   for (const YamlNode& entry : entries_of(node, YamlNode::Kind::map, "{interface: eth0}")) {
     if (entry.name == "namespace") {
       endpoint.network_namespace = entry.scalar();
-      if (entry.text.empty() || entry.text.starts_with('-') || entry.text.find('/') != std::string::npos) {
+      if (entry.text.empty() || entry.text.starts_with('-') ||
+          entry.text.find('/') != std::string::npos) {
         throw InputError(entry.where, "namespace: expected a name that `ip netns list` shows");
       }
     } else if (entry.name == "cores") {
@@ -74,7 +85,8 @@ Endpoint read_endpoint(const YamlNode& node) {
     }
   }
   if (only && !endpoint.rails.empty()) {
-    throw InputError(node.where, node.name + ": with `rails`, name devices and addresses only there");
+    throw InputError(node.where,
+                     node.name + ": with `rails`, name devices and addresses only there");
   }
   if (only) {
     endpoint.rails.push_back(*only);
@@ -98,12 +110,14 @@ Endpoints read_endpoints(const TextFile& file) {
     if (entry.name == "near" || entry.name == "far") {
       (entry.name == "near" ? endpoints.near : endpoints.far) = read_endpoint(entry);
     } else if (entry.name != "description") {
-      throw InputError(entry.where, fmt::format("{} is not known here; {}", in_quotes(entry.name), suggestion(entry.name, {"near", "far"})));
+      throw InputError(entry.where, fmt::format("{} is not known here; {}", in_quotes(entry.name),
+                                                suggestion(entry.name, {"near", "far"})));
     }
   }
   if (endpoints.near.rails.size() != endpoints.far.rails.size()) {
-    throw InputError({file.name}, fmt::format("near has {} rails and far has {}; give both the same number",
-                                              endpoints.near.rails.size(), endpoints.far.rails.size()));
+    throw InputError({file.name},
+                     fmt::format("near has {} rails and far has {}; give both the same number",
+                                 endpoints.near.rails.size(), endpoints.far.rails.size()));
   }
   return endpoints;
 }

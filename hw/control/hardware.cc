@@ -26,9 +26,11 @@ std::string worker_for(Transport transport) {
       return path.string();
     }
   }
-  const std::string_view package = transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
-  throw HostError(fmt::format("wiretwin-{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin",
-                              backend, is_socket(transport) ? "libboost-dev" : package));
+  const std::string_view package =
+      transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
+  throw HostError(fmt::format(
+      "wiretwin-{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin",
+      backend, is_socket(transport) ? "libboost-dev" : package));
 }
 
 std::vector<std::string> command_for(const Endpoint& endpoint, Transport transport) {
@@ -56,13 +58,15 @@ Row Hardware::run(const Setup& setup) const {
   const Cell& cell = setup.cell;
   Jobs jobs = jobs_for(setup, options_.endpoints, machine_);
   const std::uint32_t run_id = std::random_device()();
-  const Duration warm_up = options_.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
+  const Duration warm_up =
+      options_.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
   for (Job* job : {&jobs.near, &jobs.far}) {
     job->run_id = run_id;
     job->warm_up = warm_up;
     job->check_payload = options_.check_payload;
   }
-  const Commands commands{command_for(options_.endpoints.near, cell.transport), command_for(options_.endpoints.far, cell.transport)};
+  const Commands commands{command_for(options_.endpoints.near, cell.transport),
+                          command_for(options_.endpoints.far, cell.transport)};
   const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
   const std::time_t began = std::time(nullptr);
 
@@ -76,7 +80,8 @@ Row Hardware::run(const Setup& setup) const {
   outcome.source = "hw";
   outcome.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(began));
   outcome.host = machine_.name;
-  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion, machine_.kernel, outcome.versions.empty() ? "" : "; ", outcome.versions);
+  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion, machine_.kernel,
+                                 outcome.versions.empty() ? "" : "; ", outcome.versions);
   return row;
 }
 

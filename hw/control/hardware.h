@@ -21,7 +21,8 @@ struct HardwareOptions {
 /// Runs one cell at a time.
 class Hardware final : public Backend {
  public:
-  Hardware(HardwareOptions options, Machine machine) : options_(std::move(options)), machine_(std::move(machine)) {}
+  Hardware(HardwareOptions options, Machine machine)
+      : options_(std::move(options)), machine_(std::move(machine)) {}
 
   /// Throws SettingError if a setting cannot be honoured, and HostError if there is no worker.
   void check(const Setup& setup) const;

@@ -8,7 +8,7 @@ Interruption::Interruption() {
   sigset_t held{};
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // Under nohup a hang-up is ignored, and must stay so.
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (signal != SIGHUP || action.sa_handler != SIG_IGN) {
       sigaddset(&held, signal);

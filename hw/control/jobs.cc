@@ -32,14 +32,16 @@ void check_transport(const Setup& setup) {
   }
   require(is_roce || cell.roce_op == RoceOp::send, "roce_op", lacks("such operation"));
   require(is_roce || !setup.is_stated("rnr_timer_ms"), "rnr_timer_ms", lacks("such timer"));
-  require(is_socket(cell.transport) || !setup.is_stated("socket_buffer_bytes"), "socket_buffer_bytes", lacks("sockets"));
+  require(is_socket(cell.transport) || !setup.is_stated("socket_buffer_bytes"),
+          "socket_buffer_bytes", lacks("sockets"));
   if (is_socket(cell.transport)) {
     // A predicted row states the profile's ring size, and must be measurable.
     const Count usual = cell.transport == Transport::udp ? setup.software.udp.rx_depth : 0;
     require(cell.tx_depth == 0, "tx_depth", lacks("depth that a program can set"));
     require(cell.rx_depth == usual, "rx_depth", lacks("depth that a program can set"));
     require(cell.payload * cell.batch <= kLargestBatch, "batch", "a batch may hold at most 2 GiB");
-    const Count most = (cell.transport == Transport::udp ? setup.software.udp.max_batch : setup.software.tcp.max_batch);
+    const Count most = (cell.transport == Transport::udp ? setup.software.udp.max_batch
+                                                         : setup.software.tcp.max_batch);
     require(cell.batch <= most, "batch", fmt::format("one call takes at most {} messages", most));
   }
   require(cell.transport != Transport::udp || cell.payload >= kSmallestDatagram, "payload_bytes",
@@ -51,12 +53,17 @@ void check_machine(const Cell& cell, const Endpoints& endpoints) {
   require(cell.collective == Collective::none, "collective", "measure runs no collectives");
   require(cell.hosts == 1, "hosts", "measure runs both ends on this machine; use 1");
   const Count rails = std::max<Count>(1, std::ssize(endpoints.near.rails));
-  require(cell.rails <= rails, "rails", fmt::format("{} asked for, but the endpoints have {}; see --endpoints", cell.rails, rails));
-  require(cell.rails <= flows_of(cell), "rails", fmt::format("a connection stays on one rail; set pairs={}", cell.rails));
+  require(
+      cell.rails <= rails, "rails",
+      fmt::format("{} asked for, but the endpoints have {}; see --endpoints", cell.rails, rails));
+  require(cell.rails <= flows_of(cell), "rails",
+          fmt::format("a connection stays on one rail; set pairs={}", cell.rails));
 }
 
 Job job_for(const Setup& setup, const Endpoint& endpoint, bool is_near) {
-  Job job{.cell = setup.cell, .is_near = is_near, .ports = endpoint.rails,
+  Job job{.cell = setup.cell,
+          .is_near = is_near,
+          .ports = endpoint.rails,
           .is_buffer_stated = setup.is_stated("socket_buffer_bytes")};
   job.ports.resize(static_cast<std::size_t>(setup.cell.rails));
   return job;

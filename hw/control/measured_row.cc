@@ -13,7 +13,8 @@ namespace {
 
 /// The lower of the two ends' holds for the path. If neither knows it, neither does the row.
 template <class T>
-void apply(Cell& cell, std::string_view setting, const Reports& reports, std::optional<T> Facts::*fact) {
+void apply(Cell& cell, std::string_view setting, const Reports& reports,
+           std::optional<T> Facts::* fact) {
   const std::optional<T>& near = reports.near.facts.*fact;
   const std::optional<T>& far = reports.far.facts.*fact;
   if (near || far) {
@@ -37,7 +38,7 @@ Cell cell_in_effect(Cell cell, const Reports& reports) {
   return cell;
 }
 
-Figure both_ends(const Reports& reports, std::optional<Count> DeviceCounts::*count) {
+Figure both_ends(const Reports& reports, std::optional<Count> DeviceCounts::* count) {
   const std::optional<Count>& near = reports.near.device.*count;
   const std::optional<Count>& far = reports.far.device.*count;
   return near || far ? Figure(near.value_or(0) + far.value_or(0)) : std::nullopt;
@@ -55,11 +56,13 @@ Outcome counts_of(const Job& job, const Reports& reports, const Tallies& tallies
                   .stray_packets = tallies.strays,
                   .phy_packets = both_ends(reports, &DeviceCounts::phy_packets)};
   if (job.check_payload) {
-    outcome.corrupt_packets = tallies.corrupt + reports.near.device.corrupt + reports.far.device.corrupt;
+    outcome.corrupt_packets =
+        tallies.corrupt + reports.near.device.corrupt + reports.far.device.corrupt;
   }
   const double placed = outcome.drops_nic.value_or(0) + outcome.drops_ring.value_or(0) +
                         outcome.drops_socket.value_or(0) + outcome.drops_sender.value_or(0);
-  outcome.drops_elsewhere = std::max(0.0, static_cast<double>(tallies.sent - tallies.received) - placed);
+  outcome.drops_elsewhere =
+      std::max(0.0, static_cast<double>(tallies.sent - tallies.received) - placed);
   return outcome;
 }
 
@@ -69,7 +72,8 @@ std::string failure_of(const Cell& cell, const Tallies& tallies, const Outcome& 
     return fmt::format("none of the {} packets sent arrived", tallies.sent);
   }
   if (counts.corrupt_packets > 0) {
-    return fmt::format("{} packets arrived with the wrong data", counts.corrupt_packets.value_or(0));
+    return fmt::format("{} packets arrived with the wrong data",
+                       counts.corrupt_packets.value_or(0));
   }
   if (tallies.received > tallies.sent || (is_reliable && tallies.received != tallies.sent)) {
     return fmt::format("{} messages were sent, but {} arrived", tallies.sent, tallies.received);
@@ -96,9 +100,13 @@ void add_figures(const Cell& cell, const Tallies& tallies, Outcome& outcome) {
 std::string warnings_on(const Cell& cell, const Tallies& tallies, const Outcome& outcome) {
   std::vector<std::string> warnings;
   // Each message that crossed the cable took at least this many full frames.
-  const double frames = static_cast<double>(tallies.received) * cell.payload.bits() / std::max(cell.mtu, cell.transport == Transport::tcp ? Bytes{} : cell.payload).bits();
+  const double frames =
+      static_cast<double>(tallies.received) * cell.payload.bits() /
+      std::max(cell.mtu, cell.transport == Transport::tcp ? Bytes{} : cell.payload).bits();
   if (outcome.phy_packets && *outcome.phy_packets < frames / 2) {
-    warnings.push_back(fmt::format("the traffic never reached the cable: the ports received only {} packets", *outcome.phy_packets));
+    warnings.push_back(
+        fmt::format("the traffic never reached the cable: the ports received only {} packets",
+                    *outcome.phy_packets));
   }
   if (tallies.out_of_order > 0) {
     warnings.push_back(fmt::format("{} packets came out of order", tallies.out_of_order));

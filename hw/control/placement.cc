@@ -29,7 +29,8 @@ Cores candidates(const Endpoint& endpoint, const Machine& machine) {
   }
   if (endpoint.cores.empty()) {
     // Fast ones first, and from the top, because the low cores tend to serve interrupts.
-    const double fast = kSameSpeed * static_cast<double>(std::ranges::max(cores, {}, &HostCore::speed).speed);
+    const double fast =
+        kSameSpeed * static_cast<double>(std::ranges::max(cores, {}, &HostCore::speed).speed);
     std::ranges::sort(cores, std::greater(), [&](const HostCore& core) {
       return std::pair(static_cast<double>(core.speed) >= fast, core.id);
     });
@@ -43,10 +44,14 @@ class CorePicker {
 
   /// Cores for a sender and its receiver. The best pair is the one whose worse core ranks highest.
   std::pair<int, int> pick_pair(const Cores& for_sender, const Cores& for_receiver) {
-    for (std::size_t reach = 1; reach <= std::max(for_sender.size(), for_receiver.size()); ++reach) {
-      for (const HostCore& sender : std::span(for_sender).first(std::min(reach, for_sender.size()))) {
-        for (const HostCore& receiver : std::span(for_receiver).first(std::min(reach, for_receiver.size()))) {
-          if (!taken_.contains(sender.id) && !taken_.contains(receiver.id) && suit(sender, receiver)) {
+    for (std::size_t reach = 1; reach <= std::max(for_sender.size(), for_receiver.size());
+         ++reach) {
+      for (const HostCore& sender :
+           std::span(for_sender).first(std::min(reach, for_sender.size()))) {
+        for (const HostCore& receiver :
+             std::span(for_receiver).first(std::min(reach, for_receiver.size()))) {
+          if (!taken_.contains(sender.id) && !taken_.contains(receiver.id) &&
+              suit(sender, receiver)) {
             taken_.insert({sender.id, receiver.id});
             return {sender.id, receiver.id};
           }
@@ -57,7 +62,8 @@ class CorePicker {
   }
 
   int pick_one(const Cores& cores) {
-    const auto free = std::ranges::find_if(cores, [&](auto& core) { return !taken_.contains(core.id); });
+    const auto free =
+        std::ranges::find_if(cores, [&](auto& core) { return !taken_.contains(core.id); });
     if (free == cores.end()) {
       throw too_few();
     }
@@ -70,7 +76,8 @@ class CorePicker {
     if (placement_ == Placement::shared) {
       return sender.id == receiver.id;
     }
-    return sender.id != receiver.id && (sender.cluster == receiver.cluster) == (placement_ == Placement::split);
+    return sender.id != receiver.id &&
+           (sender.cluster == receiver.cluster) == (placement_ == Placement::split);
   }
 
   SettingError too_few() const {
@@ -78,7 +85,9 @@ class CorePicker {
         {Placement::split, "a core for each thread, with each pair's in one cluster"},
         {Placement::shared, "a core for each pair, which both ends may use"},
         {Placement::cross_cluster, "a core for each thread, with each pair's in two clusters"}};
-    return {"placement", fmt::format("there are too few cores: this needs {}. Use unpinned, or fewer threads", needs.at(placement_))};
+    return {"placement",
+            fmt::format("there are too few cores: this needs {}. Use unpinned, or fewer threads",
+                        needs.at(placement_))};
   }
 
   Placement placement_;
@@ -93,8 +102,11 @@ void assign_cores(Job& near, Job& far, const Endpoints& endpoints, const Machine
     return;
   }
   if (!is_socket(cell.transport) && cell.placement != Placement::split) {
-    throw SettingError("placement", fmt::format("each {} queue has a single thread here, with none to share a core "
-                                                "or a cluster with; use split or unpinned", name_of(cell.transport)));
+    throw SettingError(
+        "placement",
+        fmt::format("each {} queue has a single thread here, with none to share a core "
+                    "or a cluster with; use split or unpinned",
+                    name_of(cell.transport)));
   }
   CorePicker picker(cell.placement);
   const auto place = [&](Job& from, const Cores& from_cores, Job& to, const Cores& to_cores) {

@@ -7,7 +7,8 @@
 
 namespace wiretwin::hw {
 
-/// Takes the endpoints' cores in their order, or else the fastest allowed ones. Throws SettingError.
+/// Takes the endpoints' cores in their order, or else the fastest allowed ones. Throws
+/// SettingError.
 void assign_cores(Job& near, Job& far, const Endpoints& endpoints, const Machine& machine);
 
 }  // namespace wiretwin::hw

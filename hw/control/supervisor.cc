@@ -55,10 +55,13 @@ class Supervisor {
     while (!end.answer) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
       if (left.count() <= 0) {
-        throw RunFailure(Status::timeout, fmt::format("after {:g} s the {} end was still {}", to_seconds(timeout_), end.name, stage));
+        throw RunFailure(Status::timeout, fmt::format("after {:g} s the {} end was still {}",
+                                                      to_seconds(timeout_), end.name, stage));
       }
-      std::array<pollfd, 5> watched{{{interruption_.descriptor(), POLLIN}, {near_.process.channel(), POLLIN},
-                                     {near_.process.errors(), POLLIN}, {far_.process.channel(), POLLIN},
+      std::array<pollfd, 5> watched{{{interruption_.descriptor(), POLLIN},
+                                     {near_.process.channel(), POLLIN},
+                                     {near_.process.errors(), POLLIN},
+                                     {far_.process.channel(), POLLIN},
                                      {far_.process.errors(), POLLIN}}};
       poll(watched.data(), watched.size(), static_cast<int>(std::min<Count>(left.count(), 1000)));
       interruption_.check();
@@ -67,7 +70,8 @@ class Supervisor {
     }
     const Message answer = *std::exchange(end.answer, std::nullopt);
     if (!std::holds_alternative<T>(answer)) {
-      throw RunFailure(Status::failed, fmt::format("the {} worker is of another version", end.name));
+      throw RunFailure(Status::failed,
+                       fmt::format("the {} worker is of another version", end.name));
     }
     return std::get<T>(answer);
   }
@@ -102,7 +106,8 @@ class Supervisor {
 
 }  // namespace
 
-Reports supervise(const Commands& commands, const Jobs& jobs, Duration timeout, const Interruption& interruption) {
+Reports supervise(const Commands& commands, const Jobs& jobs, Duration timeout,
+                  const Interruption& interruption) {
   return Supervisor(commands, timeout, interruption).run(jobs);
 }
 

@@ -15,7 +15,8 @@ namespace wiretwin::hw {
 /// Costs one cell.
 class RunFailure : public std::runtime_error {
  public:
-  RunFailure(Status status, const std::string& cause) : std::runtime_error(cause), status_(status) {}
+  RunFailure(Status status, const std::string& cause)
+      : std::runtime_error(cause), status_(status) {}
   Status status() const { return status_; }
 
  private:
@@ -33,6 +34,7 @@ struct Reports {
 };
 
 /// Throws RunFailure, HostError or Interrupted. No worker outlives the call.
-Reports supervise(const Commands& commands, const Jobs& jobs, Duration timeout, const Interruption& interruption);
+Reports supervise(const Commands& commands, const Jobs& jobs, Duration timeout,
+                  const Interruption& interruption);
 
 }  // namespace wiretwin::hw

@@ -53,7 +53,8 @@ pid_t spawn(std::vector<std::string> command, const Descriptor& channel, const D
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) {
-    throw HostError(fmt::format("cannot start {}: {}{}", command[0], std::generic_category().message(error),
+    throw HostError(fmt::format("cannot start {}: {}{}", command[0],
+                                std::generic_category().message(error),
                                 command[0] == "ip" ? "; install iproute2" : ""));
   }
   return id;
@@ -110,12 +111,16 @@ Fault WorkerProcess::cause_of_death() {
   const std::string words = printable(trimmed(last_errors_));
   const std::string said = words.empty() ? "" : ": " + words;
   if (WIFSIGNALED(status)) {
-    return {fmt::format("the worker was ended by signal {} ({}){}", WTERMSIG(status), sigdescr_np(WTERMSIG(status)), said)};
+    return {fmt::format("the worker was ended by signal {} ({}){}", WTERMSIG(status),
+                        sigdescr_np(WTERMSIG(status)), said)};
   }
   // Before its first word, it is the launcher or the loader that failed: for want of a namespace,
   // the right to enter one, or a library.
   const bool never_ran = !has_spoken_ && (WEXITSTATUS(status) >= 126);
-  return {fmt::format("the worker {} with code {}{}", never_ran ? "could not start, and exited" : "exited", WEXITSTATUS(status), said), never_ran};
+  return {
+      fmt::format("the worker {} with code {}{}",
+                  never_ran ? "could not start, and exited" : "exited", WEXITSTATUS(status), said),
+      never_ran};
 }
 
 }  // namespace wiretwin::hw

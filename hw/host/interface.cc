@@ -35,7 +35,8 @@ std::vector<Assignment> ipv4_addresses() {
   for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
     if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET) {
       std::array<char, INET_ADDRSTRLEN> text{};
-      inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr, text.data(), text.size());
+      inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr,
+                text.data(), text.size());
       all.push_back({each->ifa_name, text.data()});
     }
   }
@@ -53,7 +54,8 @@ std::optional<ifreq> ask(const std::string& name, unsigned long question, void* 
 
 /// An ethtool request of `Header` and a tail of `count` entries of `size` bytes. Returns the tail.
 template <class Header>
-std::vector<char> ask_for_list(const std::string& name, const Header& header, std::size_t count, std::size_t size) {
+std::vector<char> ask_for_list(const std::string& name, const Header& header, std::size_t count,
+                               std::size_t size) {
   std::vector<char> buffer(sizeof header + count * size);
   std::memcpy(buffer.data(), &header, sizeof header);
   if (!ask(name, SIOCETHTOOL, buffer.data())) {
@@ -67,7 +69,8 @@ std::vector<char> ask_for_list(const std::string& name, const Header& header, st
 
 Interface Interface::named(const std::string& name) {
   if (if_nametoindex(name.c_str()) == 0) {
-    throw HostError(fmt::format("there is no interface {} in this namespace; `ip link` lists them", in_quotes(name)));
+    throw HostError(fmt::format("there is no interface {} in this namespace; `ip link` lists them",
+                                in_quotes(name)));
   }
   return Interface(name);
 }
@@ -81,7 +84,8 @@ Interface Interface::with_address(const std::string& address) {
   if (address.starts_with("127.")) {
     return named("lo");
   }
-  throw HostError(fmt::format("no interface in this namespace has the address {}; `ip address` lists them", address));
+  throw HostError(fmt::format(
+      "no interface in this namespace has the address {}; `ip address` lists them", address));
 }
 
 std::string Interface::address() const {
@@ -102,7 +106,8 @@ Facts Interface::facts() const {
   if (driver.bus_info[0] != '\0' && std::filesystem::exists(device)) {
     add_pcie_facts(device, facts);
     ethtool_cmd link{.cmd = ETHTOOL_GSET};
-    const auto megabits = ask(name_, SIOCETHTOOL, &link) ? static_cast<int>(ethtool_cmd_speed(&link)) : 0;
+    const auto megabits =
+        ask(name_, SIOCETHTOOL, &link) ? static_cast<int>(ethtool_cmd_speed(&link)) : 0;
     if (megabits > 0) {
       facts.link = Rate::gbps(megabits / 1e3);
     }
@@ -127,8 +132,11 @@ std::optional<Count> Interface::driver_counter(const std::string& counter) const
   }
   // The kernel writes as many as the driver has by then, whatever was asked for.
   const std::size_t room = 2 * std::size_t{driver.n_stats};
-  const auto names = ask_for_list(name_, ethtool_gstrings{ETHTOOL_GSTRINGS, ETH_SS_STATS, driver.n_stats}, room, ETH_GSTRING_LEN);
-  const auto values = ask_for_list(name_, ethtool_stats{ETHTOOL_GSTATS, driver.n_stats}, room, sizeof(Count));
+  const auto names =
+      ask_for_list(name_, ethtool_gstrings{ETHTOOL_GSTRINGS, ETH_SS_STATS, driver.n_stats}, room,
+                   ETH_GSTRING_LEN);
+  const auto values =
+      ask_for_list(name_, ethtool_stats{ETHTOOL_GSTATS, driver.n_stats}, room, sizeof(Count));
   for (std::size_t i = 0; i < driver.n_stats && !names.empty() && !values.empty(); ++i) {
     if (std::strncmp(&names[i * ETH_GSTRING_LEN], counter.c_str(), ETH_GSTRING_LEN) == 0) {
       Count value = 0;
@@ -141,7 +149,8 @@ std::optional<Count> Interface::driver_counter(const std::string& counter) const
 
 void add_pcie_facts(const std::filesystem::path& device, Facts& facts) {
   constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
-  const auto* const speed = std::ranges::find(kGigatransfers, read_value<double>(device / "current_link_speed").value_or(0));
+  const auto* const speed = std::ranges::find(
+      kGigatransfers, read_value<double>(device / "current_link_speed").value_or(0));
   const Count lanes = read_value<Count>(device / "current_link_width").value_or(0);
   if (speed != kGigatransfers.end() && lanes >= 1 && lanes <= 32) {
     facts.pcie_gen = speed - kGigatransfers.begin() + 1;

@@ -30,7 +30,8 @@ std::vector<HostCore> online_cores(const fs::path& sysfs) {
       return cores;
     }
     if (read_value<int>(core / "online") != 0) {
-      cores.push_back({id, read_value<std::string>(core / "cache/index3/shared_cpu_list").value_or(""),
+      cores.push_back({id,
+                       read_value<std::string>(core / "cache/index3/shared_cpu_list").value_or(""),
                        read_value<long>(core / "cpufreq/cpuinfo_max_freq")
                            .value_or(read_value<long>(core / "cpu_capacity").value_or(0))});
     }
@@ -42,7 +43,8 @@ std::vector<HostCore> online_cores(const fs::path& sysfs) {
 Machine read_machine(const fs::path& sysfs) {
   utsname system{};
   uname(&system);
-  Machine machine{system.nodename, system.release, is_spark(sysfs) ? "dgx-spark" : "generic", online_cores(sysfs)};
+  Machine machine{system.nodename, system.release, is_spark(sysfs) ? "dgx-spark" : "generic",
+                  online_cores(sysfs)};
   cpu_set_t allowed{};
   checked(sched_getaffinity(0, sizeof allowed, &allowed), "reading the allowed cores");
   for (int id = 0; id < CPU_SETSIZE; ++id) {

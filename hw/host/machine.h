@@ -16,7 +16,7 @@ struct HostCore {
 struct Machine {
   std::string name;
   std::string kernel;
-  std::string platform;  ///< `dgx-spark` on a Spark, and `generic` on anything else.
+  std::string platform;         ///< `dgx-spark` on a Spark, and `generic` on anything else.
   std::vector<HostCore> cores;  ///< All that are online.
   std::vector<int> allowed;     ///< Those that this process may use.
 };

@@ -39,20 +39,22 @@ std::string_view attribute(std::string_view attributes, int type) {
 std::optional<Rate> rate_in(std::string_view message, unsigned interface_index) {
   const auto queue = read_as<tcmsg>(message);
   const std::string_view attributes = after(message, sizeof queue);
-  if (static_cast<unsigned>(queue.tcm_ifindex) != interface_index || queue.tcm_parent != TC_H_ROOT ||
-      !attribute(attributes, TCA_KIND).starts_with("tbf")) {
+  if (static_cast<unsigned>(queue.tcm_ifindex) != interface_index ||
+      queue.tcm_parent != TC_H_ROOT || !attribute(attributes, TCA_KIND).starts_with("tbf")) {
     return std::nullopt;
   }
   const std::string_view options = attribute(attributes, TCA_OPTIONS);
-  const auto bytes_per_second = std::max<std::uint64_t>(read_as<tc_tbf_qopt>(attribute(options, TCA_TBF_PARMS)).rate.rate,
-                                                        read_as<std::uint64_t>(attribute(options, TCA_TBF_RATE64)));
+  const auto bytes_per_second =
+      std::max<std::uint64_t>(read_as<tc_tbf_qopt>(attribute(options, TCA_TBF_PARMS)).rate.rate,
+                              read_as<std::uint64_t>(attribute(options, TCA_TBF_RATE64)));
   return Rate::gbps(static_cast<double>(bytes_per_second) * 8 / 1e9);
 }
 
 }  // namespace
 
 std::optional<Rate> shaped_rate(unsigned interface_index) {
-  const Descriptor route(checked(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE), "netlink"));
+  const Descriptor route(
+      checked(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE), "netlink"));
   struct Request {
     nlmsghdr header;
     tcmsg body;
@@ -67,7 +69,8 @@ std::optional<Rate> shaped_rate(unsigned interface_index) {
       if (header.nlmsg_type != RTM_NEWQDISC) {
         return std::nullopt;
       }
-      if (const auto rate = rate_in(after(rest.substr(0, header.nlmsg_len), sizeof header), interface_index)) {
+      if (const auto rate =
+              rate_in(after(rest.substr(0, header.nlmsg_len), sizeof header), interface_index)) {
         return rate;
       }
       rest = after(rest, header.nlmsg_len);

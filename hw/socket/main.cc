@@ -3,6 +3,7 @@
 int main() {
   namespace hw = wiretwin::hw;
   return hw::run_worker([](const hw::Job& job) {
-    return job.cell.transport == wiretwin::Transport::tcp ? hw::open_tcp_link(job) : hw::open_udp_link(job);
+    return job.cell.transport == wiretwin::Transport::tcp ? hw::open_tcp_link(job)
+                                                          : hw::open_udp_link(job);
   });
 }

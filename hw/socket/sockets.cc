@@ -45,7 +45,8 @@ Bytes buffer_size(int socket, int option) {
   return Bytes{size};
 }
 
-Buffers::Buffers(Count count, Bytes size) : memory_(static_cast<std::size_t>((size * count).count())) {
+Buffers::Buffers(Count count, Bytes size)
+    : memory_(static_cast<std::size_t>((size * count).count())) {
   const auto each = static_cast<std::size_t>(size.count());
   for (std::size_t offset = 0; offset < memory_.size(); offset += each) {
     slices_.push_back(std::span(memory_).subspan(offset, each));
@@ -54,25 +55,29 @@ Buffers::Buffers(Count count, Bytes size) : memory_(static_cast<std::size_t>((si
 
 void check(const boost::system::error_code& error, std::string_view doing, SocketAddress address) {
   if (error) {
-    throw std::runtime_error(fmt::format("{} {}:{}: {}", doing, address.host.to_string(), address.port, error.message()));
+    throw std::runtime_error(fmt::format("{} {}:{}: {}", doing, address.host.to_string(),
+                                         address.port, error.message()));
   }
 }
 
 SocketLink::SocketLink(const Job& job) : job_(job) {
   for (const Port& port : job.ports) {
     std::string address = port.address;
-    if (address.empty() && port.interface.empty() && !(port.pci + port.vdev + port.rdma_device).empty()) {
+    if (address.empty() && port.interface.empty() &&
+        !(port.pci + port.vdev + port.rdma_device).empty()) {
       throw std::runtime_error("sockets need an `interface` or an `address` in the endpoints");
     }
     if (address.empty()) {
       address = port.interface.empty() ? "127.0.0.1" : Interface::named(port.interface).address();
     }
     if (address.empty()) {
-      throw HostError(fmt::format("{} has no IPv4 address; give it one with `ip address add`", port.interface));
+      throw HostError(
+          fmt::format("{} has no IPv4 address; give it one with `ip address add`", port.interface));
     }
     rails_.push_back({Interface::with_address(address), make_address_v4(address)});
     if (!port.interface.empty() && rails_.back().interface.name() != port.interface) {
-      throw HostError(fmt::format("{} belongs to {}, not to {}", address, rails_.back().interface.name(), port.interface));
+      throw HostError(fmt::format("{} belongs to {}, not to {}", address,
+                                  rails_.back().interface.name(), port.interface));
     }
     rails_.back().interface.check_running();
   }
@@ -111,14 +116,16 @@ void SocketLink::check_health() {
 
 Facts SocketLink::interface_facts() const {
   Facts facts = rails_.front().interface.facts();
-  facts.versions = fmt::format("Boost.Asio {}.{} on {}", BOOST_VERSION / 100000, BOOST_VERSION / 100 % 1000, rails_.front().interface.name());
+  facts.versions = fmt::format("Boost.Asio {}.{} on {}", BOOST_VERSION / 100000,
+                               BOOST_VERSION / 100 % 1000, rails_.front().interface.name());
   return facts;
 }
 
 DeviceCounts SocketLink::read_counters() const {
   // The rails share a port, so its counters are read once; rings belong to each interface.
   const Interface& first = rails_.front().interface;
-  DeviceCounts counts{.drops_nic = first.driver_counter("rx_discards_phy"), .phy_packets = first.driver_counter("rx_packets_phy")};
+  DeviceCounts counts{.drops_nic = first.driver_counter("rx_discards_phy"),
+                      .phy_packets = first.driver_counter("rx_packets_phy")};
   for (const Rail& rail : rails_) {
     if (const auto dropped = rail.interface.driver_counter("rx_out_of_buffer")) {
       counts.drops_ring = counts.drops_ring.value_or(0) + *dropped;
@@ -129,7 +136,8 @@ DeviceCounts SocketLink::read_counters() const {
 
 DeviceCounts SocketLink::interface_counts() const {
   DeviceCounts counts = job_.receives() ? read_counters() : DeviceCounts{};
-  for (const auto count : {&DeviceCounts::drops_nic, &DeviceCounts::drops_ring, &DeviceCounts::phy_packets}) {
+  for (const auto count :
+       {&DeviceCounts::drops_nic, &DeviceCounts::drops_ring, &DeviceCounts::phy_packets}) {
     if (std::optional<Count>& value = counts.*count) {
       *value -= (counts_at_start_.*count).value_or(0);
     }

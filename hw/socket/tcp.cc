@@ -32,7 +32,8 @@ bool succeeded(const error_code& error, tcp::socket& socket, short events, const
 
 class TcpSender final : public Sender {
  public:
-  TcpSender(tcp::socket socket, const Cell& cell) : socket_(std::move(socket)), buffers_(cell.batch, cell.payload) {
+  TcpSender(tcp::socket socket, const Cell& cell)
+      : socket_(std::move(socket)), buffers_(cell.batch, cell.payload) {
     unsent_.reserve(buffers_.all().size());
     socket_.set_option(tcp::no_delay(true));
     socket_.non_blocking(true);
@@ -64,9 +65,7 @@ class TcpSender final : public Sender {
     return static_cast<Count>(next_ - before);
   }
 
-  bool flush() override {
-    return is_send_queue_empty(socket_.native_handle());
-  }
+  bool flush() override { return is_send_queue_empty(socket_.native_handle()); }
 
   Count retransmissions() {
     tcp_info info{};
@@ -120,7 +119,9 @@ std::optional<Bytes> automatic_buffer_limit() {
   Count least = 0;
   Count usual = 0;
   Count most = 0;
-  return std::ifstream("/proc/sys/net/ipv4/tcp_rmem") >> least >> usual >> most ? std::optional(Bytes{most}) : std::nullopt;
+  return std::ifstream("/proc/sys/net/ipv4/tcp_rmem") >> least >> usual >> most
+             ? std::optional(Bytes{most})
+             : std::nullopt;
 }
 
 class TcpLink final : public SocketLink {
@@ -168,7 +169,9 @@ class TcpLink final : public SocketLink {
   Facts facts() override {
     Facts facts = interface_facts();
     if (!receivers_.empty()) {
-      facts.socket_buffer = job().is_buffer_stated ? buffer_size(receivers_.front().handle(), SO_RCVBUF) : automatic_buffer_limit();
+      facts.socket_buffer = job().is_buffer_stated
+                                ? buffer_size(receivers_.front().handle(), SO_RCVBUF)
+                                : automatic_buffer_limit();
     }
     return facts;
   }

@@ -1,4 +1,5 @@
-// Asio owns the sockets. It has no call for batches or offloads, so those go to the kernel directly.
+// Asio owns the sockets. It has no call for batches or offloads, so those go to the kernel
+// directly.
 #include <linux/sock_diag.h>
 #include <netinet/udp.h>
 #include <poll.h>
@@ -53,7 +54,8 @@ class UdpSender final : public Sender {
   }
 
   Count send() override {
-    const int groups = sendmmsg(socket_.native_handle(), &headers_[next_], static_cast<unsigned>(end_ - next_), MSG_DONTWAIT);
+    const int groups = sendmmsg(socket_.native_handle(), &headers_[next_],
+                                static_cast<unsigned>(end_ - next_), MSG_DONTWAIT);
     if (groups < 0 && errno == EAGAIN) {
       wait_for(socket_.native_handle(), POLLOUT);
       return 0;
@@ -66,9 +68,7 @@ class UdpSender final : public Sender {
     return advance(checked(groups, "sending"));
   }
 
-  bool flush() override {
-    return is_send_queue_empty(socket_.native_handle());
-  }
+  bool flush() override { return is_send_queue_empty(socket_.native_handle()); }
 
   Count dropped() const { return dropped_; }
 
@@ -94,7 +94,8 @@ class UdpSender final : public Sender {
 
 class UdpReceiver final : public Receiver {
  public:
-  UdpReceiver(udp::socket socket, Count group) : socket_(std::move(socket)), group_(group), buffers_(kReadsPerCall, kLargestRead) {
+  UdpReceiver(udp::socket socket, Count group)
+      : socket_(std::move(socket)), group_(group), buffers_(kReadsPerCall, kLargestRead) {
     if (group > 1) {
       set_option(socket_, SOL_UDP, UDP_GRO, 1, "turning on UDP GRO");
     }
@@ -104,9 +105,13 @@ class UdpReceiver final : public Receiver {
   std::span<const Buffer> receive() override {
     for (std::size_t i = 0; i < used_; ++i) {
       pieces_.at(i) = {buffers_.all()[i].data(), buffers_.all()[i].size()};
-      headers_.at(i).msg_hdr = {.msg_iov = &pieces_.at(i), .msg_iovlen = 1, .msg_control = &controls_.at(i), .msg_controllen = sizeof(Control)};
+      headers_.at(i).msg_hdr = {.msg_iov = &pieces_.at(i),
+                                .msg_iovlen = 1,
+                                .msg_control = &controls_.at(i),
+                                .msg_controllen = sizeof(Control)};
     }
-    const int reads = recvmmsg(socket_.native_handle(), headers_.data(), kReadsPerCall, MSG_DONTWAIT, nullptr);
+    const int reads =
+        recvmmsg(socket_.native_handle(), headers_.data(), kReadsPerCall, MSG_DONTWAIT, nullptr);
     if (reads < 0 && errno == EAGAIN) {
       wait_for(socket_.native_handle(), POLLIN);
       return {};
@@ -128,7 +133,8 @@ class UdpReceiver final : public Receiver {
     std::array<std::uint32_t, SK_MEMINFO_VARS> memory{};
     socklen_t size = sizeof memory;
     checked(getsockopt(handle(), SOL_SOCKET, SO_MEMINFO, memory.data(), &size), "SO_MEMINFO");
-    const double each = reads_ > 0 ? static_cast<double>(received_) / static_cast<double>(reads_) : static_cast<double>(group_);
+    const double each = reads_ > 0 ? static_cast<double>(received_) / static_cast<double>(reads_)
+                                   : static_cast<double>(group_);
     return nearest(each * memory[SK_MEMINFO_DROPS]);
   }
 
@@ -164,7 +170,10 @@ class UdpReceiver final : public Receiver {
 
 class UdpLink final : public SocketLink {
  public:
-  explicit UdpLink(const Job& job) : SocketLink(job), group_(offload_group(job.cell.payload, job.cell.batch, interface_facts().mtu.value_or(job.cell.mtu))) {
+  explicit UdpLink(const Job& job)
+      : SocketLink(job),
+        group_(offload_group(job.cell.payload, job.cell.batch,
+                             interface_facts().mtu.value_or(job.cell.mtu))) {
     for (Count pair = 0; job.receives() && pair < job.cell.pairs; ++pair) {
       const SocketAddress local = local_address(pair, true);
       udp::socket socket(io(), udp::v4());
@@ -179,10 +188,8 @@ class UdpLink final : public SocketLink {
   void connect(const Address& peer) override {
     for (const SocketAddress& remote : addresses_in(peer)) {
       udp::socket socket(io(), udp::endpoint(local_address(std::ssize(senders_), false).host, 0));
-      // The kernel's small default holds the sender back before the interface's queue overflows.
-      if (job().is_buffer_stated) {
-        set_buffer(socket.native_handle(), SO_SNDBUF, job().cell.socket_buffer);
-      }
+      // Its buffer stays at the kernel's small default, which holds it back before the interface's
+      // queue overflows.
       boost::system::error_code error;
       check(socket.connect({remote.host, remote.port}, error), "connecting to", remote);
       senders_.emplace_back(std::move(socket), job().cell, group_);

@@ -33,8 +33,10 @@ Tallies new_tallies() {
 
 void add_latency(Tallies& tallies, std::int64_t sent_ns, Clock::time_point now, Count messages) {
   // Unsigned, because a corrupt stamp may hold anything.
-  const nanoseconds latency(static_cast<std::uint64_t>(in_ns(now)) - static_cast<std::uint64_t>(sent_ns));
-  tallies.latencies.add(std::clamp<nanoseconds>(latency, 0ns, duration_cast<nanoseconds>(kLongestLatency)), messages);
+  const nanoseconds latency(static_cast<std::uint64_t>(in_ns(now)) -
+                            static_cast<std::uint64_t>(sent_ns));
+  tallies.latencies.add(
+      std::clamp<nanoseconds>(latency, 0ns, duration_cast<nanoseconds>(kLongestLatency)), messages);
 }
 
 /// This thread's CPU time within the timed part of the run.
@@ -107,7 +109,8 @@ class SendLoop {
     if (early_ns <= 0) {
       return true;
     }
-    const nanoseconds wait(nearest(std::min(early_ns, static_cast<double>(nanoseconds(kLongestWait).count()))));
+    const nanoseconds wait(
+        nearest(std::min(early_ns, static_cast<double>(nanoseconds(kLongestWait).count()))));
     // Completions are timed when they are reaped, so they must not wait for a sleep.
     if (wait > kSpin && (!confirms_ || tallies_.received == tallies_.sent)) {
       std::this_thread::sleep_until(std::min(now + wait - kSpin, schedule_.timed_until));

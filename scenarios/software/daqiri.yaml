@@ -62,6 +62,7 @@ udp:
   rx_depth: {value: 1024, origin: spec, source: the mlx5 driver's default}
   max_batch: {value: 1, origin: spec}
   reader: {value: true, origin: spec}
+  send_buffer: {value: 208 KiB, origin: spec, source: Linux's default}
   batch_size: {value: 1 B, origin: spec}
   offload: {value: false, origin: spec}
   read_datagrams: {value: 32, origin: spec}

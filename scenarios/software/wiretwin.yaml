@@ -1,7 +1,7 @@
 version: 1
 description: >
-  A lean program: one thread at each end of a queue or connection, batched calls, and no copies
-  beyond the kernel's. Its shape is a design, marked `spec`. None of its costs has been measured.
+  What `wiretwin measure` runs: one thread at each end of a queue or connection, batched calls, and
+  no copies beyond the kernel's. None of its costs has been measured on a Spark.
 
 defaults:
   transport: {value: dpdk, origin: spec}
@@ -44,9 +44,9 @@ roce:
 
 tcp:
   buffer: {value: 6 MiB, origin: spec, source: where Linux's automatic tuning stops}
-  max_batch: {value: 1024, origin: spec, source: Linux's limit on a gathered write}
+  max_batch: {value: 64, origin: spec, source: Asio's limit on a gathered write}
   reader: {value: false, origin: spec}
-  read_size: {value: 1 MiB, origin: spec}
+  read_size: {value: 256 KiB, origin: spec}
   send_call_cost: {value: 350 ns, origin: estimated}
   send_segment_cost: {value: 460 ns, origin: estimated}
   send_copy: {value: 100 Gb/s, origin: estimated}
@@ -58,13 +58,14 @@ tcp:
   shared_lines: {value: 9, origin: estimated}
 
 udp:
-  buffer: {value: 208 KiB, origin: spec, source: Linux's default}
+  buffer: {value: 4 MiB, origin: spec, source: asked for; the kernel may grant less}
   rx_depth: {value: 1024, origin: spec, source: the mlx5 driver's default}
   max_batch: {value: 1024, origin: spec, source: Linux's limit on sendmmsg}
   reader: {value: false, origin: spec}
+  send_buffer: {value: 208 KiB, origin: spec, source: Linux's default}
   batch_size: {value: 65507 B, origin: spec}
   offload: {value: true, origin: spec}
-  read_datagrams: {value: 64, origin: spec}
+  read_datagrams: {value: 16, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
   send_call_cost: {value: 350 ns, origin: estimated}
   send_segment_cost: {value: 460 ns, origin: estimated}

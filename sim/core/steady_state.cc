@@ -86,9 +86,9 @@ class Windows {
         [](auto& means) { return means[Tally::offered] - means[Tally::landed] - means.dropped(); });
     const Series receiver_backlog =
         series([](auto& means) { return means[Tally::landed] - means[Tally::delivered]; });
-    // A pacer that still waits while the rate falls short is filling some buffer.
-    const bool falls_behind = sending < limits.paced_rate * to_seconds(length_) * 0.999 &&
-                              has_waited(world, Point::pacer);
+    // Pacers that all still wait while the rate falls short are filling some buffer.
+    const bool falls_behind =
+        sending < limits.paced_rate * to_seconds(length_) * 0.999 && have_all_pacers_waited(world);
     return spread(landing) <= kRateSpread * mean(landing) &&
            spread(dropping) <= kRateSpread * sending && !falls_behind &&
            is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left) &&
@@ -125,9 +125,9 @@ class Windows {
     return series([&](auto& means) { return means[tally]; });
   }
 
-  bool has_waited(const World& world, Point point) const {
-    return std::ranges::any_of(world.gauges(), [&](const Gauge& gauge) {
-      return gauge.point() == point && end_.busy[gauge.track()] > begin_.busy[gauge.track()];
+  bool have_all_pacers_waited(const World& world) const {
+    return std::ranges::all_of(world.gauges(), [&](const Gauge& gauge) {
+      return gauge.point() != Point::pacer || end_.busy[gauge.track()] > begin_.busy[gauge.track()];
     });
   }
 

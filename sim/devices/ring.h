@@ -30,7 +30,7 @@ class Ring {
       throw std::logic_error("the simulator overfilled a ring");
     }
     size_ += run.count;
-    if (!runs_.empty() && runs_.back().born == run.born) {
+    if (!runs_.empty() && std::chrono::abs(run.born - runs_.back().born) <= resolution(run.born)) {
       runs_.back().count += run.count;
     } else if (run.count > 0) {
       runs_.push_back(run);
@@ -64,6 +64,12 @@ class Ring {
   }
 
  private:
+  /// A long queue keeps its times only to a fraction of its age, which bounds its memory.
+  Duration resolution(Instant newest) const {
+    constexpr Count kMostRuns = 512;
+    return std::ssize(runs_) < kMostRuns ? Duration{} : (newest - runs_.front().born) / kMostRuns;
+  }
+
   Count capacity_ = std::numeric_limits<Count>::max();
   Count size_ = 0;
   std::deque<Run> runs_;

@@ -150,6 +150,7 @@ class SendQueue final : Flow {
                     (profile_.build_cost + threads.sharing_cost) * cell_.batch),
         free_buffers_(pool_size(testbed.setup(), cell_.tx_depth)),
         free_descriptors_(cell_.tx_depth),
+        depth_gauge_(world_.add_gauge(Point::tx_depth)),
         ring_(profile_.ring_bursts * cell_.batch),
         worker_(*this, testbed, threads.worker),
         poller_(*this, testbed, threads.poller),
@@ -178,6 +179,7 @@ class SendQueue final : Flow {
 
   Step begin_posting() {
     posting_ = std::min({ring_.size(), free_descriptors_, profile_.send_burst});
+    depth_gauge_.set_waiting(posting_ == 0 && ring_.size() > 0, world_.now());
     free_descriptors_ -= posting_;
     return posting_ == 0 ? Step::wait() : Step::work(profile_.send_cost * posting_);
   }
@@ -233,6 +235,7 @@ class SendQueue final : Flow {
   Duration batch_cost_;
   Count free_buffers_;
   Count free_descriptors_;
+  Gauge& depth_gauge_;
   Count posting_ = 0;
   Ring ring_;
   Ring posted_;

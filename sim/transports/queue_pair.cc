@@ -20,7 +20,9 @@ QueuePair::QueuePair(Testbed& testbed, Channel& channel, Listener& listener)
 
 void QueuePair::post(Side side, Count requests) {
   if (side == Side::responder) {
-    receives_ += requests;
+    // Arrivals are judged once in memory, but the NIC needed the receive before it wrote them.
+    const PcieSpec& pcie = setup_.platform.pcie;
+    reposts_.push_back({world_.now() + pcie.read_latency + pcie.write_latency, requests});
   } else if (setup_.cell.roce_op == RoceOp::read) {
     reads_posted_ += requests;
     request_reads();
@@ -74,6 +76,9 @@ void QueuePair::on_arrived(Burst& burst) {
     return;  // It followed a refused message, and will be sent again.
   }
   if (cell.roce_op == RoceOp::send && burst.offset == Bytes{}) {
+    for (; !reposts_.empty() && reposts_.front().usable_at <= world_.now(); reposts_.pop_front()) {
+      receives_ += reposts_.front().receives;
+    }
     if (receives_ == 0) {
       world_.at(channel_.send_back(kRoceAck), Callback::to<&QueuePair::on_refused>(this));
       return;

@@ -1,6 +1,8 @@
 // One direction of a reliable RoCE connection, as the two NICs run it.
 #pragma once
 
+#include <deque>
+
 #include "model/setup.h"
 #include "sim/devices/testbed.h"
 
@@ -29,6 +31,11 @@ class QueuePair final : Flow, Pinned {
   Duration rnr_timer() const { return rnr_timer_; }
 
  private:
+  struct Repost {
+    Instant usable_at;
+    Count receives;
+  };
+
   bool fetch(Burst& burst, Count most_packets) override;
   void on_arrived(Burst& burst) override;
 
@@ -59,6 +66,7 @@ class QueuePair final : Flow, Pinned {
   Count expected_ = 0;
   Bytes expected_offset_;
   Count receives_;
+  std::deque<Repost> reposts_;
   Count reads_posted_ = 0;
   Count reads_requested_ = 0;
 };

@@ -2,7 +2,7 @@
 // completions; in some profiles a worker thread behind it turns completions into new requests.
 #include <algorithm>
 #include <deque>
-#include <optional>
+#include <map>
 #include <vector>
 
 #include "model/wire.h"
@@ -242,26 +242,12 @@ class RoceTraffic final : public Traffic {
     const Count groups = testbed.setup().software.roce.thread_per_pair
                              ? cell.pairs
                              : std::min(cell.pairs, cell.rails);
+    const std::span<const End> senders = testbed.senders();
+    const std::size_t together =
+        testbed.setup().software.roce.thread_per_direction ? 1 : senders.size();
     for (Count group = 0; group < groups; ++group) {
-      std::array<std::vector<Duty*>, 2> duties;
-      const auto duties_at = [&](End end) -> auto& {
-        return duties.at(static_cast<std::size_t>(end));
-      };
-      for (Count pair = group; pair < cell.pairs; pair += groups) {
-        for (const End sender : testbed.senders()) {
-          Connection& connection =
-              connections_.emplace_back(testbed, testbed.channel(sender, pair));
-          duties_at(cell.roce_op == RoceOp::read ? opposite(sender) : sender)
-              .push_back(&connection.duty(Side::initiator));
-          if (cell.roce_op == RoceOp::send) {
-            duties_at(opposite(sender)).push_back(&connection.duty(Side::responder));
-          }
-        }
-      }
-      for (const End end : {End::near, End::far}) {
-        if (!duties_at(end).empty()) {
-          programs_.emplace_back(testbed, end, duties_at(end));
-        }
+      for (std::size_t first = 0; first < senders.size(); first += together) {
+        add_group(testbed, group, groups, senders.subspan(first, together));
       }
     }
   }
@@ -288,6 +274,25 @@ class RoceTraffic final : public Traffic {
   }
 
  private:
+  /// Every `stride`th pair from `first`, and the programs that serve them at both ends.
+  void add_group(Testbed& testbed, Count first, Count stride, std::span<const End> senders) {
+    const Cell& cell = testbed.setup().cell;
+    std::map<End, std::vector<Duty*>> duties;
+    for (Count pair = first; pair < cell.pairs; pair += stride) {
+      for (const End sender : senders) {
+        Connection& connection = connections_.emplace_back(testbed, testbed.channel(sender, pair));
+        duties[cell.roce_op == RoceOp::read ? opposite(sender) : sender].push_back(
+            &connection.duty(Side::initiator));
+        if (cell.roce_op == RoceOp::send) {
+          duties[opposite(sender)].push_back(&connection.duty(Side::responder));
+        }
+      }
+    }
+    for (const auto& [end, served] : duties) {
+      programs_.emplace_back(testbed, end, served);
+    }
+  }
+
   bool can_outrun_;
   std::deque<Connection> connections_;
   std::deque<Program> programs_;

@@ -19,15 +19,17 @@ class UdpConnection final : Flow {
         site_(site),
         wake_latency_(testbed.setup().platform.cpu.wake_latency),
         datagram_(udp_packets(cell_.payload, cell_.mtu)),
-        datagram_cost_(site.message_cost + profile_.send_segment_cost * datagram_.count),
-        // The kernel admits a datagram while any room is left.
-        buffer_datagrams_(pieces(cell_.socket_buffer,
-                                 datagram_.dma + profile_.buffer_overhead * datagram_.count)),
+        group_(profile_.offload ? offload_group(cell_.payload, site.batch, cell_.mtu) : 1),
+        datagram_cost_(site.message_cost + profile_.send_segment_cost * datagram_.count / group_),
+        // Each further fragment is another buffer to walk and free.
+        read_cost_(profile_.read_datagram_cost / group_ +
+                   profile_.softirq_packet_cost * (datagram_.count - 1)),
+        buffer_datagrams_(datagrams_in(profile_.send_buffer)),
         slice_(std::clamp<Count>(
             kSendSlice / (datagram_cost_ + profile_.send_copy.time_for(cell_.payload)), 1,
-            ceil_div(buffer_datagrams_, 4))),
+            ceil_div(datagrams_in(std::min(profile_.send_buffer, cell_.socket_buffer)), 4))),
         send_gauge_(world_.add_gauge(Point::socket_buffer)),
-        socket_(buffer_datagrams_),
+        socket_(datagrams_in(cell_.socket_buffer)),
         sender_(*this, testbed, site.sender),
         reader_(*this, testbed, *site.reader),
         pacer_(world_, site.target, cell_.payload, site.batch, sender_.waker()),
@@ -46,6 +48,11 @@ class UdpConnection final : Flow {
   }
 
  private:
+  /// The kernel admits a datagram while any room is left.
+  Count datagrams_in(Bytes buffer) const {
+    return pieces(buffer, datagram_.dma + profile_.buffer_overhead * datagram_.count);
+  }
+
   Step begin_send() {
     const bool is_full = buffer_datagrams_ - charged_ < slice_;
     send_gauge_.set_waiting(is_full, world_.now());
@@ -99,7 +106,8 @@ class UdpConnection final : Flow {
     Train& train = burst.train;
     train.merge(datagram_.count);
     site_.softirq->pass_or_drop(
-        train, profile_.softirq_packet_cost * datagram_.count + profile_.softirq_segment_cost,
+        train,
+        profile_.softirq_packet_cost * datagram_.count + profile_.softirq_segment_cost / group_,
         ceil_div(cell_.rx_depth, datagram_.count));
     meter_.add(Tally::dropped_at_ring, burst.messages - train.size());
     if (train.size() > 0) {
@@ -119,9 +127,9 @@ class UdpConnection final : Flow {
     if (socket_.size() == 0 || !consumer_.has_room()) {
       return Step::wait(wake_latency_);
     }
-    const Count datagrams = std::min(socket_.size(), profile_.read_datagrams);
+    const Count datagrams = std::min(socket_.size(), profile_.read_datagrams * group_);
     socket_.move_to(reading_, datagrams);
-    return Step::work(profile_.read_call_cost + profile_.read_datagram_cost * datagrams +
+    return Step::work(profile_.read_call_cost + read_cost_ * datagrams +
                       site_.receiver_cpu.copy_cost(cell_.payload * datagrams, profile_.read_copy));
   }
 
@@ -134,7 +142,9 @@ class UdpConnection final : Flow {
   SocketSite site_;
   Duration wake_latency_;
   Packets datagram_;
+  Count group_;  ///< Datagrams that pass the kernel as one.
   Duration datagram_cost_;
+  Duration read_cost_;
   Count buffer_datagrams_;
   Count slice_;
   Gauge& send_gauge_;

@@ -35,6 +35,9 @@ printf 'mtu: 1500\nbatch: -4\n' >bad.yaml
 exits 2 wiretwin predict bad.yaml -o predicted.csv
 holds err "bad.yaml:2: batch: '-4' is out of range"
 exits 2 wiretwin compare bad.yaml -o predicted.csv
+printf 'transport,Gb/s\nroce,38\n' >unnamed.csv
+exits 2 wiretwin compare unnamed.csv
+holds err "a column named gbps"
 exits 2 wiretwin predict missing.yaml -o predicted.csv
 exits 2 wiretwin predict --format xml -o predicted.csv
 exits 2 wiretwin compare measured.csv --tolerance nan -o predicted.csv

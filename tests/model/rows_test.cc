@@ -107,6 +107,11 @@ TEST_CASE("a broken or ambiguous file is refused, with its line") {
   CHECK_HOLDS(refusal([&] { read_text_file(wide, kResultsSizeLimit); }), "save it as UTF-8");
 }
 
+TEST_CASE("a missing figure may be spelt NA, but a setting may not") {
+  CHECK_FALSE(rows_of("gbps,status\nNA,failed\n").front().outcome.gbps.has_value());
+  CHECK_HOLDS(refusal([] { rows_of("mtu\nNA\n"); }), "is not a number");
+}
+
 TEST_CASE("a column that resembles a missing setting draws a warning") {
   const auto warnings = read_results({"r.csv", "payload,gbps,operator\n64,1,x\n"}).warnings;
   REQUIRE(warnings.size() == 1);

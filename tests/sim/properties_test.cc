@@ -150,6 +150,10 @@ TEST_CASE("the default mode does stop early") {
   Cells cells;
   const Setup setup = cells.setup("software=daqiri payload_bytes=1024 batch=256 link_gbps=100");
   CHECK(simulate(setup, Fidelity::fast).run.simulated < 100ms);
+  // One pair is on a slow core, and never reaches its share of the target.
+  CHECK(
+      simulate(cells.setup("transport=tcp pairs=6 target_gbps=50"), Fidelity::fast).run.simulated <
+      1s);
 }
 
 TEST_CASE("fetching packets one at a time changes no saturated rate") {

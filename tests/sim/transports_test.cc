@@ -110,6 +110,24 @@ TEST_CASE("a receiver-not-ready stall costs its timer") {
   }
 }
 
+TEST_CASE("shallow queues limit, and say so") {
+  Cells cells;
+  CHECK(cells.predict("tx_depth=8").bottleneck == "tx_depth");
+  CHECK(cells.predict("transport=roce payload_bytes=4096 rx_depth=2 duration_s=1").bottleneck ==
+        "rnr");
+}
+
+TEST_CASE("offloads make a batch of small datagrams cheap") {
+  Cells cells;
+  CHECK(cells.gbps("transport=udp payload_bytes=1200") >
+        2 * cells.gbps("transport=udp payload_bytes=1200 batch=1"));
+}
+
+TEST_CASE("a run of a few batches says why it passes its target") {
+  CHECK_HOLDS(Cells().predict("software=daqiri target_gbps=1 duration_s=1").note,
+              "above target_gbps");
+}
+
 TEST_CASE("reads are limited by how many the NIC leaves unanswered") {
   const Outcome outcome = Cells().predict(
       "software=perftest roce_op=read payload_bytes=2048 link_gbps=400 pcie_lanes=16");
@@ -140,6 +158,7 @@ TEST_CASE("unpaced UDP overflows the socket buffer, and fragments cost the sende
   CHECK(outcome.bottleneck == "rx_reader");
   CHECK(known(outcome.cpu_tx_pct) == within(1, 100));
   CHECK(known(cells.predict(udp + "mtu=1500").tx_gbps) < 0.7 * known(outcome.tx_gbps));
+  CHECK(cells.gbps(udp + "mtu=1500") < known(outcome.gbps));
 }
 
 TEST_CASE("throughput is smooth in size") {

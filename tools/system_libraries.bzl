@@ -23,15 +23,22 @@ def _pkg_config(ctx, flag):
     return [word for word in result.stdout.strip().split(" ") if word] if result.return_code == 0 else []
 
 def _system_libraries(ctx):
+    # Set when cross-compiling.
+    include = ctx.os.environ.get("PKG_CONFIG_SYSROOT_DIR", "") + "/usr/include/"
     found = []
     for library, header in _HEADERS.items():
         # Watched, so that installing a library later is noticed.
-        ctx.watch("/usr/include/" + header)
-        if library != "dpdk" and ctx.path("/usr/include/" + header).exists:
+        ctx.watch(include + header)
+        if library != "dpdk" and ctx.path(include + header).exists:
             found.append(library)
 
-    # As system headers, DPDK's raise no warnings.
-    copts = [flag.replace("-I/", "-isystem/") for flag in _pkg_config(ctx, "--cflags")]
+    # As system headers, DPDK's raise no warnings. Its dependencies' folders are not needed: Bazel
+    # refuses D-Bus's, and a sysroot's would hide the cross-compiler's own C library.
+    copts = [
+        flag.replace("-I/", "-isystem/")
+        for flag in _pkg_config(ctx, "--cflags")
+        if "dpdk" in flag or not flag.startswith("-I")
+    ]
     linkopts = _pkg_config(ctx, "--libs")
     if linkopts:
         found.append("dpdk")

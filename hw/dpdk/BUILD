@@ -1,0 +1,52 @@
+load("@system//:libraries.bzl", "DPDK_COPTS")
+
+# The parts that need no DPDK to build or test.
+cc_library(
+    name = "plan",
+    srcs = [
+        "frame.cc",
+        "plan.cc",
+    ],
+    hdrs = [
+        "frame.h",
+        "plan.h",
+    ],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//hw/host",
+        "//hw/protocol",
+        "//model",
+        "//third_party:fmt",
+    ],
+)
+
+cc_binary(
+    name = "wiretwin-dpdk",
+    srcs = [
+        "device.cc",
+        "device.h",
+        "eal.cc",
+        "eal.h",
+        "fanout.cc",
+        "main.cc",
+        "packet_sockets.cc",
+        "packet_sockets.h",
+        "pool.cc",
+        "pool.h",
+        "queues.cc",
+        "queues.h",
+        "steering.cc",
+        "steering.h",
+    ],
+    copts = DPDK_COPTS,
+    visibility = ["//visibility:public"],
+    deps = [
+        ":plan",
+        "//hw/host",
+        "//hw/protocol",
+        "//hw/worker",
+        "//model",
+        "//third_party:dpdk",
+        "//third_party:fmt",
+    ],
+)

@@ -112,14 +112,14 @@ void Device::set_up_queues() {
     plan_.rx_depth = rx_depth;
   }
   const int node = plan_.is_pci() ? rte_eth_dev_socket_id(id()) : SOCKET_ID_ANY;
-  for (std::uint16_t queue = 0; queue < plan_.rx_queues; ++queue) {
+  for (std::uint16_t queue = 0; queue < static_cast<std::uint16_t>(plan_.rx_queues); ++queue) {
     const Pool& pool = rx_pools_.emplace_back(fmt::format("rx{}.{}", id(), queue),
                                               plan_.rx_buffers(), plan_.buffer, node);
     check(rte_eth_rx_queue_setup(id(), queue, rx_depth, static_cast<unsigned>(node), nullptr,
                                  pool.get()),
           fmt::format("make a receive queue of depth {}", rx_depth));
   }
-  for (std::uint16_t queue = 0; queue < plan_.tx_queues; ++queue) {
+  for (std::uint16_t queue = 0; queue < static_cast<std::uint16_t>(plan_.tx_queues); ++queue) {
     check(rte_eth_tx_queue_setup(id(), queue, tx_depth, static_cast<unsigned>(node), nullptr),
           fmt::format("make a send queue of depth {}", tx_depth));
   }
@@ -140,13 +140,14 @@ void Device::start() {
 
 void Device::steer() {
   const bool is_isolated = plan_.kind == DeviceKind::mlx5;
-  if (plan_.rx_queues == 1 && !is_isolated) {
+  if (plan_.receivers == 1 && !is_isolated) {
     return;
   }
-  const auto refusal = steer_by_udp_port(id(), plan_.first_port, plan_.rx_queues);
+  const auto refusal =
+      steer_by_udp_port(id(), plan_.first_port, static_cast<std::uint16_t>(plan_.receivers));
   if (refusal && (is_isolated || udp_hashing(info_) == 0)) {
     throw std::runtime_error(fmt::format("{} cannot steer frames to {} receive queues: {}",
-                                         plan_.name, plan_.rx_queues, *refusal));
+                                         plan_.name, plan_.receivers, *refusal));
   }
   steering_ = refusal ? " RSS" : " rte_flow";
 }

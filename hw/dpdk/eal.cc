@@ -1,6 +1,7 @@
 #include "hw/dpdk/eal.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <rte_eal.h>
 #include <rte_errno.h>
 #include <rte_lcore.h>
@@ -8,6 +9,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <string_view>
@@ -23,6 +25,9 @@ constexpr std::size_t kLinesKept = 4;
 constexpr Bytes kBaseMemory = mebibytes(32);
 /// Nothing can be made under this, so DPDK makes no folder that a killed worker would leave behind.
 constexpr const char* kNoRuntimeFolder = "/dev/null";
+/// What DPDK says of running without that folder, and without other processes to talk to.
+constexpr auto kHarmless =
+    std::to_array<std::string_view>({kNoRuntimeFolder, "runtime dir", "mp action callback"});
 
 Bytes free_hugepage_memory() {
   constexpr std::string_view kPrefix = "hugepages-";
@@ -96,9 +101,8 @@ std::string Log::last_words() const {
 
 ssize_t Log::write(void* log, const char* text, std::size_t size) {
   std::string line(text, size);
-  const bool is_expected = line.find(kNoRuntimeFolder) != std::string::npos ||
-                           line.find("runtime dir") != std::string::npos;
-  if (!is_expected) {
+  if (std::ranges::none_of(kHarmless,
+                           [&](auto words) { return line.find(words) != std::string::npos; })) {
     std::fputs(line.c_str(), stderr);
     std::erase(line, '\n');
     Log& self = *static_cast<Log*>(log);

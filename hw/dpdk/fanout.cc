@@ -9,18 +9,16 @@
 #include <cstdint>
 #include <cstring>
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are
-// reserved.
-extern "C" int setsockopt(int socket, int level, int option, const void* value,
-                          socklen_t size) noexcept {
+extern "C" int setsockopt(int fd, int level, int optname, const void* optval,
+                          socklen_t optlen) noexcept {
   std::uint32_t fanout = 0;
-  if (level == SOL_PACKET && option == PACKET_FANOUT && size == sizeof fanout) {
+  if (level == SOL_PACKET && optname == PACKET_FANOUT && optlen == sizeof fanout) {
     constexpr std::uint32_t kGroupBits = 0xffff;
     constexpr std::uint32_t kScatter = 40503;  // 2^16 over the golden ratio.
-    std::memcpy(&fanout, value, size);
+    std::memcpy(&fanout, optval, optlen);
     const std::uint32_t group = fanout + kScatter * static_cast<std::uint32_t>(getpid());
     fanout = (fanout & ~kGroupBits) | (group & kGroupBits);
-    value = &fanout;
+    optval = &fanout;
   }
-  return static_cast<int>(syscall(SYS_setsockopt, socket, level, option, value, size));
+  return static_cast<int>(syscall(SYS_setsockopt, fd, level, optname, optval, optlen));
 }

@@ -155,7 +155,6 @@ void plan_af_packet(DevicePlan& plan) {
     throw std::runtime_error(
         "af_packet's rings have one size: in both directions, tx_depth and rx_depth must be equal");
   }
-  plan.tx_queues = plan.rx_queues = std::max(plan.tx_queues, plan.rx_queues);
 
   // The kernel puts a header before each frame, and the driver needs slots to fill their blocks.
   plan.buffer = Bytes{power_of_two_from(std::max<Count>(plan.frame.count() + 128, 2048))};
@@ -256,6 +255,10 @@ DevicePlan plan_device(const Job& job, Count rail) {
   // Room for the largest frame with two VLAN tags, in the whole KiB that some NICs count in.
   plan.buffer = Bytes{round_up(cell.mtu.count() + 26, 1024)};
 
+  if (!plan.is_pci()) {
+    // Most virtual devices' queues come in pairs, each a socket or a file.
+    plan.tx_queues = plan.rx_queues = std::max(plan.tx_queues, plan.rx_queues);
+  }
   if (plan.kind == DeviceKind::memif) {
     plan_memif(plan);
   } else if (plan.kind == DeviceKind::af_packet) {

@@ -21,7 +21,7 @@ enum class DeviceKind {
   pci,
   mlx5,       ///< On PCI too, but shared with the kernel's driver.
   memif,      ///< Send queue `i` reaches only receive queue `i`.
-  af_packet,  ///< The kernel hashes flows over the queues, which come in pairs.
+  af_packet,  ///< The kernel hashes flows over the queues.
   other_virtual,
 };
 

@@ -9,7 +9,7 @@
 namespace wiretwin::hw::dpdk {
 
 std::optional<std::string> steer_by_udp_port(std::uint16_t device, std::uint16_t first_udp_port,
-                                             Count queues) {
+                                             std::uint16_t queues) {
   rte_flow_attr attributes{};
   attributes.ingress = 1;
   rte_flow_item_udp udp{};

@@ -105,3 +105,8 @@ exits 3 setpriv --bounding-set=-net_raw "${measure[@]}"
 holds err CAP_NET_RAW
 exits 3 prlimit --memlock=65536 "${measure[@]}"
 holds err "ulimit -l"
+
+echo "A TAP device, which steers by rules or else by RSS, feeds several queues"
+endpoints 'interface: tap' 'vdev: "net_tap0,iface=tap"'
+exits 0 "${measure[@]}" --check-payload --set mtu=1500 --set rx_queues=3 --set target_gbps=0.002
+all_arrived

@@ -131,7 +131,7 @@ Header find_header(const TextFile& file, ColumnTest is_column) {
   return best;
 }
 
-std::string without_text_mark(std::string text) {
+std::string without_text_mark(const std::string& text) {
   return text.starts_with(kTextMark) && needs_text_mark(text.substr(1)) ? text.substr(1) : text;
 }
 
@@ -170,7 +170,7 @@ void fill(Record& record, Fields row, const RowSplitter& rows) {
   }
   row.resize(columns);
   for (std::size_t i = 0; i < columns; ++i) {
-    record.fields[i].text = without_text_mark(std::move(row[i]));
+    record.fields[i].text = without_text_mark(row[i]);
   }
 }
 

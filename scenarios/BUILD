@@ -23,6 +23,7 @@ filegroup(
     name = "files",
     srcs = glob([
         "*.yaml",
+        "endpoints/*.yaml",
         "measured/*.csv",
     ]),
 )
@@ -38,6 +39,8 @@ predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these 
         "compare",
         "--exit-zero",
     ],
+    # `measure` runs no workloads, so those cells are measured without theirs.
+    measure_flags = ["--set=workload=none"],
 )
 
 wiretwin_scenario(name = "smoke")

@@ -1,4 +1,4 @@
-exports_files(["install.sh"])
+exports_files(["install.sh", "spark_loop.sh"])
 
 cc_binary(
     name = "reference",

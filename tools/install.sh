@@ -9,7 +9,7 @@ say() { echo "bazelw: $*" >&2; }
 
 # need_command COMMAND PACKAGE...
 need_command() {
-  command -v "$1" >/dev/null || missing_packages+=("${@:2}")
+  PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null || missing_packages+=("${@:2}")
 }
 
 # need_header HEADER PACKAGE...

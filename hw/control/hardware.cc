@@ -39,6 +39,21 @@ std::vector<std::string> command_for(const Endpoint& endpoint, Transport transpo
   return command;
 }
 
+/// The machine decides some settings. Says which of those the user had stated otherwise.
+void note_differences(const Setup& setup, Row& row) {
+  std::string asked;
+  for (const Setting& setting : settings()) {
+    const Value wanted = setting.read(setup.cell);
+    if (setup.is_stated(setting.name) && setting.read(row.cell) != wanted) {
+      asked += fmt::format(" {}={}", setting.name, to_text(wanted));
+    }
+  }
+  if (!asked.empty()) {
+    std::string& note = row.outcome.note;
+    note += (note.empty() ? "" : "; ") + ("asked for but not in effect:" + asked);
+  }
+}
+
 Row failed_row(Cell cell, const RunFailure& failure) {
   // Nobody saw what was in effect.
   for (const std::string_view setting : {"link_gbps", "pcie_gen", "pcie_lanes"}) {
@@ -73,6 +88,7 @@ Row Hardware::run(const Setup& setup) const {
   Row row;
   try {
     row = measured_row(jobs.near, supervise(commands, jobs, timeout, interruption_));
+    note_differences(setup, row);
   } catch (const RunFailure& failure) {
     row = failed_row(jobs.near.cell, failure);
   }

@@ -121,7 +121,7 @@ Row measured_row(const Job& job, const Reports& reports) {
   tallies.add(reports.far.tallies);
   Row row{.cell = cell_in_effect(job.cell, reports), .outcome = counts_of(job, reports, tallies)};
   Outcome& outcome = row.outcome;
-  outcome.versions = reports.near.facts.versions;
+  outcome.versions = reports.far.facts.versions;  // The receiver also knows how it steers.
   outcome.note = failure_of(row.cell, tallies, outcome);
   outcome.status = outcome.note.empty() ? Status::measured : Status::failed;
   if (outcome.status == Status::measured) {

@@ -68,7 +68,8 @@ class Supervisor {
       listen(near_, far_);
       listen(far_, near_);
     }
-    const Message answer = *std::exchange(end.answer, std::nullopt);
+    const Message answer = std::move(*end.answer);
+    end.answer.reset();
     if (!std::holds_alternative<T>(answer)) {
       throw RunFailure(Status::failed,
                        fmt::format("the {} worker is of another version", end.name));

@@ -8,6 +8,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 #include "model/error.h"
 #include "model/text.h"
@@ -16,6 +17,7 @@ namespace wiretwin::hw {
 namespace {
 
 constexpr std::size_t kErrorsKept = 400;
+constexpr std::chrono::seconds kGrace(2);
 
 /// Sockets rather than pipes, so that writing to a dead worker raises no signal.
 std::pair<Descriptor, Descriptor> connected_pair() {
@@ -71,9 +73,16 @@ WorkerProcess::WorkerProcess(const std::vector<std::string>& command) {
 }
 
 WorkerProcess::~WorkerProcess() {
-  if (id_ > 0) {
-    kill(id_, SIGKILL);
-    waitpid(id_, nullptr, 0);
+  if (id_ <= 0) {
+    return;
+  }
+  channel_ = Descriptor();
+  const auto deadline = std::chrono::steady_clock::now() + kGrace;
+  while (waitpid(id_, nullptr, WNOHANG) == 0) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      kill(id_, SIGKILL);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }
 

@@ -18,7 +18,7 @@ class WorkerProcess {
   explicit WorkerProcess(const std::vector<std::string>& command);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
-  /// Kills it, and waits until it is gone.
+  /// Dismisses it, kills it if it lingers, and waits until it is gone.
   ~WorkerProcess();
 
   void say(const Message& message);

@@ -30,16 +30,16 @@ namespace wiretwin {
 
 using Json = nlohmann::json;
 
-void to_json(Json& out, Bytes size) { out = size.count(); }
-void from_json(const Json& in, Bytes& size) { size = Bytes{in.get<std::int64_t>()}; }
-void to_json(Json& out, Rate rate) { out = rate.in_gbps(); }
-void from_json(const Json& in, Rate& rate) { rate = Rate::gbps(in.get<double>()); }
-void to_json(Json& out, const Histogram& histogram) { out = histogram.counts(); }
-void from_json(const Json& in, Histogram& histogram) {
+static void to_json(Json& out, Bytes size) { out = size.count(); }
+static void from_json(const Json& in, Bytes& size) { size = Bytes{in.get<std::int64_t>()}; }
+static void to_json(Json& out, Rate rate) { out = rate.in_gbps(); }
+static void from_json(const Json& in, Rate& rate) { rate = Rate::gbps(in.get<double>()); }
+static void to_json(Json& out, const Histogram& histogram) { out = histogram.counts(); }
+static void from_json(const Json& in, Histogram& histogram) {
   histogram = Histogram(in.get<std::vector<Count>>());
 }
 
-void to_json(Json& out, const Cell& cell) {
+static void to_json(Json& out, const Cell& cell) {
   for (const Setting& setting : settings()) {
     if (const Value value = setting.read(cell); is_known(value)) {
       out[std::string(setting.name)] = to_text(value);
@@ -47,7 +47,7 @@ void to_json(Json& out, const Cell& cell) {
   }
 }
 
-void from_json(const Json& in, Cell& cell) {
+static void from_json(const Json& in, Cell& cell) {
   for (const auto& [name, text] : in.items()) {
     const Setting& setting = setting_named(name);
     setting.write(cell, setting.parse(text.get<std::string>()));

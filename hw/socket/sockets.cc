@@ -53,7 +53,8 @@ Buffers::Buffers(Count count, Bytes size)
   }
 }
 
-void check(const boost::system::error_code& error, std::string_view doing, SocketAddress address) {
+void check(const boost::system::error_code& error, std::string_view doing,
+           const SocketAddress& address) {
   if (error) {
     throw std::runtime_error(fmt::format("{} {}:{}: {}", doing, address.host.to_string(),
                                          address.port, error.message()));

@@ -59,7 +59,7 @@ class SocketLink : public Link {
 
   /// Where the pair's receiving socket should listen, or with port 0, send from.
   SocketAddress local_address(Count pair, bool listens) const;
-  void announce(SocketAddress bound) { bound_.push_back(bound); }
+  void announce(const SocketAddress& bound) { bound_.push_back(bound); }
   static std::vector<SocketAddress> addresses_in(const Address& peer);
 
   Facts interface_facts() const;
@@ -82,7 +82,8 @@ class SocketLink : public Link {
 };
 
 /// Throws, with the address and what was being done, if `error` is set.
-void check(const boost::system::error_code& error, std::string_view doing, SocketAddress address);
+void check(const boost::system::error_code& error, std::string_view doing,
+           const SocketAddress& address);
 
 template <class Interface, class Owned>
 std::vector<Interface*> pointers_to(Owned& owned) {

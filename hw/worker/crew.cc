@@ -24,7 +24,8 @@ void pin_to(int core) {
 
 }  // namespace
 
-Crew::Crew(Link& link, const Job& job) : link_(link) {
+Crew::Crew(Link& link, const Job& job, std::function<void()> on_tick)
+    : link_(link), on_tick_(std::move(on_tick)) {
   schedule_.start = Clock::now() + kHeadStart;
   schedule_.timed_from = schedule_.start + duration_cast<Clock::duration>(job.warm_up);
   schedule_.timed_until = schedule_.timed_from + duration_cast<Clock::duration>(job.cell.duration);
@@ -66,7 +67,8 @@ void Crew::collect(Threads& threads) {
 }
 
 void Crew::check() {
-  // First, because a link that is down explains whatever the threads then meet.
+  on_tick_();
+  // Before the threads, because a link that is down explains whatever the threads then meet.
   link_.check_health();
   collect(senders_);
   collect(receivers_);

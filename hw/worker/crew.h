@@ -13,8 +13,8 @@ namespace wiretwin::hw {
 /// The waits throw what any thread threw, or what the link's health check does.
 class Crew {
  public:
-  /// Starts the run.
-  Crew(Link& link, const Job& job);
+  /// Starts the run. The waits call `on_tick` ten times a second, which may throw to end them.
+  Crew(Link& link, const Job& job, std::function<void()> on_tick);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew() { schedule_.is_aborted = true; }
@@ -34,6 +34,7 @@ class Crew {
   void wait_for(Threads& threads);
 
   Link& link_;
+  std::function<void()> on_tick_;
   Schedule schedule_;
   Tallies tallies_;
   Threads senders_;

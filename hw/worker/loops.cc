@@ -104,7 +104,7 @@ class SendLoop {
     if (ns_per_message_ == 0 || batch_left_ > 0) {
       return true;
     }
-    const double elapsed_ns = static_cast<double>(in_ns(now) - in_ns(schedule_.start));
+    const auto elapsed_ns = static_cast<double>(in_ns(now) - in_ns(schedule_.start));
     const double early_ns = static_cast<double>(stamp_.sequence) * ns_per_message_ - elapsed_ns;
     if (early_ns <= 0) {
       return true;

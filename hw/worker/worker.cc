@@ -16,11 +16,17 @@
 namespace wiretwin::hw {
 namespace {
 
+/// For a dismissed worker to put its devices back as they were.
+constexpr std::chrono::seconds kGrace(2);
+
+/// wiretwin has closed the worker's input. No fault, so no std::exception.
+struct Dismissed {};
+
 template <class T>
 T expect() {
   std::string line;
   if (!std::getline(std::cin, line)) {
-    _exit(0);
+    throw Dismissed{};
   }
   return std::get<T>(decode(line));
 }
@@ -37,6 +43,7 @@ void end_with_supervisor() {
   std::thread([] {
     while (!has_input(0, -1)) {
     }
+    std::this_thread::sleep_for(kGrace);
     _exit(0);
   }).detach();
 }
@@ -50,6 +57,17 @@ class Conversation {
 
   void say(const Message& message) const { dprintf(output_.get(), "%s", encode(message).c_str()); }
 
+  void work_or_report(OpenLink open) {
+    try {
+      work(open);
+    } catch (const HostError& error) {
+      say(Fault{error.what(), true});
+    } catch (const std::exception& error) {
+      say(Fault{error.what()});
+    }
+  }
+
+ private:
   void work(OpenLink open) {
     job_ = expect<Job>();
     link_ = open(job_);
@@ -57,7 +75,11 @@ class Conversation {
     link_->connect(expect<Address>());
     say(Ready{});
     expect<Go>();
-    crew_ = std::make_unique<Crew>(*link_, job_);
+    crew_ = std::make_unique<Crew>(*link_, job_, [] {
+      if (has_input(0, 0)) {
+        throw Dismissed{};
+      }
+    });
     crew_->wait_for_senders();
     say(Ready{});
     while (!has_input(POLLIN, 100)) {
@@ -67,7 +89,6 @@ class Conversation {
     say(Report{crew_->drain(), link_->counts(), link_->facts()});
   }
 
- private:
   Descriptor output_;
   // Members, so that a fault is reported before the other end sees this one go.
   Job job_;
@@ -82,14 +103,12 @@ int run_worker(OpenLink open) {
   end_with_supervisor();
   Conversation conversation;
   try {
-    conversation.work(open);
-  } catch (const HostError& error) {
-    conversation.say(Fault{error.what(), true});
-  } catch (const std::exception& error) {
-    conversation.say(Fault{error.what()});
+    conversation.work_or_report(open);
+    // The other end may still be reading its counters, which need this one's devices.
+    expect<Go>();
+  } catch (const Dismissed&) {
+    return 0;
   }
-  // The other end may still be reading its counters, which need this one's devices.
-  expect<Go>();
   return 1;
 }
 

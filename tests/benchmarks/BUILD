@@ -15,3 +15,18 @@ cc_binary(
         "//third_party:ns3",
     ],
 )
+
+[
+    sh_binary(
+        name = name,
+        testonly = True,
+        srcs = [name + ".sh"],
+        data = ["//cli:wiretwin"] + more,
+        tags = ["manual"],
+    )
+    for name, more in [
+        ("dpdk", []),
+        ("roce", ["//tools/vm"]),
+        ("sockets", ["//tests/hw:veth.sh"]),
+    ]
+]

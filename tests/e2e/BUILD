@@ -1,6 +1,7 @@
 sh_library(
     name = "checks",
     srcs = ["checks.sh"],
+    visibility = ["//tests:__subpackages__"],
 )
 
 sh_test(

@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# TCP and UDP beside iperf3; pacing; the model against a shaped link; memory. Exits 1 on a miss.
+#
+#   ./bazelw run //tests/benchmarks:sockets [-- peers|pacing|twin|memory ...]
+set -euo pipefail
+# shellcheck source=tests/hw/veth.sh
+source tests/hw/veth.sh
+enter_own_namespaces "$@"
+unset BUILD_WORKING_DIRECTORY
+PATH=$PWD/cli:$PATH
+cd /run
+make_veth
+
+missed=0
+# report WHAT FIGURE CONDITION: the condition is awk's, on `x`.
+report() {
+  local verdict=met
+  awk -v x="$2" "BEGIN { exit !($3) }" || verdict=MISSED missed=1
+  printf '%-58s %8.3f   %-22s %s\n' "$1" "$2" "$3" "$verdict"
+}
+ratio() { awk "BEGIN { print $1 / $2 }"; }
+best() { sort -g | tail -n 1; }
+measure() { wiretwin measure --format jsonl "$@" 2>/dev/null; }
+
+# beside_iperf3 NAME TARGET "OUR FLAGS" "ITS FLAGS"
+beside_iperf3() {
+  local sender receiver ours theirs
+  read -r sender receiver < <(awk '/^Cpus_allowed_list/ { split($2, core, /[-,]/); print core[2], core[1] }' /proc/self/status)
+  printf 'near: {cores: %s}\nfar: {cores: %s}\n' "$sender" "$receiver" >cores.yaml
+  read -ra ours <<<"$3"
+  read -ra theirs <<<"$4"
+  rm -f ours theirs
+  for _ in 1 2 3; do
+    measure --endpoints cores.yaml --set duration_s=2 "${ours[@]}" | jq .gbps >>ours
+    timeout 20 iperf3 -s -1 -B 127.0.0.1 -A "$receiver" >/dev/null &
+    sleep 0.3
+    iperf3 -c 127.0.0.1 -t 2 -A "$sender" -J "${theirs[@]}" | jq '.end.sum_received.bits_per_second / 1e9' >>theirs
+    wait
+  done
+  report "$(printf '%s: %.1f Gb/s to iperf3'\''s %.1f' "$1" "$(best <ours)" "$(best <theirs)")" \
+    "$(ratio "$(best <ours)" "$(best <theirs)")" "x >= $2"
+}
+
+peers() {
+  beside_iperf3 "TCP, 128 KiB" 1 "--set transport=tcp --set payload_bytes=128KiB" "-l 128K"
+  beside_iperf3 "UDP, 1200 B, delivered" 2 "--set transport=udp --set payload_bytes=1200" "-u -b 0 -l 1200 -w 2M"
+}
+
+pacing() {
+  for transport in tcp udp dpdk; do
+    report "Pacing at 0.3 Gb/s, $transport: delivered" \
+      "$(measure --set transport=$transport --set target_gbps=0.3 --set duration_s=2 | jq .gbps)" "x >= .291 && x <= .309"
+  done
+}
+
+twin() {
+  for megabits in 100 500 1000; do
+    shape $megabits
+    for transport in tcp udp; do
+      measure --endpoints veth.yaml --set transport=$transport --set payload_bytes=8000 --set duration_s=1 \
+        --warm-up 0.3 --set repeats=5 | jq -sc 'max_by(.gbps)' >best.jsonl
+      report "Shaped to $megabits Mb/s, $transport: the model's error in %" \
+        "$(wiretwin compare best.jsonl --exit-zero --format jsonl 2>/dev/null | jq .error_pct)" "x >= -2 && x <= 2"
+    done
+  done
+}
+
+memory() {
+  for transport in tcp udp dpdk; do
+    for seconds in 0.5 5; do
+      command time -f %M -o "peak-$seconds" wiretwin measure --set transport=$transport --set duration_s=$seconds &>/dev/null
+    done
+    report "Peak memory, $transport: 5 s to 0.5 s ($(($(<peak-5) / 1024)) MiB)" "$(ratio "$(<peak-5)" "$(<peak-0.5)")" "x <= 1.1"
+  done
+}
+
+(($#)) || set -- peers pacing twin memory
+for part in "$@"; do
+  case $part in
+    peers) peers ;;
+    pacing) pacing ;;
+    twin) twin ;;
+    memory) memory ;;
+    *) exit 2 ;;
+  esac
+done
+exit $missed

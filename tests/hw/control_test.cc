@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include "hw/control/jobs.h"
+#include "hw/control/measured_row.h"
+#include "model/settings.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin::hw {
+namespace {
+
+using namespace testing;
+
+/// A Spark's sysfs: two clusters of five slow and five fast cores.
+Machine spark() {
+  const std::filesystem::path name =
+      scratch_file("sys/class/dmi/id/product_name", "NVIDIA_DGX_Spark\n");
+  Machine machine;
+  for (int id = 0; id < 20; ++id) {
+    const std::string core = fmt::format("sys/devices/system/cpu/cpu{}/", id);
+    scratch_file(core + "cache/index3/shared_cpu_list", id < 10 ? "0-9\n" : "10-19\n");
+    scratch_file(core + "cpufreq/cpuinfo_max_freq", id % 10 < 5 ? "2808000\n" : "3900000\n");
+  }
+  machine = read_machine(name.parent_path() / "../../..");
+  machine.allowed.clear();
+  std::ranges::transform(machine.cores, std::back_inserter(machine.allowed), &HostCore::id);
+  return machine;
+}
+
+Jobs jobs_on(const Machine& machine, const std::string& settings,
+             const std::string& endpoints = "") {
+  Cells cells;
+  return jobs_for(cells.setup(settings),
+                  endpoints.empty() ? Endpoints{} : read_endpoints({"e.yaml", endpoints}), machine);
+}
+
+TEST_CASE("only a Spark is called one") {
+  CHECK(spark().platform == "dgx-spark");
+  CHECK(read_machine(scratch_file("empty", "")).platform == "generic");
+}
+
+TEST_CASE("threads go to fast cores, as the placement asks") {
+  using Cores = std::vector<int>;
+  const Jobs split = jobs_on(spark(), "transport=tcp pairs=3");
+  CHECK(split.near.sender_cores == Cores{19, 17, 9});
+  CHECK(split.far.receiver_cores == Cores{18, 16, 8});
+  const Jobs shared = jobs_on(spark(), "transport=udp pairs=2 placement=shared");
+  CHECK(shared.near.sender_cores == shared.far.receiver_cores);
+  CHECK(jobs_on(spark(), "transport=tcp placement=cross-cluster").far.receiver_cores == Cores{9});
+  CHECK(jobs_on(spark(), "placement=unpinned").near.sender_cores.empty());
+  CHECK(jobs_on(spark(), "rx_queues=2", "near: {cores: 3}\nfar: {cores: [6, 5]}")
+            .far.receiver_cores == Cores{6, 5});
+  const Jobs read = jobs_on(spark(), "transport=roce roce_op=read");
+  CHECK(read.far.sender_cores == Cores{19});
+  CHECK(read.near.sender_cores.empty());
+}
+
+TEST_CASE("with too few cores, a default placement gives way and a stated one is an error") {
+  CHECK(jobs_on(spark(), "transport=tcp pairs=11").near.cell.placement == Placement::unpinned);
+  CHECK_HOLDS(refusal([] { jobs_on(spark(), "transport=tcp pairs=11 placement=split"); }),
+              "too few cores");
+}
+
+TEST_CASE("a setting that cannot be honoured is an error") {
+  for (const std::string setting :
+       {"hosts=2", "rails=2", "workload=fft", "collective=broadcast", "rx_queues=2", "tx_depth=8",
+        "rx_depth=8", "roce_op=read", "rnr_timer_ms=1", "batch=2000", "payload_bytes=21"}) {
+    CHECK_HOLDS(refusal([&] { jobs_on(spark(), "transport=udp " + setting); }),
+                setting.substr(0, setting.find('=')) + ": ");
+  }
+  CHECK_HOLDS(refusal([] { jobs_on(spark(), "socket_buffer_bytes=1MiB"); }), "dpdk has no sockets");
+}
+
+TEST_CASE("endpoints") {
+  const Endpoints both = read_endpoints(
+      read_text_file("scenarios/endpoints/spark-both-rails.yaml", kResultsSizeLimit));
+  REQUIRE(both.far.rails.size() == 2);
+  CHECK(both.far.rails[1].pci == "0000:01:00.1");
+  CHECK(both.near.launcher() == std::vector<std::string>{"ip", "netns", "exec", "wiretwin-near"});
+  CHECK(read_endpoints(read_text_file("scenarios/endpoints/spark-loop.yaml", kResultsSizeLimit))
+            .near.rails.size() == 1);
+  const auto refusal_of = [](const char* yaml) {
+    return refusal([&] { read_endpoints({"e.yaml", yaml}); });
+  };
+  CHECK_HOLDS(refusal_of("near:\n  interfce: a"),
+              "e.yaml:2: 'interfce' is not known here; did you mean 'interface'?");
+  CHECK_HOLDS(refusal_of("near: {address: 198.18.0.1/24}"), "not a plain IPv4 address");
+  CHECK_HOLDS(refusal_of("near: {namespace: -all}"), "ip netns list");
+  CHECK_HOLDS(refusal_of("near: {interface: a}"), "give both the same number");
+}
+
+TEST_CASE("a job and a report cross the pipe whole") {
+  const Job job = jobs_on(spark(), "transport=udp target_gbps=0.3 duration_s=0.1",
+                          "near: {interface: 'a b'}\nfar: {port: 9}")
+                      .near;
+  const Job copy = std::get<Job>(decode(encode(job)));
+  CHECK(identity(copy.cell) == identity(job.cell));
+  CHECK(copy.ports.at(0).interface == "a b");
+  const Report report = std::get<Report>(decode(encode(Report{.device = {.drops_ring = 7}})));
+  CHECK(report.device.drops_ring == 7);
+  CHECK_FALSE(report.device.drops_nic.has_value());
+}
+
+TEST_CASE("a row is made of both ends' reports") {
+  const Job job = jobs_on(spark(), "transport=udp payload_bytes=1000 duration_s=2").near;
+  Reports reports{.near = {.tallies = {.sent = 1'100'000, .sent_timed = 1'000'000},
+                           .facts = {.mtu = Bytes{9000}}},
+                  .far = {.tallies = {.received = 825'000, .received_timed = 750'000},
+                          .device = {.drops_socket = 270'000, .phy_packets = 1'100'000},
+                          .facts = {.mtu = Bytes{1500}}}};
+  const Row row = measured_row(job, reports);
+  CHECK(row.outcome.gbps == 3);
+  CHECK(row.outcome.tx_gbps == 4);
+  CHECK(row.outcome.loss_pct == 25);
+  CHECK(row.outcome.drops_elsewhere == 5000);
+  CHECK(row.outcome.note.empty());
+  CHECK(row.cell.mtu.count() == 1500);
+  CHECK_FALSE(is_known(setting_named("link_gbps").read(row.cell)));
+
+  reports.far.device.phy_packets = 12;
+  CHECK_HOLDS(measured_row(job, reports).outcome.note, "never reached the cable");
+  reports.far.tallies = {};
+  CHECK(measured_row(job, reports).outcome.status == Status::failed);
+  CHECK_FALSE(measured_row(job, reports).outcome.gbps.has_value());
+}
+
+}  // namespace
+}  // namespace wiretwin::hw

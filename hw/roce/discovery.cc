@@ -36,11 +36,16 @@ Owned<ibv_context> open(ibv_device& device) {
   if (context != nullptr) {
     return Owned<ibv_context>(context);
   }
-  if (error == EACCES || error == EPERM) {
+  // libibverbs tries a second path after the first, so its errno does not tell a lack of rights.
+  const std::string node = fmt::format("/dev/infiniband/{}", device.dev_name);
+  if (error == ENOENT || error == EACCES || error == EPERM) {
+    if (!std::filesystem::exists(node)) {
+      fail_without_devices();
+    }
     throw HostError(
-        fmt::format("no permission to open RDMA device {}. It needs read and write access to "
-                    "/dev/infiniband/{}, which the udev rules of the package rdma-core give",
-                    device.name, device.dev_name));
+        fmt::format("no permission to open RDMA device {}. It needs read and write access to {}, "
+                    "which the udev rules of the package rdma-core give",
+                    device.name, node));
   }
   fail_to_create(error, fmt::format("opening RDMA device {}", device.name));
 }

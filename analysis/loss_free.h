@@ -9,7 +9,8 @@ namespace wiretwin {
 /// row is that of the fastest trial that lost no more than allowed, or of the first that failed.
 class LossFreeSearch final : public Backend {
  public:
-  LossFreeSearch(const Backend& trials, double allowed_loss_pct) : trials_(trials), allowed_loss_pct_(allowed_loss_pct) {}
+  LossFreeSearch(const Backend& trials, double allowed_loss_pct)
+      : trials_(trials), allowed_loss_pct_(allowed_loss_pct) {}
 
   Row run(const Setup& setup) const override;
 

@@ -47,7 +47,7 @@ Context::Context(const RowOptions& options)
 
 const Backend& Context::searching(const Backend& trials, const std::string& allowed_loss) {
   if (allowed_loss.empty()) {
-    return trials;
+    return trials;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the context
   }
   return search_.emplace(
       trials,

@@ -85,8 +85,7 @@ Catalog::Description Catalog::describe(std::string_view setting, const std::stri
   if (named_base || shipped == nullptr || (setting == "platform" && name != usual)) {
     // A file with no base still needs the values that later releases add. They describe some
     // other machine or program, so here they are estimates.
-    Description base = describe(
-        setting, named_base ? base_name : usual);
+    Description base = describe(setting, named_base ? base_name : usual);
     for (auto& [key, value] : base.values) {
       value.origin = named_base ? value.origin : Origin::estimated;
     }

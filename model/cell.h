@@ -25,7 +25,9 @@ constexpr std::string_view name_of(Transport transport) {
   return kTransportNames.at(static_cast<std::size_t>(transport));
 }
 
-constexpr bool is_socket(Transport transport) { return transport == Transport::tcp || transport == Transport::udp; }
+constexpr bool is_socket(Transport transport) {
+  return transport == Transport::tcp || transport == Transport::udp;
+}
 
 /// `settings.cc` documents each member. `Catalog::resolve` fills in those that were not stated.
 struct Cell {

@@ -83,7 +83,9 @@ Packets udp_packets(Bytes payload, Bytes mtu) {
 }
 
 Count offload_group(Bytes payload, Count batch, Bytes mtu) {
-  return udp_packets(payload, mtu).count > 1 ? 1 : std::min({batch, kMostOffloadedDatagrams, kLargestDatagram / payload});
+  return udp_packets(payload, mtu).count > 1
+             ? 1
+             : std::min({batch, kMostOffloadedDatagrams, kLargestDatagram / payload});
 }
 
 Bytes counted_bytes(const Cell& cell) {

@@ -1,4 +1,7 @@
-exports_files(["install.sh", "spark_loop.sh"])
+exports_files([
+    "install.sh",
+    "spark_loop.sh",
+])
 
 cc_binary(
     name = "reference",

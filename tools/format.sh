@@ -23,6 +23,6 @@ files() { git ls-files -z --cached --others --exclude-standard "$@"; }
 
 files '*.cc' '*.h' | xargs -0 clang-format-19 "${clang_format[@]}"
 # The native rules are used on purpose: their replacements come from the network.
-native=cc-binary,cc-library,cc-test,cc-info,sh-library,sh-test,cc-toolchain,cc-toolchain-suite
+native=cc-binary,cc-library,cc-test,cc-info,sh-binary,sh-library,sh-test,cc-toolchain,cc-toolchain-suite
 files '*BUILD' '*.bzl' '*WORKSPACE' |
   xargs -0 buildifier "${buildifier[@]}" -lint=warn -warnings="-native-${native//,/,-native-},-native-py"

@@ -34,6 +34,8 @@ void check_transport(const Setup& setup) {
   require(is_roce || !setup.is_stated("rnr_timer_ms"), "rnr_timer_ms", lacks("such timer"));
   require(is_socket(cell.transport) || !setup.is_stated("socket_buffer_bytes"),
           "socket_buffer_bytes", lacks("sockets"));
+  require(!is_roce || cell.batch <= cell.tx_depth, "batch",
+          fmt::format("a post holds at most tx_depth requests, here {}", cell.tx_depth));
   if (is_socket(cell.transport)) {
     // A predicted row states the profile's ring size, and must be measurable.
     const Count usual = cell.transport == Transport::udp ? setup.software.udp.rx_depth : 0;

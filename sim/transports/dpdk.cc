@@ -275,6 +275,7 @@ class DpdkTraffic final : public Traffic {
   void add_pipeline(End sender, Count flow) {
     const Cell& cell = testbed_.setup().cell;
     std::vector<ReceiveQueue*> receivers;
+    receivers.reserve(static_cast<std::size_t>(cell.rx_queues));
     for (Count i = 0; i < cell.rx_queues; ++i) {
       receivers.push_back(&receive_queues_.emplace_back(
           testbed_, place_queue(testbed_, opposite(sender), Point::rx_poller, Point::rx_worker)));

@@ -58,13 +58,13 @@ bool QueuePair::fetch(Burst& burst, Count most_packets) {
   const bool is_last = burst.offset + burst.size == cell.payload;
   const bool is_read = cell.roce_op == RoceOp::read;
   const bool is_write = cell.roce_op == RoceOp::write;
-  burst.shape = {
-      roce_packets(cell.payload, burst.offset, burst.size, cell.mtu, cell.roce_op),
-      {.tx_descriptors = is_first && !is_read ? kWorkRequest : Bytes{},
-       .tx_completions = is_last && !is_read ? kCompletion : Bytes{},
-       .rx_descriptors = is_first && !is_write ? (is_read ? kWorkRequest : kDataSegment) : Bytes{},
-       .rx_completions = is_last && !is_write ? kCompletion : Bytes{}},
-      setup_.software.roce.cold_buffers};
+  const Bytes rx_descriptor = is_read ? kWorkRequest : kDataSegment;
+  burst.shape = {roce_packets(cell.payload, burst.offset, burst.size, cell.mtu, cell.roce_op),
+                 {.tx_descriptors = is_first && !is_read ? kWorkRequest : Bytes{},
+                  .tx_completions = is_last && !is_read ? kCompletion : Bytes{},
+                  .rx_descriptors = is_first && !is_write ? rx_descriptor : Bytes{},
+                  .rx_completions = is_last && !is_write ? kCompletion : Bytes{}},
+                 setup_.software.roce.cold_buffers};
   sending_offset_ = is_last ? Bytes{} : burst.offset + burst.size;
   sending_ += is_last ? 1 : 0;
   return true;

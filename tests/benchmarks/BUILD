@@ -26,7 +26,13 @@ cc_binary(
     )
     for name, more in [
         ("dpdk", []),
-        ("roce", ["//tools/vm"]),
-        ("sockets", ["//tests/hw:veth.sh"]),
+        (
+            "roce",
+            ["//tools/vm"],
+        ),
+        (
+            "sockets",
+            ["//tests/hw:veth.sh"],
+        ),
     ]
 ]

@@ -163,7 +163,8 @@ TEST_CASE("fetching packets one at a time changes no saturated rate") {
        {"payload_bytes=8000", "payload_bytes=1024 rails=2 pcie_lanes=8",
         "software=daqiri payload_bytes=64", "transport=roce payload_bytes=1MiB pairs=2 rails=2"}) {
     CAPTURE(settings);
-    CHECK(cells.gbps(settings + " platform=" + single) == within(1, cells.gbps(settings)));
+    CHECK(cells.gbps(fmt::format("{} platform={}", settings, single)) ==
+          within(1, cells.gbps(settings)));
   }
 }
 

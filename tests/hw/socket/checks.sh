@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # shellcheck source=tests/hw/veth.sh
 source tests/hw/veth.sh
-enter_own_namespaces
+enter_own_namespaces "$@"
 # shellcheck source=tests/e2e/checks.sh
 source tests/e2e/checks.sh
 make_veth
 
+# shellcheck disable=SC2034  # For the tests.
 brief=(--set duration_s=0.3 --format csv)
 
 # is EXPRESSION: true by awk's arithmetic.

@@ -3,6 +3,7 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
+        "//analysis:__subpackages__",
         "//cli:__pkg__",
         "//tests:__subpackages__",
     ],

@@ -14,17 +14,6 @@
 namespace wiretwin {
 namespace {
 
-/// Clocks and counters disagree a little even where nothing is wrong.
-constexpr double kCeilingMargin = 1.005;
-
-/// The settings that decide a steady rate.
-std::string loose_identity(Cell cell) {
-  cell.duration = {};
-  cell.repeats = 0;
-  cell.seed = 0;
-  return identity(cell);
-}
-
 struct Prediction {
   const Outcome* first = nullptr;
   std::vector<double> gbps;
@@ -60,32 +49,12 @@ class Predictions {
   std::map<std::string, Prediction> by_cell_;
 };
 
-/// Empty if the figure is possible.
-std::string broken_ceiling(const Setup& setup, Rate measured) {
-  if (setup.cell.collective != Collective::none || setup.cell.hosts > 2) {
-    return {};
-  }
-  const Ceilings ceilings = ceilings_of(setup);
-  if (measured <= ceilings.lowest() * kCeilingMargin) {
-    return {};
-  }
-  return ceilings.wire <= ceilings.pcie
-             ? fmt::format(
-                   "the wire carries at most {:.2f} Gb/s of this traffic; check link_gbps, "
-                   "and that the traffic crossed the cable",
-                   ceilings.wire.in_gbps())
-             : fmt::format(
-                   "PCIe carries at most {:.2f} Gb/s of this traffic; check rails, "
-                   "pcie_gen and pcie_lanes",
-                   ceilings.pcie.in_gbps());
-}
-
 Judgement unchecked(std::string reason) {
   return {.verdict = Verdict::unchecked, .reason = std::move(reason)};
 }
 
 Judgement against_model(double measured, double spread, const Prediction* prediction,
-                        double tolerance_pct) {
+                        std::optional<double> tolerance_pct) {
   if (prediction == nullptr) {
     return unchecked("no prediction has these settings");
   }
@@ -96,6 +65,8 @@ Judgement against_model(double measured, double spread, const Prediction* predic
   const double predicted = tidy(mean(prediction->gbps));
   const double error = predicted - measured;
   Judgement judgement{.predicted_gbps = predicted,
+                      .predicted_gbps_low = outcome.gbps_low,
+                      .predicted_gbps_high = outcome.gbps_high,
                       .predicted_loss_pct = outcome.loss_pct,
                       .predicted_bottleneck = outcome.bottleneck,
                       .predicted_note = outcome.note,
@@ -103,11 +74,15 @@ Judgement against_model(double measured, double spread, const Prediction* predic
   if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
     judgement.error_pct = tidy(error_pct);
   }
-  if (tidy(std::abs(error)) <= tidy(measured * tolerance_pct / 100)) {
+  const bool by_interval = !tolerance_pct && outcome.gbps_low && outcome.gbps_high;
+  if (by_interval ? outcome.gbps_low <= measured && measured <= outcome.gbps_high
+                  : tidy(std::abs(error)) <=
+                        tidy(measured * tolerance_pct.value_or(kDefaultTolerancePct) / 100)) {
     judgement.verdict = Verdict::ok;
   } else if (tidy(std::abs(error)) <= tidy(spread)) {
     judgement.verdict = Verdict::ok;
-    judgement.reason = "beyond the tolerance, but within the cell's own spread";
+    judgement.reason = fmt::format("beyond the {}, but within the cell's own spread",
+                                   by_interval ? "interval" : "tolerance");
   }
   return judgement;
 }
@@ -132,6 +107,32 @@ std::map<std::string, double> spread_of_repeats(const Plan& measured) {
 
 }  // namespace
 
+std::string loose_identity(Cell cell) {
+  cell.duration = {};
+  cell.repeats = 0;
+  cell.seed = 0;
+  return identity(cell);
+}
+
+std::string broken_ceiling(const Setup& setup, Rate measured) {
+  if (setup.cell.collective != Collective::none || setup.cell.hosts > 2) {
+    return {};
+  }
+  const Ceilings ceilings = ceilings_of(setup);
+  if (measured <= ceilings.lowest() * kCeilingMargin) {
+    return {};
+  }
+  return ceilings.wire <= ceilings.pcie
+             ? fmt::format(
+                   "the wire carries at most {:.2f} Gb/s of this traffic; check link_gbps, "
+                   "and that the traffic crossed the cable",
+                   ceilings.wire.in_gbps())
+             : fmt::format(
+                   "PCIe carries at most {:.2f} Gb/s of this traffic; check rails, "
+                   "pcie_gen and pcie_lanes",
+                   ceilings.pcie.in_gbps());
+}
+
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options) {
   Plan distinct;
@@ -147,7 +148,7 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
 }
 
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
-                         double tolerance_pct) {
+                         std::optional<double> tolerance_pct) {
   const Predictions predictions(predicted);
   std::map<std::string, double> spreads = spread_of_repeats(measured);
   std::vector<Row> rows = measured.rows;

@@ -10,17 +10,25 @@
 
 namespace wiretwin {
 
+/// For a prediction that has no interval.
 inline constexpr double kDefaultTolerancePct = 5;
+
+/// The settings that decide a steady rate: all but the duration, the repeats and the seed.
+std::string loose_identity(Cell cell);
+
+/// Which ceiling the figure breaks, and what to check. Empty if the figure is possible.
+std::string broken_ceiling(const Setup& setup, Rate measured);
 
 /// One prediction for each distinct cell that has a figure to judge.
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options);
 
-/// The measured rows, each with its judgement. A row is `ok` if its error is within
-/// `tolerance_pct` or within its cell's standard deviation. Predictions are matched by their
-/// settings, which must all be filled in; duration, repeats and seed may differ.
+/// The measured rows, each with its judgement. A row is `ok` inside the prediction's interval, or
+/// within `tolerance_pct` if that is given, or within its cell's standard deviation. Predictions
+/// are matched by their settings, which must all be filled in; duration, repeats and seed may
+/// differ.
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
-                         double tolerance_pct);
+                         std::optional<double> tolerance_pct);
 
 /// Whether a judged row failed, or differs from the model.
 bool is_finding(const Row& row);

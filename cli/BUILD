@@ -7,19 +7,30 @@ WORKERS = {
 }
 
 cc_library(
+    name = "command",
+    srcs = ["command.cc"],
+    hdrs = ["command.h"],
+    copts = ["-O0"],  # It runs once, and takes long to optimise.
+    deps = ["//third_party:cli11"],
+)
+
+cc_library(
     name = "cli",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["command.*"],
+    ),
     deps = [
+        ":command",
         "//analysis",
         "//hw/control",
         "//hw/host",
         "//model",
         "//scenarios:built_in",
         "//sim",
-        "//third_party:cli11",
         "//third_party:fmt",
     ],
 )

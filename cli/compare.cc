@@ -10,12 +10,28 @@
 
 namespace wiretwin::cli {
 
-ExitCode compare(const CompareOptions& options) {
-  const double tolerance =
-      options.tolerance.empty()
-          ? kDefaultTolerancePct
-          : std::get<double>(
-                Domain::real(0, 1e6, Unit::percent).parse("--tolerance", options.tolerance));
+namespace {
+
+struct CompareOptions : RowOptions {
+  std::string measured;
+  std::string predicted;
+  std::string tolerance;
+  bool exit_zero = false;
+};
+
+void declare(Arguments& arguments, CompareOptions& options) {
+  arguments.file("MEASURED", options.measured, "CSV or JSON Lines");
+  arguments.optional_file("PREDICTED", options.predicted, "Simulated now if left out");
+  arguments.settings(options);
+  arguments.output(options);
+  arguments.simulator(options);
+  arguments.text("--tolerance", "PERCENT", options.tolerance,
+                 "The error that is still ok, in place of each prediction's interval");
+  arguments.flag("--exit-zero", options.exit_zero, "Exit 0 whatever the verdicts");
+}
+
+ExitCode run(const CompareOptions& options) {
+  const std::optional<double> tolerance = tolerance_of(options.tolerance);
   Context context(options);
   const Plan measured = context.plan_results_only(options.measured);
   if (std::ranges::none_of(measured.rows, [](const Row& row) {
@@ -28,13 +44,23 @@ ExitCode compare(const CompareOptions& options) {
       options.predicted.empty()
           ? predict_measured(measured, context.backend(), context.run_options())
           : context.plan_results_only(options.predicted).rows;
-  const std::vector<Row> rows = wiretwin::compare(measured, predicted, tolerance);
+  const std::vector<Row> rows = compare(measured, predicted, tolerance);
   context.write(rows);
   fmt::print(stderr, "\n{}", error_summary(rows));
   const auto has_failed = [](const Row& row) { return row.outcome.has_failed(); };
   const bool found =
       std::ranges::any_of(rows, is_finding) || std::ranges::any_of(predicted, has_failed);
   return found && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {{.name = "compare",
+           .summary = "Give a verdict on each measured cell",
+           .example = "measured.csv --tolerance 10"},
+          declare,
+          run};
 }
 
 }  // namespace wiretwin::cli

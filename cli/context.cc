@@ -7,6 +7,7 @@
 
 #include "cli/progress_bar.h"
 #include "model/text.h"
+#include "model/trace_file.h"
 #include "scenarios/built_in.h"
 
 namespace wiretwin::cli {
@@ -60,12 +61,38 @@ Plan Context::plan(const std::string& path) {
                    : plan_file(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
 }
 
+Plan Context::plan_run(const ScenarioOptions& options) {
+  Plan run =
+      options.shard.empty() ? plan(options.file) : shard_of(plan(options.file), options.shard);
+  if (!options.trace.empty()) {
+    if (options.trace == (options.output.empty() ? "-" : options.output)) {
+      throw InputError("--trace: the rows go there too; name another file");
+    }
+    ask_for_timelines(run);
+    trace_.emplace(options.trace);
+  }
+  return run;
+}
+
+void Context::write_trace(std::span<const Row> rows) const {
+  if (trace_) {
+    trace_->write(format_trace(rows));
+  }
+}
+
 Plan Context::plan_results_only(const std::string& path) {
   const TextFile file = read_text_file(path, kResultsSizeLimit);
   if (!is_results_file(file)) {
     throw InputError({file.name}, "expected results, as CSV with a header or as JSON Lines");
   }
   return with_warnings_shown(plan_results(read_results(file), overrides_, catalog_));
+}
+
+std::optional<double> tolerance_of(const std::string& flag) {
+  if (flag.empty()) {
+    return std::nullopt;
+  }
+  return std::get<double>(Domain::real(0, 1e6, Unit::percent).parse("--tolerance", flag));
 }
 
 }  // namespace wiretwin::cli

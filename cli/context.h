@@ -5,7 +5,7 @@
 #include <string>
 
 #include "analysis/loss_free.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "model/backend.h"
 #include "model/catalog.h"
 #include "model/row_writer.h"
@@ -20,6 +20,8 @@ class Context {
 
   /// A scenario or results file; an empty path is the scenario of `--set` alone.
   Plan plan(const std::string& path);
+  /// The same, cut to `--shard` and with `--trace` asked of it.
+  Plan plan_run(const ScenarioOptions& options);
   Plan plan_results_only(const std::string& path);
 
   const Backend& backend() const { return simulator_; }
@@ -31,14 +33,24 @@ class Context {
 
   void write(std::span<const Row> rows) const { output_.write(format_rows(rows, format_)); }
 
+  /// If `plan_run` was asked for one.
+  void write_trace(std::span<const Row> rows) const;
+
+  Catalog& catalog() { return catalog_; }
+  const Sweep& overrides() const { return overrides_; }
+
  private:
   Catalog catalog_;
   Sweep overrides_;
   Format format_;
   Output output_;
+  std::optional<Output> trace_;
   sim::Simulator simulator_;
   std::optional<LossFreeSearch> search_;
   RunOptions run_options_;
 };
+
+/// The value of `--tolerance`, if it was given.
+std::optional<double> tolerance_of(const std::string& flag);
 
 }  // namespace wiretwin::cli

@@ -12,6 +12,26 @@
 namespace wiretwin::cli {
 namespace {
 
+struct MeasureOptions : ScenarioOptions {
+  std::string endpoints;
+  std::string warm_up;
+  std::string timeout;
+  bool check_payload = false;
+  bool resume = false;
+};
+
+void declare(Arguments& arguments, MeasureOptions& options) {
+  arguments.scenario(options);
+  arguments.text("--endpoints", "FILE", options.endpoints,
+                 "This machine's devices; loopback or memif without it");
+  arguments.text("--warm-up", "SECONDS", options.warm_up,
+                 "Untimed traffic first; a tenth of the duration by default, from 0.1 to 1");
+  arguments.text("--timeout", "SECONDS", options.timeout,
+                 "For each cell; its own length and 30 more by default");
+  arguments.flag("--check-payload", options.check_payload, "Write and verify every byte");
+  arguments.flag("--resume", options.resume, "Keep what -o's file has measured, and run the rest");
+}
+
 std::optional<Duration> duration_flag(const std::string& name, const std::string& text,
                                       double least) {
   if (text.empty()) {
@@ -47,16 +67,14 @@ void show_progress(std::size_t index, std::size_t total, const Row& row) {
              outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
 }
 
-}  // namespace
-
-ExitCode measure(const MeasureOptions& options) {
+ExitCode run(const MeasureOptions& options) {
   const hw::Machine machine = hw::read_machine();
   // A row says what really ran, whatever the scenario was written for.
   MeasureOptions here = options;
   here.assignments.insert(here.assignments.end(),
                           {"platform=" + machine.platform, "software=wiretwin"});
   Context context(here);
-  const Plan plan = context.plan(options.file);
+  const Plan plan = context.plan_run(options);
   const hw::Hardware hardware(hardware_options(options), machine);
   for (std::size_t i = 0; i < plan.setups.size(); ++i) {
     located({fmt::format("{}cell {}", options.file.empty() ? "" : options.file + ": ", i + 1)},
@@ -89,7 +107,18 @@ ExitCode measure(const MeasureOptions& options) {
     throw;
   }
   log.finish();
+  context.write_trace(log.rows());
   return code;
+}
+
+}  // namespace
+
+Command measure_command() {
+  return {{.name = "measure",
+           .summary = "Run the same cells with real traffic",
+           .example = "--set transport=tcp,udp --set duration_s=2"},
+          declare,
+          run};
 }
 
 }  // namespace wiretwin::cli

@@ -33,6 +33,56 @@ std::map<std::string, StatedValues> read_software_costs(
   return costs;
 }
 
+FittedCells read_fitted_entry(const YamlNode& entry) {
+  FittedCells cells;
+  Cell cell;
+  for (const YamlNode& node : entry.children) {
+    located(node.where, [&] {
+      if (node.name == "error") {
+        cells.error_pct = std::get<double>(kErrorDomain.parse(node.name, node.scalar()));
+        return;
+      }
+      const Setting& setting = setting_named(node.name);
+      if (node.name == "software" || node.name == "transport") {
+        setting.write(cell, setting.parse(node.scalar()));
+        return;
+      }
+      const bool is_list = node.kind == YamlNode::Kind::list;
+      for (const YamlNode& item : is_list ? std::span(node.children) : std::span(&node, 1)) {
+        cells.settings[node.name].push_back(setting.parse(item.scalar()));
+      }
+    });
+  }
+  if (cell.known.count() != 2) {
+    throw InputError(entry.where, "fitted_cells: each entry needs a software and a transport");
+  }
+  cells.software = cell.software;
+  cells.transport = cell.transport;
+  return cells;
+}
+
+std::vector<FittedCells> read_fitted_cells(const YamlNode& list) {
+  if (list.kind != YamlNode::Kind::list) {
+    throw InputError(list.where, "fitted_cells: expected a list, as `calibrate` writes it");
+  }
+  std::vector<FittedCells> all;
+  std::ranges::transform(list.children, std::back_inserter(all), read_fitted_entry);
+  return all;
+}
+
+void take_as_estimates(Description& description) {
+  const auto demote = [](StatedValues& values) {
+    for (auto& [name, value] : values) {
+      value.origin = Origin::estimated;
+      value.uncertainty_pct.reset();
+    }
+  };
+  demote(description.values);
+  for (auto& [profile, costs] : description.software_costs) {
+    demote(costs);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string_view> Catalog::built_in_names(std::string_view setting) const {
@@ -51,8 +101,13 @@ const TextFile* Catalog::built_in(std::string_view setting, std::string_view nam
                     fmt::format("{}{}{}", folder_of(setting), lower_case(name), kExtension));
 }
 
+void Catalog::add_platform(const std::string& name, std::string yaml) {
+  built_in_.push_back(
+      {fmt::format("{}{}{}", folder_of("platform"), name, kExtension), std::move(yaml)});
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): only a built-in file can be a base
-Catalog::Description Catalog::describe(std::string_view setting, const std::string& name) const {
+Description Catalog::describe(std::string_view setting, const std::string& name) const {
   const TextFile* const shipped = built_in(setting, name);
   if (std::error_code error; shipped == nullptr && !std::filesystem::exists(name, error)) {
     throw SettingError(std::string(setting),
@@ -74,6 +129,8 @@ Catalog::Description Catalog::describe(std::string_view setting, const std::stri
       }
     } else if (entry.name == "software" && setting == "platform") {
       description.software_costs = read_software_costs(entry, built_in_names("software"));
+    } else if (entry.name == "fitted_cells" && setting == "platform") {
+      description.fitted_cells = read_fitted_cells(entry);
     } else if (entry.name != "name" && entry.name != "description") {
       sections.push_back(std::move(entry));
     }
@@ -86,12 +143,15 @@ Catalog::Description Catalog::describe(std::string_view setting, const std::stri
     // A file with no base still needs the values that later releases add. They describe some
     // other machine or program, so here they are estimates.
     Description base = describe(setting, named_base ? base_name : usual);
-    for (auto& [key, value] : base.values) {
-      value.origin = named_base ? value.origin : Origin::estimated;
+    if (!named_base) {
+      take_as_estimates(base);
     }
     inherit(description.values, base.values);
     for (const auto& [profile, costs] : base.software_costs) {
       inherit(description.software_costs[profile], costs);
+    }
+    if (named_base && description.fitted_cells.empty()) {
+      description.fitted_cells = std::move(base.fitted_cells);
     }
   }
   return description;
@@ -102,6 +162,8 @@ const Catalog::LoadedPlatform& Catalog::platform(const std::string& name) {
     Description description = describe("platform", name);
     platforms_[name] = {bind_platform(description.values, name),
                         std::move(description.software_costs)};
+    platforms_[name].platform.fitted_cells =
+        std::make_shared<const std::vector<FittedCells>>(std::move(description.fitted_cells));
   }
   return platforms_.at(name);
 }
@@ -112,28 +174,28 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
     const auto& costs = platform(platform_name).software_costs;
     StatedValues values = costs.contains(name) ? costs.at(name) : StatedValues{};
     inherit(values, describe("software", name).values);
+    // Any program could be given a workload, so those that have none borrow wiretwin's.
+    for (const auto& [value_name, value] : describe("software", "wiretwin").values) {
+      if (value_name.starts_with("workload.")) {
+        values.emplace(value_name, value);
+      }
+    }
     software_[key] = bind_software(values, name);
   }
   return software_.at(key);
 }
 
 Setup Catalog::resolve(Cell cell) {
-  const auto stated = cell.known;
-  for (const Setting& setting : settings()) {
-    if (setting.default_from == DefaultFrom::table && !is_known(setting.read(cell))) {
-      setting.write(cell, setting.parse(setting.default_text));
+  const auto name_in = [&](std::string_view setting, std::string& name) {
+    if (built_in(setting, name) != nullptr) {
+      name = lower_case(name);
     }
-  }
-  if (built_in("platform", cell.platform) != nullptr) {
-    cell.platform = lower_case(cell.platform);
-  }
-  if (built_in("software", cell.software) != nullptr) {
-    cell.software = lower_case(cell.software);
-  }
-  const Platform& hardware = platform(cell.platform).platform;
-  const Software& program = software(cell.software, cell.platform);
-  complete_cell(cell, hardware, program);
-  return {std::move(cell), hardware, program, stated};
+    return name.empty() ? std::string(setting_named(setting).default_text) : name;
+  };
+  const std::string platform_name = name_in("platform", cell.platform);
+  const std::string software_name = name_in("software", cell.software);
+  const Platform& hardware = platform(platform_name).platform;
+  return make_setup(std::move(cell), hardware, software(software_name, platform_name));
 }
 
 }  // namespace wiretwin

@@ -12,6 +12,13 @@
 
 namespace wiretwin {
 
+/// A platform or profile file's own values over those of its base.
+struct Description {
+  StatedValues values;
+  std::map<std::string, StatedValues> software_costs;  ///< By profile name.
+  std::vector<FittedCells> fitted_cells;
+};
+
 /// Not thread-safe, but the Setups that it returns are.
 class Catalog {
  public:
@@ -21,6 +28,11 @@ class Catalog {
   /// Gives the cell all its defaults and checks it. Throws SettingError for a fault in the cell,
   /// and InputError for one in a file that it names.
   Setup resolve(Cell cell);
+
+  /// What that value of the setting `platform` or `software` names. Throws InputError.
+  Description describe(std::string_view setting, const std::string& name) const;
+  /// Builds in a platform that exists only in memory, such as this machine's.
+  void add_platform(const std::string& name, std::string yaml);
 
   /// The built-in values of the setting `platform` or `software`.
   std::vector<std::string_view> built_in_names(std::string_view setting) const;
@@ -33,13 +45,6 @@ class Catalog {
     std::map<std::string, StatedValues> software_costs;  ///< By profile name.
   };
 
-  /// A file's own values over those of its base.
-  struct Description {
-    StatedValues values;
-    std::map<std::string, StatedValues> software_costs;
-  };
-
-  Description describe(std::string_view setting, const std::string& name) const;
   const LoadedPlatform& platform(const std::string& name);
   const Software& software(const std::string& name, const std::string& platform_name);
 

@@ -9,6 +9,9 @@
 
 namespace wiretwin {
 
+/// Clocks and counters disagree a little even where nothing is wrong.
+inline constexpr double kCeilingMargin = 1.005;
+
 /// For one direction, counted as `gbps` is.
 struct Ceilings {
   Rate lowest() const { return std::min(wire, pcie); }

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <bitset>
+#include <map>
 #include <string>
 #include <string_view>
 
+#include "model/domain.h"
 #include "model/units.h"
 
 namespace wiretwin {
@@ -33,6 +35,7 @@ constexpr bool is_socket(Transport transport) {
 struct Cell {
   Count directions() const { return direction == Direction::both ? 2 : 1; }
   bool is_paced() const { return target > Rate{}; }
+  bool has_workload() const { return workload != Workload::none; }
 
   std::string platform;
   std::string software;
@@ -62,11 +65,18 @@ struct Cell {
   Workload workload{};
   WorkloadDevice workload_device{};
   bool overlap = false;
+  Count gemm_n = 0;
+  Count fft_length = 0;
+  Count workload_batch = 0;
+  Count workload_buffers = 0;
+  Duration workload_time{};
   Collective collective{};
   Count ranks = 0;
 
   /// Which settings have a value, by their place in the settings table.
   std::bitset<64> known;
+  /// Values of the platform or the profile that this cell changes, by dotted name.
+  std::map<std::string, Value> overrides;
 };
 
 }  // namespace wiretwin

@@ -19,15 +19,19 @@ StatedValue read_value(const YamlNode& node) {
       stated.text = entry.scalar();
     } else if (entry.name == "source") {
       stated.source = entry.scalar();
+    } else if (entry.name == "uncertainty") {
+      stated.uncertainty_pct = std::get<double>(
+          located(entry.where, [&] { return kErrorDomain.parse(entry.name, entry.scalar()); }));
     } else if (entry.name == "origin") {
       constexpr auto kOrigin =
           field<&StatedValue::origin>("origin", Domain::one_of(kOriginNames), "");
       located(entry.where,
               [&] { kOrigin.put(stated, kOrigin.domain.parse(kOrigin.name, entry.scalar())); });
     } else {
-      throw InputError(entry.where,
-                       fmt::format("{} is not known here; {}", in_quotes(entry.name),
-                                   suggestion(entry.name, {"value", "origin", "source"})));
+      throw InputError(
+          entry.where,
+          fmt::format("{} is not known here; {}", in_quotes(entry.name),
+                      suggestion(entry.name, {"value", "origin", "source", "uncertainty"})));
     }
   }
   return stated;
@@ -58,12 +62,12 @@ void inherit(StatedValues& values, const StatedValues& base) {
   values.insert(base.begin(), base.end());
 }
 
-bool Binder::has_section(std::string_view prefix) const {
+bool Binder::wants_section(std::string_view prefix) const {
   const auto next = values_.lower_bound(std::string(prefix));
   return next != values_.end() && next->first.starts_with(prefix);
 }
 
-Value Binder::take(Provenance wanted) {
+Value Binder::value_for(Provenance wanted) {
   const auto found = values_.find(wanted.name);
   if (found == values_.end()) {
     throw InputError(
@@ -74,17 +78,18 @@ Value Binder::take(Provenance wanted) {
       located(stated.where, [&] { return wanted.domain.parse(wanted.name, stated.text); });
   wanted.origin = stated.origin;
   wanted.source = stated.source;
+  wanted.uncertainty_pct = stated.uncertainty_pct;
   return taken_.emplace_back(std::move(wanted)).value;
 }
 
-std::vector<Provenance> Binder::finish() {
+Provenances Binder::finish() {
   for (const auto& [name, stated] : values_) {
     if (find_named(taken_, name) == nullptr) {
       throw InputError(stated.where, fmt::format("{} is not known here; {}", in_quotes(name),
                                                  suggestion(name, names_in(taken_))));
     }
   }
-  return std::move(taken_);
+  return std::make_shared<const std::vector<Provenance>>(std::move(taken_));
 }
 
 }  // namespace wiretwin

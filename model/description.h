@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,7 @@ struct StatedValue {
   std::string text;
   Origin origin = Origin::estimated;
   std::string source;
+  std::optional<double> uncertainty_pct;
   Location where;
 };
 
@@ -48,6 +50,7 @@ constexpr auto parameter(std::string_view name, Domain domain, std::string_view 
 }
 
 inline constexpr Domain kCostDomain = Domain::real(0, 1e7, Unit::nanoseconds);
+inline constexpr Domain kErrorDomain = Domain::real(0, 300, Unit::percent);
 inline constexpr Domain kWaitDomain = Domain::real(0, 1e6, Unit::microseconds);
 
 /// A value in use, for saying what a prediction rests on and for the reference page.
@@ -55,39 +58,72 @@ struct Provenance {
   std::string name;
   Origin origin{};
   std::string source;
+  /// One standard deviation, where its file gives one.
+  std::optional<double> uncertainty_pct;
   Value value;
   Domain domain;
   std::string_view help;
   std::string_view stages;
 };
 
-/// Moves stated values into typed structs, table by table.
-class Binder {
+/// Shared, so that a platform or profile is cheap to copy.
+using Provenances = std::shared_ptr<const std::vector<Provenance>>;
+
+/// Goes through the tables of a platform or profile, and may set each value.
+class ValueVisitor {
  public:
-  Binder(const StatedValues& values, std::string file) : values_(values), file_(std::move(file)) {}
+  virtual ~ValueVisitor() = default;
 
   template <class Owner, std::size_t Size>
-  void bind(std::string_view prefix, const std::array<Parameter<Owner>, Size>& table,
-            Owner& owner) {
+  void visit(std::string_view prefix, const std::array<Parameter<Owner>, Size>& table,
+             Owner& owner) {
     for (const Parameter<Owner>& entry : table) {
-      entry.put(owner, take({.name = std::string(prefix) + std::string(entry.name),
-                             .domain = entry.domain,
-                             .help = entry.help,
-                             .stages = entry.stages}));
+      const Value value = value_for({.name = std::string(prefix) + std::string(entry.name),
+                                     .domain = entry.domain,
+                                     .help = entry.help,
+                                     .stages = entry.stages});
+      if (is_known(value)) {
+        entry.put(owner, value);
+      }
     }
   }
 
-  bool has_section(std::string_view prefix) const;
-
-  /// Throws InputError if a stated value belongs to no table.
-  std::vector<Provenance> finish();
+  /// Asked of the sections that a file may leave out.
+  virtual bool wants_section(std::string_view /*prefix*/) const { return true; }
 
  private:
-  Value take(Provenance wanted);
+  /// Unknown leaves the value as it is.
+  virtual Value value_for(Provenance wanted) = 0;
+};
+
+/// Sets every value from a file's.
+class Binder final : public ValueVisitor {
+ public:
+  Binder(const StatedValues& values, std::string file) : values_(values), file_(std::move(file)) {}
+
+  bool wants_section(std::string_view prefix) const override;
+
+  /// Throws InputError if a stated value belongs to no table.
+  Provenances finish();
+
+ private:
+  Value value_for(Provenance wanted) override;
 
   const StatedValues& values_;
   std::string file_;
   std::vector<Provenance> taken_;
+};
+
+/// Sets none, and notes what there is.
+class Lister final : public ValueVisitor {
+ public:
+  std::vector<Provenance> values;
+
+ private:
+  Value value_for(Provenance wanted) override {
+    values.push_back(std::move(wanted));
+    return {};
+  }
 };
 
 }  // namespace wiretwin

@@ -9,21 +9,21 @@ namespace wiretwin {
 namespace {
 
 /// The rows that each axis multiplies a sweep's by. Counts are doubles, which cannot overflow.
-using Factors = std::map<const Setting*, double>;
+using Factors = std::map<const Variable*, double>;
 
 void note_factors(Factors& factors, const Sweep& sweep, bool with_repeats) {
   for (const Axis& axis : sweep) {
     double rows = 0;
     for (const Value& value : axis.values) {
-      rows += with_repeats && axis.setting->name == "repeats" ? std::get<double>(value) : 1;
+      rows += with_repeats && axis.variable->name == "repeats" ? std::get<double>(value) : 1;
     }
-    factors[axis.setting] = rows;
+    factors[axis.variable] = rows;
   }
 }
 
 double product(const Factors& factors) {
   double rows = 1;
-  for (const auto& [setting, factor] : factors) {
+  for (const auto& [variable, factor] : factors) {
     rows *= factor;
   }
   return rows;
@@ -52,18 +52,18 @@ class Planner {
     do {
       Row row = base;
       for (std::size_t i = 0; i < sweep.size(); ++i) {
-        sweep[i].setting->write(row.cell, sweep[i].values[picks[i]]);
+        sweep[i].variable->write(row.cell, sweep[i].values[picks[i]]);
       }
       try {
         add_resolved(std::move(row), with_repeats);
       } catch (const SettingError& error) {
         const auto blamed = std::ranges::find(sweep, error.setting(),
-                                              [](const Axis& axis) { return axis.setting->name; });
+                                              [](const Axis& axis) { return axis.variable->name; });
         const auto index = static_cast<std::size_t>(blamed - sweep.begin());
         if (blamed != sweep.end()) {
           throw InputError(blamed->places[picks[index]], error.what());
         }
-        const bool is_default = !is_known(setting_named(error.setting()).read(base.cell));
+        const bool is_default = !is_known(variable_named(error.setting()).read(base.cell));
         throw InputError(
             base_place,
             error.what() +
@@ -145,6 +145,26 @@ Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& c
   Plan plan = planner.take();
   plan.warnings = results.warnings;
   return plan;
+}
+
+Plan shard_of(const Plan& plan, std::string_view part) {
+  const std::size_t slash = part.find('/');
+  if (slash == std::string_view::npos) {
+    throw InputError("--shard: expected I/N, such as 1/4");
+  }
+  const double parts =
+      std::get<double>(Domain::whole(1, 1e6).parse("--shard N", part.substr(slash + 1)));
+  const double index =
+      std::get<double>(Domain::whole(1, parts).parse("--shard I", part.substr(0, slash)));
+  const auto boundary = [&](double after) {
+    return plan.rows.size() * static_cast<std::size_t>(after) / static_cast<std::size_t>(parts);
+  };
+  Plan shard{.warnings = plan.warnings};
+  for (std::size_t i = boundary(index - 1); i < boundary(index); ++i) {
+    shard.rows.push_back(plan.rows[i]);
+    shard.setups.push_back(plan.setups[i]);
+  }
+  return shard;
 }
 
 Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog) {

@@ -27,4 +27,8 @@ Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& c
 /// Either of those, by the kind of file.
 Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog);
 
+/// Part `I/N` of the plan, from 1. The parts follow each other, and differ by at most one row.
+/// Throws InputError.
+Plan shard_of(const Plan& plan, std::string_view part);
+
 }  // namespace wiretwin

@@ -74,14 +74,61 @@ constexpr std::array kNic{
                                            "RDMA reads that a queue pair may have unanswered"),
 };
 
+constexpr Domain kTeraflops = Domain::real(1e-3, 1e5);
+constexpr Domain kBandwidth = Domain::real(1, 1e7, Unit::gbps);
+
+constexpr std::array kGpu{
+    parameter<&GpuSpec::sms>("sms", Domain::whole(1, 4096), "gpu", "Streaming multiprocessors"),
+    parameter<&GpuSpec::fp32_tflops>(
+        "fp32_tflops", kTeraflops, "gpu",
+        "What cuBLAS sustains in FP32 while every multiprocessor has work"),
+    parameter<&GpuSpec::fp16_tflops>("fp16_tflops", kTeraflops, "gpu", "The same in FP16"),
+    parameter<&GpuSpec::memory>("memory", kBandwidth, "gpu",
+                                "How fast kernels read and write memory"),
+    parameter<&GpuSpec::integrated>(
+        "integrated", Domain::flag(), "",
+        "Whether it shares the CPU's memory, and so reads received data in place"),
+    parameter<&GpuSpec::gpudirect>(
+        "gpudirect", Domain::flag(), "",
+        "If not, whether the NIC can write DPDK's and RoCE's data into the GPU's own memory"),
+    parameter<&GpuSpec::copy>("copy", kBandwidth, "gpu_copy",
+                              "Its copy engine's rate from host memory"),
+    parameter<&GpuSpec::launch_cost>("launch_cost", kWaitDomain, "overlap",
+                                     "A thread's time to launch a kernel or a copy"),
+    parameter<&GpuSpec::sync_latency>("sync_latency", kWaitDomain, "overlap",
+                                      "From a kernel's end to the thread knowing of it"),
+    parameter<&GpuSpec::dma_slowdown>("dma_slowdown", Domain::real(0, 100), "shared_memory",
+                                      "How much longer the NIC's transfers take while a kernel "
+                                      "fills the memory's bandwidth; 1 is twice as long"),
+};
+
+constexpr std::array kError{
+    parameter<&ErrorSpec::link>(
+        "link", kErrorDomain, "",
+        "The standard deviation of measurements about a prediction that the wire limits"),
+    parameter<&ErrorSpec::polled>("polled", kErrorDomain, "",
+                                  "The same where DPDK's or RoCE's threads, PCIe or the GPU limit "
+                                  "it, if the values are right"),
+    parameter<&ErrorSpec::sockets>("sockets", kErrorDomain, "",
+                                   "The same for the kernel's sockets"),
+    parameter<&ErrorSpec::stalls>("stalls", kErrorDomain, "",
+                                  "The same for receiver-not-ready stalls"),
+};
+
 }  // namespace
+
+void visit_values(Platform& platform, ValueVisitor& visitor) {
+  visitor.visit("cpu.", kCpu, platform.cpu);
+  visitor.visit("pcie.", kPcie, platform.pcie);
+  visitor.visit("nic.", kNic, platform.nic);
+  visitor.visit("gpu.", kGpu, platform.gpu);
+  visitor.visit("error.", kError, platform.error);
+}
 
 Platform bind_platform(const StatedValues& values, const std::string& file) {
   Platform platform;
   Binder binder(values, file);
-  binder.bind("cpu.", kCpu, platform.cpu);
-  binder.bind("pcie.", kPcie, platform.pcie);
-  binder.bind("nic.", kNic, platform.nic);
+  visit_values(platform, binder);
   platform.provenance = binder.finish();
   return platform;
 }

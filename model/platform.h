@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/cell.h"
 #include "model/description.h"
 #include "model/units.h"
 
@@ -44,12 +45,47 @@ struct NicSpec {
   Count outstanding_reads = 0;
 };
 
+struct GpuSpec {
+  Count sms = 0;
+  double fp32_tflops = 0;
+  double fp16_tflops = 0;
+  Rate memory;
+  bool integrated = false;
+  bool gpudirect = false;
+  Rate copy;
+  Duration launch_cost{};
+  Duration sync_latency{};
+  double dma_slowdown = 0;
+};
+
+/// How far measurements stray from predictions, in percent, where no fitted cells tell.
+struct ErrorSpec {
+  double link = 0;
+  double polled = 0;
+  double sockets = 0;
+  double stalls = 0;
+};
+
+/// The settings of the cells that one transport's values were fitted to, without their figures.
+struct FittedCells {
+  std::string software;
+  Transport transport{};
+  /// Of held-out cells that the link did not limit; one standard deviation.
+  std::optional<double> error_pct;
+  std::map<std::string, std::vector<Value>> settings;
+};
+
 struct Platform {
   CpuSpec cpu;
   PcieSpec pcie;
   NicSpec nic;
-  std::vector<Provenance> provenance;
+  GpuSpec gpu;
+  ErrorSpec error;
+  Provenances provenance;
+  std::shared_ptr<const std::vector<FittedCells>> fitted_cells;
 };
+
+void visit_values(Platform& platform, ValueVisitor& visitor);
 
 /// Throws InputError.
 Platform bind_platform(const StatedValues& values, const std::string& file);

@@ -6,10 +6,13 @@ namespace {
 constexpr auto kStatuses = std::to_array<std::string_view>(
     {"predicted", "measured", "carried-forward", "pending", "deferred", "failed", "timeout"});
 
+constexpr auto kComputePaths =
+    std::to_array<std::string_view>({"in-place", "gpudirect", "copy", "cpu"});
+
 constexpr Domain kGbps = Domain::real(0, 1e9, Unit::gbps);
 constexpr Domain kTally = Domain::real(0, 1e18);
 constexpr Domain kMicroseconds = Domain::real(0, 1e12, Unit::microseconds);
-constexpr Domain kLoss = Domain::real(0, 100, Unit::percent);
+constexpr Domain kShare = Domain::real(0, 100, Unit::percent);
 constexpr Domain kCpuUse = Domain::real(0, 1e7, Unit::percent);
 
 constexpr std::array kOutcome{
@@ -27,13 +30,18 @@ constexpr std::array kOutcome{
                              "The rate sent, less what was still on its way at the end"),
     field<&Outcome::packets>("packets", kTally, "Packets or messages delivered over the duration"),
     field<&Outcome::pps>("pps", kTally, "Those per second"),
-    field<&Outcome::loss_pct>("loss_pct", kLoss, "The share of sent packets that was dropped"),
+    field<&Outcome::loss_pct>("loss_pct", kShare, "The share of sent packets that was dropped"),
     field<&Outcome::latency_p50_us>(
         "latency_p50_us", kMicroseconds,
         "The median time from the sending application to the receiving one, queues included"),
     field<&Outcome::latency_p99_us>("latency_p99_us", kMicroseconds, "Its 99th percentile"),
     field<&Outcome::latency_p999_us>("latency_p999_us", kMicroseconds, "Its 99.9th percentile"),
     field<&Outcome::time_us>("time_us", kMicroseconds, "One collective's time"),
+    field<&Outcome::algbw_gbps>(
+        "algbw_gbps", kGbps,
+        "Its size over that time. nccl-tests prints an eighth of this, in GB/s"),
+    field<&Outcome::busbw_gbps>("busbw_gbps", kGbps,
+                                "Its bus bandwidth as nccl-tests defines it, likewise in Gb/s"),
     field<&Outcome::bottleneck>("bottleneck", Domain::text(), "The limiting stage"),
     field<&Outcome::drops_nic>("drops_nic", kTally, "Packets lost at the NIC's full buffer"),
     field<&Outcome::drops_ring>("drops_ring", kTally,
@@ -44,6 +52,14 @@ constexpr std::array kOutcome{
     field<&Outcome::cpu_tx_pct>(
         "cpu_tx_pct", kCpuUse, "CPU time of the sending threads, spinning included; 100 is a core"),
     field<&Outcome::cpu_rx_pct>("cpu_rx_pct", kCpuUse, "The same for the receiving threads"),
+    field<&Outcome::gpu_pct>("gpu_pct", kShare, "The share of the time that the GPU ran kernels"),
+    field<&Outcome::compute_us>("compute_us", kMicroseconds,
+                                "The mean time of a compute call, reordering included"),
+    field<&Outcome::compute_hidden_pct>("compute_hidden_pct", kShare,
+                                        "The share of the compute time that cost no throughput, "
+                                        "against the cell without its workload"),
+    field<&Outcome::compute_path>("compute_path", Domain::one_of(kComputePaths),
+                                  "How received data reached the workload"),
     field<&Outcome::retries>("retries", kTally,
                              "Measured: TCP segments or RoCE packets sent again"),
     field<&Outcome::total_sent>(
@@ -75,17 +91,37 @@ constexpr std::array kOutcome{
 
 constexpr std::array kJudgement{
     field<&Judgement::predicted_gbps>("predicted_gbps", kGbps, "The model's `gbps`"),
-    field<&Judgement::predicted_loss_pct>("predicted_loss_pct", kLoss, "The model's `loss_pct`"),
+    field<&Judgement::predicted_gbps_low>("predicted_gbps_low", kGbps, "The model's `gbps_low`"),
+    field<&Judgement::predicted_gbps_high>("predicted_gbps_high", kGbps, "The model's `gbps_high`"),
+    field<&Judgement::predicted_loss_pct>("predicted_loss_pct", kShare, "The model's `loss_pct`"),
     field<&Judgement::predicted_bottleneck>("predicted_bottleneck", Domain::text(),
                                             "The model's `bottleneck`"),
     field<&Judgement::predicted_note>("predicted_note", Domain::text(), "The model's `note`"),
     field<&Judgement::error_pct>("error_pct", Domain::real(-100, 1e300, Unit::percent),
                                  "100 × (predicted − measured) / measured"),
+    field<&Judgement::baseline_gbps>("baseline_gbps", kGbps,
+                                     "Against another measured file: that file's mean `gbps`"),
+    field<&Judgement::change_pct>("change_pct", Domain::real(-100, 1e300, Unit::percent),
+                                  "100 × (measured − baseline) / baseline"),
+    field<&Judgement::outlier>("outlier", Domain::flag(),
+                               "Whether the row lies far from the other repeats of its cell"),
     field<&Judgement::verdict>("verdict", Domain::one_of(kVerdictNames),
                                "How the measurement stands against the model"),
     field<&Judgement::reason>(
         "reason", Domain::text(),
         "Why it is `impossible` or `unchecked`, or `ok` beyond the tolerance"),
+};
+
+constexpr std::array kDiagnosis{
+    field<&Diagnosis::cause>(
+        "cause", Domain::text(),
+        "The likeliest explanation, which names any setting to blame; empty for a healthy cell"),
+    field<&Diagnosis::evidence>("evidence", Domain::text(), "Why it is thought so"),
+    field<&Diagnosis::confirm>("confirm", Domain::text(), "The command that would confirm it"),
+    field<&Diagnosis::fix>("fix", Domain::text(), "What to do about it"),
+    field<&Diagnosis::other_causes>(
+        "other_causes", Domain::text(),
+        "Others that fit too, likeliest first, and what would tell them apart"),
 };
 
 }  // namespace
@@ -102,5 +138,6 @@ void set_latencies(Outcome& outcome, const Histogram& latencies) {
 
 std::span<const Field<Outcome>> outcome_columns() { return kOutcome; }
 std::span<const Field<Judgement>> judgement_columns() { return kJudgement; }
+std::span<const Field<Diagnosis>> diagnosis_columns() { return kDiagnosis; }
 
 }  // namespace wiretwin

@@ -9,6 +9,7 @@
 #include "model/cell.h"
 #include "model/field.h"
 #include "model/histogram.h"
+#include "model/timeline.h"
 
 namespace wiretwin {
 
@@ -16,6 +17,8 @@ inline constexpr int kSchemaVersion = 1;
 inline constexpr std::string_view kSchemaColumn = "schema_version";
 
 enum class Status { predicted, measured, carried_forward, pending, deferred, failed, timeout };
+/// How received data reaches the workload.
+enum class ComputePath { in_place, gpudirect, copy, cpu };
 enum class Verdict { ok, slow, fast, impossible, unchecked };
 inline constexpr auto kVerdictNames =
     std::to_array<std::string_view>({"ok", "slow", "fast", "impossible", "unchecked"});
@@ -42,6 +45,8 @@ struct Outcome {
   Figure latency_p99_us;
   Figure latency_p999_us;
   Figure time_us;
+  Figure algbw_gbps;
+  Figure busbw_gbps;
   std::string bottleneck;
   Figure drops_nic;
   Figure drops_ring;
@@ -49,6 +54,10 @@ struct Outcome {
   Figure rnr_retries;
   Figure cpu_tx_pct;
   Figure cpu_rx_pct;
+  Figure gpu_pct;
+  Figure compute_us;
+  Figure compute_hidden_pct;
+  std::optional<ComputePath> compute_path;
   Figure retries;
   Figure total_sent;
   Figure total_received;
@@ -70,12 +79,34 @@ void set_latencies(Outcome& outcome, const Histogram& latencies);
 /// What `compare` adds.
 struct Judgement {
   Figure predicted_gbps;
+  Figure predicted_gbps_low;
+  Figure predicted_gbps_high;
   Figure predicted_loss_pct;
   std::string predicted_bottleneck;
   std::string predicted_note;
   Figure error_pct;
+  Figure baseline_gbps;
+  Figure change_pct;
+  std::optional<bool> outlier;
   std::optional<Verdict> verdict;
   std::string reason;
+};
+
+/// What `diagnose` adds.
+struct Diagnosis {
+  std::string cause;
+  std::string evidence;
+  std::string confirm;
+  std::string fix;
+  std::string other_causes;
+};
+
+/// How much of a simulated run the busiest instance of a stage worked, or waited.
+struct StageUse {
+  std::string_view name;
+  std::string_view help;
+  double load = 0;
+  bool is_wait = false;
 };
 
 /// A column that wiretwin does not know, carried along as it came.
@@ -89,10 +120,18 @@ struct Row {
   Cell cell;
   Outcome outcome;
   Judgement judgement;
+  std::optional<Diagnosis> diagnosis;
   std::vector<ExtraColumn> extras;
+
+  // No file holds these.
+  std::vector<StageUse> stages;  ///< In the order that data meets them, then the waits.
+  /// Effects that some value decides and that were in play, such as `cluster_crossing`.
+  std::vector<std::string_view> effects;
+  Timeline timeline;
 };
 
 std::span<const Field<Outcome>> outcome_columns();
 std::span<const Field<Judgement>> judgement_columns();
+std::span<const Field<Diagnosis>> diagnosis_columns();
 
 }  // namespace wiretwin

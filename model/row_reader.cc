@@ -8,8 +8,8 @@
 #include <set>
 
 #include "model/record.h"
-#include "model/settings.h"
 #include "model/text.h"
+#include "model/variable.h"
 
 namespace wiretwin {
 namespace {
@@ -22,8 +22,11 @@ bool is_json(const TextFile& file) { return trimmed(file.text).starts_with('{');
 
 /// The domain of one of wiretwin's columns, or null.
 const Domain* domain_of(const std::string& name) {
-  if (const auto* setting = find_named(settings(), name)) {
-    return &setting->domain;
+  if (const Variable* variable = find_variable(name)) {
+    return &variable->domain;
+  }
+  if (const auto* column = find_named(diagnosis_columns(), name)) {
+    return &column->domain;
   }
   if (const auto* column = find_named(outcome_columns(), name)) {
     return &column->domain;
@@ -105,17 +108,19 @@ class RowBuilder {
     }
     known_names_.insert(name);
     if (text.empty() ||
-        (domain->is_numeric() && find_named(settings(), name) == nullptr && means_unknown(text))) {
+        (domain->is_numeric() && find_variable(name) == nullptr && means_unknown(text))) {
       return true;
     }
     const Value value = domain->parse(
         name, domain->is_numeric() ? with_decimal_point(name, text, where) : std::string(text));
-    if (const auto* setting = find_named(settings(), name)) {
-      setting->write(row.cell, value);
+    if (const Variable* variable = find_variable(name)) {
+      variable->write(row.cell, value);
     } else if (const auto* column = find_named(outcome_columns(), name)) {
       column->put(row.outcome, domain->kind == Domain::Kind::text ? Value{field.text} : value);
     } else if (const auto* judged = find_named(judgement_columns(), name)) {
       judged->put(row.judgement, value);
+    } else if (const auto* diagnosed = find_named(diagnosis_columns(), name)) {
+      diagnosed->put(row.diagnosis ? *row.diagnosis : row.diagnosis.emplace(), value);
     }
     return true;
   }

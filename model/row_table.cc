@@ -143,6 +143,7 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
   return {outcome("gbps"),           outcome("pps"),
           outcome("loss_pct"),       outcome("latency_p50_us"),
           outcome("latency_p99_us"), outcome("time_us"),
+          outcome("gpu_pct"),        outcome("compute_hidden_pct"),
           outcome("bottleneck")};
 }
 
@@ -170,6 +171,11 @@ std::string format_table(std::span<const Row> rows) {
     if (column.is_constant() || is_worth_a_column(rows, setting)) {
       place(std::move(column), !is_plain);
     }
+  }
+  for (const Variable* variable : overridden_in(rows)) {
+    place(column_of(rows, variable->name, variable->domain.is_numeric(),
+                    [&](const Row& row) { return to_text(variable->read(row.cell)); }),
+          true);
   }
   place(figure_column(rows, outcome_columns(), &Row::outcome, "rep"), false);
 

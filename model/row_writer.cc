@@ -8,15 +8,19 @@
 #include <vector>
 
 #include "model/record.h"
-#include "model/settings.h"
+#include "model/variable.h"
 
 namespace wiretwin {
 namespace {
 
-/// The columns of a set of rows, in order: version, settings, outcome, judgement, unknown ones.
+/// The columns of a set of rows, in order: version, settings, overridden values, outcome,
+/// judgement, diagnosis, unknown ones.
 class Layout {
  public:
-  explicit Layout(std::span<const Row> rows) {
+  explicit Layout(std::span<const Row> rows) : overridden_(overridden_in(rows)) {
+    if (std::ranges::any_of(rows, [](const Row& row) { return row.diagnosis.has_value(); })) {
+      diagnosis_ = diagnosis_columns();
+    }
     if (std::ranges::any_of(rows,
                             [](const Row& row) { return row.judgement.verdict.has_value(); })) {
       judgement_ = judgement_columns();
@@ -41,11 +45,17 @@ class Layout {
     for (const Setting& setting : settings()) {
       add(setting, setting.read(row.cell));
     }
+    for (const Variable* variable : overridden_) {
+      add(*variable, variable->read(row.cell));
+    }
     for (const auto& column : outcome_columns()) {
       add(column, column.get(row.outcome));
     }
     for (const auto& column : judgement_) {
       add(column, column.get(row.judgement));
+    }
+    for (const auto& column : diagnosis_) {
+      add(column, row.diagnosis ? column.get(*row.diagnosis) : Value{});
     }
     for (const std::string& name : extra_names_) {
       const ExtraColumn* const extra = find_named(row.extras, name);
@@ -55,7 +65,9 @@ class Layout {
   }
 
  private:
+  std::vector<const Variable*> overridden_;
   std::span<const Field<Judgement>> judgement_;
+  std::span<const Field<Diagnosis>> diagnosis_;
   std::vector<std::string> extra_names_;
 };
 
@@ -74,6 +86,18 @@ std::string json_member(const ExtraColumn& field) {
 }
 
 }  // namespace
+
+std::vector<const Variable*> overridden_in(std::span<const Row> rows) {
+  std::set<std::string_view> names;
+  for (const Row& row : rows) {
+    for (const auto& [name, value] : row.cell.overrides) {
+      names.insert(name);
+    }
+  }
+  std::vector<const Variable*> variables(names.size());
+  std::ranges::transform(names, variables.begin(), find_variable);
+  return variables;
+}
 
 std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_header) {
   if (format == Format::table) {

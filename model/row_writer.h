@@ -7,11 +7,15 @@
 #include <string_view>
 
 #include "model/row.h"
+#include "model/variable.h"
 
 namespace wiretwin {
 
 enum class Format { table, csv, jsonl };
 inline constexpr auto kFormatNames = std::to_array<std::string_view>({"table", "csv", "jsonl"});
+
+/// The platform's and profile's values that any of the rows overrides, by name.
+std::vector<const Variable*> overridden_in(std::span<const Row> rows);
 
 std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_header = true);
 

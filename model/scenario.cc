@@ -12,7 +12,7 @@ namespace wiretwin {
 namespace {
 
 void add_value(Axis& axis, std::string_view text, const Location& where) {
-  axis.values.push_back(located(where, [&] { return axis.setting->parse(text); }));
+  axis.values.push_back(located(where, [&] { return axis.variable->parse(text); }));
   axis.places.push_back(where);
 }
 
@@ -25,21 +25,40 @@ std::string beside_scenario(const YamlNode& node) {
   return is_path && fs::is_regular_file(path, error) ? path.string() : node.text;
 }
 
-Axis read_axis(const YamlNode& node) {
-  Axis axis{located(node.where, [&] { return &setting_named(node.name); })};
+Axis read_axis(const YamlNode& node, const std::string& name) {
+  Axis axis{located(node.where, [&] { return &variable_named(name); })};
   const bool is_list = node.kind == YamlNode::Kind::list;
   if (is_list && node.children.empty()) {
     add_value(axis, "", node.where);
   }
   for (const YamlNode& item : is_list ? std::span(node.children) : std::span(&node, 1)) {
     if (item.kind != YamlNode::Kind::scalar) {
-      throw InputError(item.where, fmt::format("{}: expected {}, or a flat list of them", node.name,
-                                               axis.setting->domain.describe()));
+      throw InputError(item.where, fmt::format("{}: expected {}, or a flat list of them", name,
+                                               axis.variable->domain.describe()));
     }
-    const bool names_a_file = axis.setting->domain.kind == Domain::Kind::text;
+    const bool names_a_file = axis.variable->domain.kind == Domain::Kind::text;
     add_value(axis, names_a_file ? beside_scenario(item) : item.text, item.where);
   }
   return axis;
+}
+
+/// `pcie: {lanes: 8}` is `pcie.lanes: 8`, as in a platform file.
+void add_axes(Sweep& sweep, const YamlNode& node) {
+  const std::size_t before = sweep.size();
+  if (node.kind != YamlNode::Kind::map || node.children.empty() ||
+      find_variable(node.name) != nullptr) {
+    sweep.push_back(read_axis(node, node.name));
+  } else {
+    for (const YamlNode& entry : node.children) {
+      sweep.push_back(read_axis(entry, node.name + "." + entry.name));
+    }
+  }
+  for (const Axis& axis : std::span(sweep).subspan(before)) {
+    if (std::ranges::count(sweep, axis.variable, &Axis::variable) > 1) {
+      throw InputError(node.where,
+                       fmt::format("duplicate key '{}'; keep one", axis.variable->name));
+    }
+  }
 }
 
 std::vector<Sweep> read_groups(const YamlNode& cells) {
@@ -50,7 +69,10 @@ std::vector<Sweep> read_groups(const YamlNode& cells) {
   }
   std::vector<Sweep> groups;
   for (const YamlNode& group : cells.children) {
-    std::ranges::transform(group.children, std::back_inserter(groups.emplace_back()), read_axis);
+    groups.emplace_back();
+    for (const YamlNode& entry : group.children) {
+      add_axes(groups.back(), entry);
+    }
   }
   return groups;
 }
@@ -59,7 +81,7 @@ std::vector<Sweep> read_groups(const YamlNode& cells) {
 
 Sweep overridden(Sweep base, const Sweep& over) {
   for (const Axis& axis : over) {
-    const auto same = std::ranges::find(base, axis.setting, &Axis::setting);
+    const auto same = std::ranges::find(base, axis.variable, &Axis::variable);
     if (same == base.end()) {
       base.push_back(axis);
     } else {
@@ -76,7 +98,7 @@ Scenario read_scenario(const TextFile& file) {
     if (entry.name == "cells") {
       scenario.groups = read_groups(entry);
     } else if (entry.name != "name" && entry.name != "description") {
-      scenario.common.push_back(read_axis(entry));
+      add_axes(scenario.common, entry);
     }
   }
   return scenario;
@@ -91,7 +113,7 @@ Sweep read_overrides(const std::vector<std::string>& assignments) {
       throw InputError(where, fmt::format("{} has no value; expected NAME=VALUE, such as mtu=1500",
                                           in_quotes(assignment)));
     }
-    Axis axis{located(where, [&] { return &setting_named(assignment.substr(0, equals)); })};
+    Axis axis{located(where, [&] { return &variable_named(assignment.substr(0, equals)); })};
     std::string_view list = trimmed(assignment.substr(equals + 1));
     if (list.starts_with('[') && list.ends_with(']')) {
       list = list.substr(1, list.size() - 2);

@@ -6,12 +6,12 @@
 
 #include "model/error.h"
 #include "model/files.h"
-#include "model/settings.h"
+#include "model/variable.h"
 
 namespace wiretwin {
 
 struct Axis {
-  const Setting* setting = nullptr;
+  const Variable* variable = nullptr;
   std::vector<Value> values;
   std::vector<Location> places;  ///< One for each value.
 };

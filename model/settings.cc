@@ -95,7 +95,22 @@ constexpr std::array kSettings{
     setting<&Cell::workload_device>("workload_device", Domain::one_of(kWorkloadDevices), "gpu",
                                     "Where the workload runs"),
     setting<&Cell::overlap>("overlap", Domain::flag(), "true",
-                            "Whether compute overlaps receiving"),
+                            "Whether the next buffer is received while the last is computed on"),
+    setting<&Cell::gemm_n>("gemm_n", Domain::whole(1, 32768), "1024",
+                           "A GEMM multiplies a buffer's first n × n elements by as many weights"),
+    setting<&Cell::fft_length>(
+        "fft_length", Domain::whole(2, 0x1p24), "1024",
+        "An FFT transforms a whole buffer, this many complex FP32 samples at a time"),
+    setting<&Cell::workload_batch>("workload_batch", Domain::whole(1, 0x1p20),
+                                   DefaultFrom::software,
+                                   "Packets or messages in the buffer of one compute call"),
+    setting<&Cell::workload_buffers>(
+        "workload_buffers", Domain::whole(1, 256), DefaultFrom::software,
+        "With `overlap`, the most buffers that a receiving thread has in flight or is filling"),
+    setting<&Cell::workload_time>("workload_us", Domain::real(0.1, 1e8, Unit::microseconds),
+                                  DefaultFrom::nobody,
+                                  "A compute call's timed cost, such as a measured `compute_us`, "
+                                  "for the simulator to use in place of its own"),
     setting<&Cell::collective>("collective", Domain::one_of(kCollectives), DefaultFrom::nobody,
                                "A collective operation, in place of a stream"),
     setting<&Cell::ranks>("ranks", Domain::whole(2, 65536), DefaultFrom::nobody,
@@ -136,6 +151,9 @@ std::string identity(const Cell& cell) {
   for (const Setting& setting : kSettings) {
     key += to_text(setting.get(cell));
     key += '\n';
+  }
+  for (const auto& [name, value] : cell.overrides) {
+    key += name + '=' + to_text(value) + '\n';
   }
   return key;
 }

@@ -13,12 +13,23 @@ namespace {
 
 constexpr Bytes kLargestMessage = gibibytes(1);
 constexpr Count kMostQueues = 1024;
+constexpr Count kDeepestQueue = 32768;
+constexpr Count kMostGathered = 65536;
 
 template <class T>
 void default_to(Cell& cell, std::string_view name, const T& value) {
   if (!is_known(setting_named(name).read(cell))) {
     assign(cell, name, value);
   }
+}
+
+/// The messages that fit in a RoCE queue's memory.
+Count fitting(const Cell& cell, const Software& software) {
+  return std::max<Count>(1, software.roce.queue_memory / cell.payload);
+}
+
+Count receive_depth(const Cell& cell, const Software& software) {
+  return std::min(software.roce.rx_depth, fitting(cell, software));
 }
 
 void add_transport_defaults(Cell& cell, const Software& software) {
@@ -28,13 +39,11 @@ void add_transport_defaults(Cell& cell, const Software& software) {
       default_to(cell, "tx_depth", software.dpdk.tx_depth);
       default_to(cell, "rx_depth", software.dpdk.rx_depth);
       break;
-    case Transport::roce: {
-      const Count fitting = std::max<Count>(1, software.roce.queue_memory / cell.payload);
-      default_to(cell, "tx_depth", std::min(software.roce.tx_depth, fitting));
-      default_to(cell, "rx_depth", std::min(software.roce.rx_depth, fitting));
+    case Transport::roce:
+      default_to(cell, "tx_depth", std::min(software.roce.tx_depth, fitting(cell, software)));
+      default_to(cell, "rx_depth", receive_depth(cell, software));
       default_to(cell, "rnr_timer_ms", software.roce.rnr_timer);
       break;
-    }
     case Transport::tcp:
       default_to(cell, "socket_buffer_bytes", software.tcp.buffer);
       break;
@@ -97,22 +106,97 @@ void check_hardware(const Cell& cell, const Platform& platform) {
   }
 }
 
-}  // namespace
-
-bool Setup::is_stated(std::string_view setting) const {
-  return stated.test(static_cast<std::size_t>(&setting_named(setting) - settings().data()));
+/// RoCE holds a receive for each message of each buffer, so the defaults must suit each other.
+void add_workload_defaults(Cell& cell, const Software& software) {
+  const WorkloadProfile& profile = software.workload;
+  const bool is_roce = cell.transport == Transport::roce;
+  Count batch = pieces(profile.buffer_size, cell.payload);
+  if (const Count fixed = is_roce ? profile.roce_batch : profile.dpdk_batch;
+      fixed > 0 && !is_socket(cell.transport)) {
+    batch = fixed;
+  }
+  if (!is_roce) {
+    default_to(cell, "workload_batch", std::min(batch, kMostGathered));
+    default_to(cell, "workload_buffers", profile.buffers);
+    return;
+  }
+  const Count depth = cell.rx_depth > 0 ? cell.rx_depth : kDeepestQueue;
+  default_to(cell, "workload_batch", std::clamp<Count>(depth / 4, 1, batch));
+  default_to(cell, "rx_depth",
+             std::max(receive_depth(cell, software), std::min(4 * cell.workload_batch, depth)));
+  default_to(cell, "workload_buffers",
+             std::clamp<Count>(cell.rx_depth / 2 / cell.workload_batch, 1, profile.roce_buffers));
+  if (!cell.overlap) {
+    // Refusals hold the sender back during each call, and must not outlast it by much.
+    default_to(cell, "rnr_timer_ms", encodable_rnr_timer({}));
+  }
+  if (cell.workload_batch > cell.rx_depth) {
+    throw SettingError("workload_batch",
+                       fmt::format("{} messages would hold more receives than rx_depth, {}",
+                                   cell.workload_batch, cell.rx_depth));
+  }
 }
 
 void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
+  for (const Setting& setting : settings()) {
+    if (setting.default_from == DefaultFrom::table && !is_known(setting.read(cell))) {
+      setting.write(cell, setting.parse(setting.default_text));
+    }
+  }
   default_to(cell, "link_gbps", platform.nic.link);
   default_to(cell, "pcie_gen", platform.pcie.gen);
   default_to(cell, "pcie_lanes", platform.pcie.lanes);
   default_to(cell, "transport", software.defaults.transport);
   default_to(cell, "payload_bytes", software.defaults.payload);
   check_transport(cell, software);
-  add_transport_defaults(cell, software);
   check_payload(cell);
+  if (cell.has_workload()) {
+    add_workload_defaults(cell, software);
+  }
+  add_transport_defaults(cell, software);
   check_hardware(cell, platform);
+}
+
+class Overrider final : public ValueVisitor {
+ public:
+  explicit Overrider(const Cell& cell) : cell_(cell) {}
+
+ private:
+  Value value_for(Provenance wanted) override {
+    const auto found = cell_.overrides.find(wanted.name);
+    return found == cell_.overrides.end() ? Value{} : found->second;
+  }
+
+  const Cell& cell_;
+};
+
+}  // namespace
+
+bool Setup::is_stated(const Setting& setting) const {
+  return stated.test(static_cast<std::size_t>(&setting - settings().data()));
+}
+
+const Provenance* Setup::described(std::string_view name) const {
+  const Provenance* const value = find_named(*platform.provenance, name);
+  return value != nullptr ? value : find_named(*software.provenance, name);
+}
+
+Setup make_setup(Cell cell, const Platform& platform, const Software& software) {
+  const auto stated = cell.known;
+  if (cell.overrides.empty()) {
+    complete_cell(cell, platform, software);
+    return {std::move(cell), platform, software, stated};
+  }
+  const auto own = std::make_shared<std::pair<Platform, Software>>(platform, software);
+  Overrider overrider(cell);
+  visit_values(own->first, overrider);
+  visit_values(own->second, overrider);
+  complete_cell(cell, own->first, own->second);
+  return {.cell = std::move(cell),
+          .platform = own->first,
+          .software = own->second,
+          .stated = stated,
+          .overridden_descriptions = own};
 }
 
 }  // namespace wiretwin

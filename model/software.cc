@@ -143,29 +143,69 @@ constexpr std::array kUdp{
         "What the kernel charges to the socket buffer for each packet, beyond its data"),
 };
 
+constexpr Domain kBatchOrZero = Domain::whole(0, 0x1p20);
+constexpr Domain kGigaflops = Domain::real(1e-3, 1e5);
+
+constexpr std::array kWorkload{
+    parameter<&WorkloadProfile::buffer_size>(
+        "buffer_size", Domain::whole(1, 0x1p30, Unit::bytes), "",
+        "The default `workload_batch` is as many messages as fill this"),
+    parameter<&WorkloadProfile::dpdk_batch>("dpdk_batch", kBatchOrZero, "",
+                                            "Or for DPDK this many, unless it is 0"),
+    parameter<&WorkloadProfile::roce_batch>("roce_batch", kBatchOrZero, "", "Likewise for RoCE"),
+    parameter<&WorkloadProfile::buffers>("buffers", Domain::whole(1, 256), "",
+                                         "The default `workload_buffers`"),
+    parameter<&WorkloadProfile::roce_buffers>(
+        "roce_buffers", Domain::whole(1, 256), "",
+        "The same for RoCE, where they take at most half of the receives"),
+    parameter<&WorkloadProfile::drains>(
+        "drains", Domain::flag(), "",
+        "Whether a DPDK or socket thread that has used every buffer waits for all calls to end; if "
+        "not, for the oldest"),
+    parameter<&WorkloadProfile::stage_cost>(
+        "stage_cost", kCostDomain, "staging",
+        "Moving one message from a socket's buffer to the workload's, apart from its bytes"),
+    parameter<&WorkloadProfile::stage_copy>("stage_copy", kCopyRate, "staging",
+                                            "The rate of that copy"),
+    parameter<&WorkloadProfile::cpu_gemm_gflops>("cpu_gemm_gflops", kGigaflops, "cpu_workload",
+                                                 "A GEMM's speed on one core"),
+    parameter<&WorkloadProfile::cpu_fft_gflops>("cpu_fft_gflops", kGigaflops, "cpu_workload",
+                                                "An FFT's speed on one core"),
+    parameter<&WorkloadProfile::cpu_reorder>("cpu_reorder", kCopyRate, "cpu_workload",
+                                             "How fast that core puts packets in order"),
+};
+
+std::string prefix_of(Transport transport) { return std::string(name_of(transport)) + "."; }
+
 }  // namespace
+
+void visit_values(Software& software, ValueVisitor& visitor) {
+  visitor.visit("defaults.", kDefaults, software.defaults);
+  if (visitor.wants_section("dpdk.")) {
+    visitor.visit("dpdk.", kDpdk, software.dpdk);
+  }
+  if (visitor.wants_section("roce.")) {
+    visitor.visit("roce.", kRoce, software.roce);
+  }
+  if (visitor.wants_section("tcp.")) {
+    visitor.visit<SocketProfile>("tcp.", kSocket, software.tcp);
+    visitor.visit("tcp.", kTcp, software.tcp);
+  }
+  if (visitor.wants_section("udp.")) {
+    visitor.visit<SocketProfile>("udp.", kSocket, software.udp);
+    visitor.visit("udp.", kUdp, software.udp);
+  }
+  visitor.visit("workload.", kWorkload, software.workload);
+}
 
 Software bind_software(const StatedValues& values, const std::string& file) {
   Software software;
   Binder binder(values, file);
-  binder.bind("defaults.", kDefaults, software.defaults);
-  if (binder.has_section("dpdk.")) {
-    software.transports.push_back(Transport::dpdk);
-    binder.bind("dpdk.", kDpdk, software.dpdk);
-  }
-  if (binder.has_section("roce.")) {
-    software.transports.push_back(Transport::roce);
-    binder.bind("roce.", kRoce, software.roce);
-  }
-  if (binder.has_section("tcp.")) {
-    software.transports.push_back(Transport::tcp);
-    binder.bind<SocketProfile>("tcp.", kSocket, software.tcp);
-    binder.bind("tcp.", kTcp, software.tcp);
-  }
-  if (binder.has_section("udp.")) {
-    software.transports.push_back(Transport::udp);
-    binder.bind<SocketProfile>("udp.", kSocket, software.udp);
-    binder.bind("udp.", kUdp, software.udp);
+  visit_values(software, binder);
+  for (const auto transport : {Transport::dpdk, Transport::roce, Transport::tcp, Transport::udp}) {
+    if (binder.wants_section(prefix_of(transport))) {
+      software.transports.push_back(transport);
+    }
   }
   software.provenance = binder.finish();
   return software;

@@ -81,6 +81,20 @@ struct UdpProfile : SocketProfile {
   Bytes buffer_overhead;
 };
 
+struct WorkloadProfile {
+  Bytes buffer_size;
+  Count dpdk_batch = 0;
+  Count roce_batch = 0;
+  Count buffers = 0;
+  Count roce_buffers = 0;
+  bool drains = false;
+  Duration stage_cost{};
+  Rate stage_copy;
+  double cpu_gemm_gflops = 0;
+  double cpu_fft_gflops = 0;
+  Rate cpu_reorder;
+};
+
 struct Software {
   /// Only these transports' profiles hold values.
   std::vector<Transport> transports;
@@ -89,8 +103,11 @@ struct Software {
   RoceProfile roce;
   TcpProfile tcp;
   UdpProfile udp;
-  std::vector<Provenance> provenance;
+  WorkloadProfile workload;
+  Provenances provenance;
 };
+
+void visit_values(Software& software, ValueVisitor& visitor);
 
 /// Throws InputError.
 Software bind_software(const StatedValues& values, const std::string& file);

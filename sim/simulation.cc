@@ -52,8 +52,12 @@ void read_loads(const Testbed& testbed, Simulation& result) {
           thread.cpu_use(loads[thread.gauge().track()]);
     }
     pool_shared_cores(cpu, loads);
-    result.used_slow_cores |= cpu.has_pinned_slow_core();
-    result.crossed_clusters |= cpu.has_crossed_clusters();
+  }
+  if (std::ranges::any_of(testbed.cpus(), &Cpu::has_pinned_slow_core)) {
+    result.effects.emplace_back("slow_core");
+  }
+  if (std::ranges::any_of(testbed.cpus(), &Cpu::has_crossed_clusters)) {
+    result.effects.emplace_back("cluster_crossing");
   }
   std::map<Point, double> busiest;
   for (const Gauge& gauge : testbed.world().gauges()) {

@@ -20,8 +20,7 @@ struct Simulation {
   std::vector<StageLoad> loads;  ///< In the order of `Point`.
   double tx_cores = 0;
   double rx_cores = 0;
-  bool used_slow_cores = false;
-  bool crossed_clusters = false;
+  std::vector<std::string_view> effects;  ///< As in `Row`.
 
   /// As things stood when the simulation stopped, which may be before the cell's end.
   PerTally<double> counted;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/influence.h"
+#include "model/interval.h"
 #include "model/wire.h"
 #include "sim/bottleneck.h"
 #include "sim/simulation.h"
@@ -26,38 +28,13 @@ std::string_view missing_stage(const Cell& cell) {
   return cell.workload != Workload::none ? "the simulator has no GPU stage to run a workload" : "";
 }
 
-std::vector<std::string_view> stages_that_matter(const Simulation& simulation, Point bottleneck) {
-  std::vector<std::string_view> stages{name_of(bottleneck)};
-  for (const StageLoad& stage : simulation.loads) {
-    if (!is_wait(stage.point) && stage.load >= kLoadThatMatters) {
-      stages.push_back(name_of(stage.point));
-    }
-  }
-  if (simulation.used_slow_cores) {
-    stages.emplace_back("slow_core");
-  }
-  if (simulation.crossed_clusters) {
-    stages.emplace_back("cluster_crossing");
-  }
-  return stages;
-}
-
-std::string note_for(const Setup& setup, const Simulation& simulation, Point bottleneck) {
-  const auto stages = stages_that_matter(simulation, bottleneck);
+std::string note_for(const Setup& setup, const Simulation& simulation, const Row& row) {
   std::vector<std::string_view> estimates;
-  const auto collect = [&](const std::vector<Provenance>& values, std::string_view prefix) {
-    for (const Provenance& value : values) {
-      const auto decides = [&](auto stage) {
-        return value.stages.find(stage) != std::string::npos;
-      };
-      if (value.origin == Origin::estimated && value.name.starts_with(prefix) &&
-          std::ranges::any_of(stages, decides)) {
-        estimates.emplace_back(value.name);
-      }
+  for (const auto& [value, load] : influences(setup, row)) {
+    if (value->origin == Origin::estimated && load >= kLoadThatMatters) {
+      estimates.emplace_back(value->name);
     }
-  };
-  collect(setup.platform.provenance, "");
-  collect(setup.software.provenance, name_of(setup.cell.transport));
+  }
 
   std::vector<std::string> notes;
   if (flows_of(setup.cell) < setup.cell.rails) {
@@ -80,15 +57,7 @@ std::string note_for(const Setup& setup, const Simulation& simulation, Point bot
   return fmt::to_string(fmt::join(notes, "; "));
 }
 
-}  // namespace
-
-Outcome Simulator::predict(const Setup& setup) const {
-  const Cell& cell = setup.cell;
-  if (const std::string_view missing = missing_stage(cell); !missing.empty()) {
-    return {.source = "sim", .status = Status::deferred, .note = std::string(missing)};
-  }
-  const Simulation simulation = simulate(setup, fidelity_);
-  const Point bottleneck = bottleneck_of(simulation);
+Outcome outcome_of(const Cell& cell, const Simulation& simulation) {
   const auto each_way = PerTally<double>::from([&](Tally tally) {
     return std::round(simulation.run.totals[tally] / static_cast<double>(cell.directions()));
   });
@@ -104,17 +73,34 @@ Outcome Simulator::predict(const Setup& setup) const {
       .packets = delivered,
       .pps = tidy(delivered / seconds),
       .loss_pct = sent > 0 ? Figure(tidy(100 * each_way.dropped() / sent)) : std::nullopt,
-      .bottleneck = std::string(name_of(bottleneck)),
+      .bottleneck = std::string(name_of(bottleneck_of(simulation))),
       .drops_nic = each_way[Tally::dropped_at_nic],
       .drops_ring = each_way[Tally::dropped_at_ring],
       .drops_socket = each_way[Tally::dropped_at_socket],
       .rnr_retries = each_way[Tally::rnr_stall],
       .cpu_tx_pct = tidy(100 * simulation.tx_cores),
       .cpu_rx_pct = tidy(100 * simulation.rx_cores),
-      .note = note_for(setup, simulation, bottleneck),
   };
   set_latencies(outcome, simulation.run.latencies);
   return outcome;
+}
+
+}  // namespace
+
+Row Simulator::run(const Setup& setup) const {
+  const Cell& cell = setup.cell;
+  if (const std::string_view missing = missing_stage(cell); !missing.empty()) {
+    return {.cell = cell,
+            .outcome = {.source = "sim", .status = Status::deferred, .note = std::string(missing)}};
+  }
+  const Simulation simulation = simulate(setup, fidelity_);
+  Row row{.cell = cell, .outcome = outcome_of(cell, simulation), .effects = simulation.effects};
+  for (const auto& [point, load] : simulation.loads) {
+    row.stages.push_back({name_of(point), help_of(point), load, is_wait(point)});
+  }
+  row.outcome.note = note_for(setup, simulation, row);
+  set_interval(row, setup);
+  return row;
 }
 
 }  // namespace wiretwin::sim

@@ -14,13 +14,9 @@ class Simulator final : public Backend {
 
   /// A cell that needs a stage which the simulator lacks is `deferred`, with the reason as its
   /// note.
-  Row run(const Setup& setup) const override {
-    return {.cell = setup.cell, .outcome = predict(setup)};
-  }
+  Row run(const Setup& setup) const override;
 
  private:
-  Outcome predict(const Setup& setup) const;
-
   Fidelity fidelity_;
 };
 

@@ -12,6 +12,8 @@ def unit_tests(name, srcs, deps = []):
         native.cc_test(
             name = src.removesuffix(".cc"),
             srcs = [src],
+            # The time goes into the code under test, and optimising doctest's macros is slow.
+            copts = ["-O0"],
             linkstatic = True,
             tags = ["unit"],
             deps = deps + [

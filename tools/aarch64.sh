@@ -11,8 +11,8 @@ cd "$(dirname "$0")/.."
 source tools/install.sh
 
 packages=(
-  doctest-dev libboost-dev libcli11-dev libcsv-dev libdpdk-dev libfmt-dev libibverbs-dev
-  libyaml-cpp-dev nlohmann-json3-dev
+  doctest-dev libboost-dev libcli11-dev libcsv-dev libdpdk-dev libeigen3-dev libfmt-dev
+  libhwloc-dev libibverbs-dev libyaml-cpp-dev nlohmann-json3-dev
 )
 home=$wiretwin_cache/aarch64
 # Named after its contents, so that a new package makes a new one and Bazel notices.

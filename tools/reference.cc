@@ -71,10 +71,10 @@ void print_descriptions() {
     return catalog.resolve(cell);
   };
   for (const std::string_view name : catalog.built_in_names("platform")) {
-    print_values("Platform", name, setup_with("platform", name).platform.provenance);
+    print_values("Platform", name, *setup_with("platform", name).platform.provenance);
   }
   for (const std::string_view name : catalog.built_in_names("software")) {
-    print_values("Software", name, setup_with("software", name).software.provenance);
+    print_values("Software", name, *setup_with("software", name).software.provenance);
   }
 }
 
@@ -88,6 +88,7 @@ int main() {
     wiretwin::print_settings();
     wiretwin::print_columns("Result columns", wiretwin::outcome_columns());
     wiretwin::print_columns("Columns that `compare` adds", wiretwin::judgement_columns());
+    wiretwin::print_columns("Columns that `diagnose` adds", wiretwin::diagnosis_columns());
     wiretwin::print_bottlenecks();
     wiretwin::print_descriptions();
     return 0;

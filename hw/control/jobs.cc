@@ -52,6 +52,9 @@ void check_transport(const Setup& setup) {
 
 void check_machine(const Cell& cell, const Endpoints& endpoints) {
   require(cell.workload == Workload::none, "workload", "measure runs no workloads; use none");
+  if (!cell.overrides.empty()) {
+    throw SettingError(cell.overrides.begin()->first, "only the simulator can change this value");
+  }
   require(cell.collective == Collective::none, "collective", "measure runs no collectives");
   require(cell.hosts == 1, "hosts", "measure runs both ends on this machine; use 1");
   const Count rails = std::max<Count>(1, std::ssize(endpoints.near.rails));

@@ -32,3 +32,21 @@ nic:
   pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}
   interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
   outstanding_reads: {value: 16, origin: estimated, source: usual on a ConnectX}
+
+gpu:
+  sms: {value: 48, origin: spec}
+  fp32_tflops: {value: 9.56, origin: estimated, source: 337 us for a GEMM at n = 1024 whose 64 tiles take two waves}
+  fp16_tflops: {value: 71.5, origin: estimated, source: 47.7 TFLOP/s in BF16 at n = 1024 in the same way}
+  memory: {value: 238 GB/s, origin: spec, source: published read bandwidth; the memory's peak is 273}
+  integrated: {value: true, origin: spec}
+  gpudirect: {value: false, origin: spec}
+  copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
+  launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
+  sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
+  dma_slowdown: {value: 0.5, origin: estimated}
+
+error:
+  link: {value: 1.5 %, origin: estimated}
+  polled: {value: 5 %, origin: estimated}
+  sockets: {value: 15 %, origin: estimated}
+  stalls: {value: 70 %, origin: estimated}

@@ -77,3 +77,13 @@ udp:
   read_copy: {value: 21 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
   worker_cost: {value: 770 ns, origin: fitted, source: as for TCP}
   shared_lines: {value: 9.3, origin: fitted, source: as for TCP}
+
+workload:
+  buffer_size: {value: 8 MB, origin: estimated, source: for sockets; as large as the other transports'}
+  dpdk_batch: {value: 1024, origin: spec}
+  roce_batch: {value: 1, origin: spec}
+  buffers: {value: 2, origin: spec}
+  roce_buffers: {value: 32, origin: spec}
+  drains: {value: true, origin: spec}
+  stage_cost: {value: 5 us, origin: estimated, source: a copy to the device for each message}
+  stage_copy: {value: 59 GB/s, origin: estimated, source: the same}

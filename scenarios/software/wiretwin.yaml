@@ -77,3 +77,16 @@ udp:
   read_copy: {value: 52 Gb/s, origin: estimated, source: as for TCP}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
   shared_lines: {value: 9, origin: estimated}
+
+workload:
+  buffer_size: {value: 4 MiB, origin: spec}
+  dpdk_batch: {value: 0, origin: spec}
+  roce_batch: {value: 0, origin: spec}
+  buffers: {value: 4, origin: spec}
+  roce_buffers: {value: 4, origin: spec}
+  drains: {value: false, origin: spec}
+  stage_cost: {value: 10 ns, origin: estimated}
+  stage_copy: {value: 120 Gb/s, origin: estimated}
+  cpu_gemm_gflops: {value: 60, origin: estimated}
+  cpu_fft_gflops: {value: 4, origin: estimated}
+  cpu_reorder: {value: 100 Gb/s, origin: estimated}

@@ -68,6 +68,10 @@ constexpr std::string_view name_of(Point point) {
   return kPoints.at(static_cast<std::size_t>(point)).name;
 }
 
+constexpr std::string_view help_of(Point point) {
+  return kPoints.at(static_cast<std::size_t>(point)).help;
+}
+
 /// Hears of every busy or blocked span. `track` tells gauges of one point apart.
 using Tracer = std::function<void(Point point, std::size_t track, Span span)>;
 

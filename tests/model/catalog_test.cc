@@ -19,7 +19,7 @@ TEST_CASE("every built-in value that is fitted says to what") {
   Cells cells;
   for (const std::string_view name : cells.catalog().built_in_names("software")) {
     const Setup setup = cells.setup("software=" + std::string(name));
-    for (const auto* values : {&setup.platform.provenance, &setup.software.provenance}) {
+    for (const auto* values : {setup.platform.provenance.get(), setup.software.provenance.get()}) {
       for (const Provenance& value : *values) {
         CAPTURE(value.name);
         CHECK((value.origin != Origin::fitted || !value.source.empty()));
@@ -43,8 +43,8 @@ software:
   CHECK(setup.cell.pcie_lanes == 16);
   CHECK(setup.cell.link.in_gbps() == 400);
   CHECK(setup.software.dpdk.consume_cost == 100ns);
-  CHECK(origin_of(setup.platform.provenance, "nic.link").origin == Origin::estimated);
-  CHECK(origin_of(setup.platform.provenance, "nic.packet_time").origin == Origin::fitted);
+  CHECK(origin_of(*setup.platform.provenance, "nic.link").origin == Origin::estimated);
+  CHECK(origin_of(*setup.platform.provenance, "nic.packet_time").origin == Origin::fitted);
   CHECK(cells.setup("software=daqiri").software.dpdk.consume_cost < 100ns);
 }
 
@@ -52,7 +52,7 @@ TEST_CASE("without a base, what a file leaves out is an estimate") {
   Cells cells;
   const Setup setup = cells.setup("platform=" + scratch_file("other.yaml", "cpu: {clusters: 3}"));
   CHECK(setup.platform.cpu.clusters == 3);
-  CHECK(origin_of(setup.platform.provenance, "nic.packet_time").origin == Origin::estimated);
+  CHECK(origin_of(*setup.platform.provenance, "nic.packet_time").origin == Origin::estimated);
 }
 
 TEST_CASE("a scenario finds a platform file beside it") {

@@ -1,0 +1,107 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+namespace wiretwin::cli {
+namespace {
+
+/// `bazel run` starts a program among its own files, but the user's paths mean the user's
+/// directory.
+void return_to_users_directory() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread exists yet
+  if (const char* const directory = std::getenv("BUILD_WORKING_DIRECTORY")) {
+    std::filesystem::current_path(directory);
+  }
+}
+
+}  // namespace
+
+void Arguments::file(const std::string& name, std::string& path, const std::string& help) {
+  optional_file(name, path, help);
+  command_.get_option(name)->required();
+}
+
+void Arguments::optional_file(const std::string& name, std::string& path, const std::string& help) {
+  command_.add_option(name, path, help)->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+}
+
+void Arguments::files(const std::string& name, std::vector<std::string>& paths,
+                      const std::string& help) {
+  command_.add_option(name, paths, help)->take_all()->required();
+}
+
+void Arguments::text(const std::string& name, const std::string& kind, std::string& value,
+                     const std::string& help) {
+  command_.add_option(name, value, help)->type_name(kind);
+}
+
+void Arguments::flag(const std::string& name, bool& value, const std::string& help) {
+  command_.add_flag(name, value, help);
+}
+
+void Arguments::settings(RowOptions& options) {
+  command_
+      .add_option_function<std::string>(
+          "--set", [&](const std::string& text) { options.assignments.push_back(text); },
+          "Override a setting; a,b,c sweeps it. Repeatable")
+      ->type_name("NAME=VALUE")
+      ->trigger_on_parse();
+}
+
+void Arguments::output(RowOptions& options) {
+  text("--format", "FORMAT", options.format, "table, csv or jsonl; by default, as -o's extension");
+  text("-o,--output", "FILE", options.output, "Write the rows here");
+}
+
+void Arguments::simulator(RowOptions& options) {
+  flag("--exact", options.exact, "Time every packet for the whole duration");
+  command_
+      .add_option("-j,--threads,--jobs", options.threads,
+                  "Cells to simulate at once; all cores by default")
+      ->check(CLI::Range(1, 1024))
+      ->type_name("N");
+}
+
+void Arguments::scenario(ScenarioOptions& options) {
+  optional_file("FILE", options.file, "YAML, CSV or JSON Lines; - is standard input");
+  settings(options);
+  output(options);
+  command_.add_flag_callback(
+      "--loss-free", [&] { options.loss_free = "0"; }, "Search for the highest rate without loss");
+  text("--max-loss", "PERCENT", options.loss_free, "The same, allowing this much loss");
+  text("--trace", "FILE", options.trace, "Write a timeline that Perfetto opens");
+  text("--shard", "I/N", options.shard, "Run only the Ith of N parts of the cells, from 1");
+}
+
+ExitCode dispatch(std::span<const Command> commands, const std::string& version, int argc,
+                  char** argv) {
+  CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.",
+               "wiretwin");
+  app.option_defaults()->take_last();
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", "wiretwin " + version);
+  for (const Command& command : commands) {
+    CLI::App& parser = *app.add_subcommand(command.text.name, command.text.summary);
+    Arguments arguments(parser);
+    command.declare(arguments);
+    parser.footer("Example: wiretwin " + command.text.name + " " + command.text.example);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitCode::fine : ExitCode::bad_input;
+  }
+  return_to_users_directory();
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.text.name)) {
+      return command.run();
+    }
+  }
+  std::cerr << app.help();
+  return ExitCode::bad_input;
+}
+
+}  // namespace wiretwin::cli

@@ -1,0 +1,144 @@
+// Each stage could carry the predicted rate over its load, give or take. The interval's ends are
+// the least of the stages' ends, so a stage with little headroom widens the interval downwards.
+#include "model/interval.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "model/ceilings.h"
+#include "model/influence.h"
+#include "model/variable.h"
+
+namespace wiretwin {
+namespace {
+
+/// Standard deviations to the 95th percentile.
+constexpr double kReach = 1.645;
+/// Of the logarithm of an estimate: nine in ten are within a factor of 1.8.
+constexpr double kEstimateSigma = 0.35;
+/// A numeric setting this many times off counts as much as a different choice.
+constexpr double kFarRatio = 4;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+double distance_between(const Value& a, const Value& b) {
+  const auto* const x = std::get_if<double>(&a);
+  const auto* const y = std::get_if<double>(&b);
+  if (x != nullptr && y != nullptr && *x > 0 && *y > 0) {
+    return std::abs(std::log(*x / *y)) / std::log(kFarRatio);
+  }
+  return a == b ? 0 : 1;
+}
+
+const FittedCells* fitted_cells_of(const Setup& setup) {
+  if (!setup.platform.fitted_cells) {
+    return nullptr;
+  }
+  const auto found = std::ranges::find_if(*setup.platform.fitted_cells, [&](const auto& cells) {
+    return cells.software == setup.cell.software && cells.transport == setup.cell.transport;
+  });
+  return found == setup.platform.fitted_cells->end() ? nullptr : &*found;
+}
+
+/// From 0 on a fitted cell, through a half at one unit of distance, to 1 where there are none.
+double remoteness(const Setup& setup, const FittedCells* fitted) {
+  if (fitted == nullptr) {
+    return 1;
+  }
+  auto squares = static_cast<double>(setup.cell.overrides.size());
+  for (const auto& [name, values] : fitted->settings) {
+    const Value own = variable_named(name).read(setup);
+    double nearest = kInfinity;
+    for (const Value& value : values) {
+      nearest = std::min(nearest, distance_between(own, value));
+    }
+    squares += nearest * nearest;
+  }
+  return 1 - 1 / (1 + squares);
+}
+
+double sigma_of(const Provenance& value) {
+  if (value.uncertainty_pct) {
+    return *value.uncertainty_pct / 100;
+  }
+  return value.origin == Origin::spec ? 0 : kEstimateSigma;
+}
+
+class Doubt {
+ public:
+  Doubt(const Setup& setup, const Row& row)
+      : setup_(setup),
+        row_(row),
+        values_(influences(setup, row)),
+        fitted_(fitted_cells_of(setup)),
+        remoteness_(remoteness(setup, fitted_)) {}
+
+  /// The standard deviation of the logarithm of what the stage can carry.
+  double of(std::string_view stage) const {
+    const ErrorSpec& error = setup_.platform.error;
+    if (is_arithmetic(stage)) {
+      return error.link / 100;
+    }
+    if (stage == "rnr") {
+      return error.stalls / 100;
+    }
+    // PCIe's rate is mostly arithmetic, whoever drives it.
+    if (stage.starts_with("pcie")) {
+      return std::hypot(error.link, remoteness_ * error.polled) / 100;
+    }
+    const double usual = is_socket(setup_.cell.transport) ? error.sockets : error.polled;
+    const double model = (fitted_ != nullptr ? fitted_->error_pct.value_or(usual) : usual) / 100;
+    // Near fitted cells, their held-out error already holds the values' errors.
+    return std::hypot(model, remoteness_ * std::hypot(model, of_values(stage)));
+  }
+
+ private:
+  /// The values share the stage's time, in shares that only further runs would tell.
+  double of_values(std::string_view stage) const {
+    double squares = 0;
+    double count = 0;
+    for (const Influence& influence : values_) {
+      const auto decided = [&](std::string_view name) { return decides(*influence.value, name); };
+      if (decided(stage) || std::ranges::any_of(row_.effects, decided)) {
+        squares += std::pow(sigma_of(*influence.value), 2);
+        ++count;
+      }
+    }
+    return count > 0 ? std::sqrt(squares / count) : 0;
+  }
+
+  const Setup& setup_;
+  const Row& row_;
+  std::vector<Influence> values_;
+  const FittedCells* fitted_;
+  double remoteness_;
+};
+
+}  // namespace
+
+void set_interval(Row& simulated, const Setup& setup) {
+  Outcome& outcome = simulated.outcome;
+  if (!outcome.gbps) {
+    return;
+  }
+  const double gbps = *outcome.gbps;
+  const Doubt doubt(setup, simulated);
+  double low = gbps;
+  double high = ceilings_of(setup).lowest().in_gbps() * kCeilingMargin;
+  // Stages before the limit also carry what is lost there.
+  double carried = outcome.tx_gbps.value_or(gbps);
+  for (const StageUse& stage : simulated.stages) {
+    const bool limits = stage.name == outcome.bottleneck;
+    carried = limits ? gbps : carried;
+    if (limits || (!stage.is_wait && stage.load > 0)) {
+      const double capacity = limits ? gbps : carried / stage.load;
+      const double factor = std::exp(kReach * doubt.of(stage.name));
+      low = std::min(low, capacity / factor);
+      high = std::min(high, capacity * factor);
+    }
+  }
+  outcome.gbps_low = tidy(low);
+  outcome.gbps_high = tidy(std::max(high, gbps));
+}
+
+}  // namespace wiretwin

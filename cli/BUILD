@@ -28,6 +28,7 @@ cc_library(
         "//analysis",
         "//hw/control",
         "//hw/host",
+        "//hw/host:survey",
         "//model",
         "//scenarios:built_in",
         "//sim",

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "cli/progress_bar.h"
+#include "hw/host/this_machine.h"
 #include "model/text.h"
 #include "model/trace_file.h"
 #include "scenarios/built_in.h"
@@ -44,7 +45,9 @@ Context::Context(const RowOptions& options)
       simulator_(options.exact ? sim::Fidelity::exact : sim::Fidelity::fast),
       run_options_{
           .threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency(),
-          .on_progress = ProgressBar()} {}
+          .on_progress = ProgressBar()} {
+  hw::add_this_machine(catalog_);
+}
 
 const Backend& Context::searching(const Backend& trials, const std::string& allowed_loss) {
   if (allowed_loss.empty()) {

@@ -97,13 +97,22 @@ std::vector<std::string_view> Catalog::built_in_names(std::string_view setting) 
 }
 
 const TextFile* Catalog::built_in(std::string_view setting, std::string_view name) const {
-  return find_named(built_in_,
-                    fmt::format("{}{}{}", folder_of(setting), lower_case(name), kExtension));
+  const std::string path = fmt::format("{}{}{}", folder_of(setting), lower_case(name), kExtension);
+  if (const auto writer = unwritten_.find(path); writer != unwritten_.end()) {
+    std::ranges::find(built_in_, path, &TextFile::name)->text = writer->second();
+    unwritten_.erase(writer);
+  }
+  return find_named(built_in_, path);
 }
 
 void Catalog::add_platform(const std::string& name, std::string yaml) {
   built_in_.push_back(
       {fmt::format("{}{}{}", folder_of("platform"), name, kExtension), std::move(yaml)});
+}
+
+void Catalog::add_lazy_platform(const std::string& name, std::function<std::string()> write_yaml) {
+  add_platform(name, {});
+  unwritten_[built_in_.back().name] = std::move(write_yaml);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): only a built-in file can be a base

@@ -1,6 +1,7 @@
 // Finds platforms and software profiles by name or path, and reads each once.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -31,8 +32,10 @@ class Catalog {
 
   /// What that value of the setting `platform` or `software` names. Throws InputError.
   Description describe(std::string_view setting, const std::string& name) const;
-  /// Builds in a platform that exists only in memory, such as this machine's.
+  /// Builds in a platform that exists only in memory.
   void add_platform(const std::string& name, std::string yaml);
+  /// The same for one that takes work to write, which is done only if something names it.
+  void add_lazy_platform(const std::string& name, std::function<std::string()> write_yaml);
 
   /// The built-in values of the setting `platform` or `software`.
   std::vector<std::string_view> built_in_names(std::string_view setting) const;
@@ -48,7 +51,8 @@ class Catalog {
   const LoadedPlatform& platform(const std::string& name);
   const Software& software(const std::string& name, const std::string& platform_name);
 
-  std::vector<TextFile> built_in_;
+  mutable std::vector<TextFile> built_in_;
+  mutable std::map<std::string, std::function<std::string()>> unwritten_;  ///< By file name.
   std::map<std::string, LoadedPlatform> platforms_;
   std::map<std::pair<std::string, std::string>, Software> software_;
 };

@@ -3,9 +3,6 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
-#include <algorithm>
-#include <array>
-
 #include "hw/host/posix.h"
 #include "model/text.h"
 
@@ -14,12 +11,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_spark(const fs::path& sysfs) {
-  return std::ranges::any_of(std::array{"product_name", "product_family"}, [&](const char* file) {
-    std::string name;
-    std::getline(std::ifstream(sysfs / "class/dmi/id" / file), name);
-    return canonical_name(name).find("dgx_spark") != std::string::npos;
-  });
+/// By the names that its firmware gives. Other makers sell the Spark's board under their own.
+std::string platform_of(const fs::path& sysfs) {
+  for (const char* file : {"class/dmi/id/product_name", "class/dmi/id/product_family",
+                           "firmware/devicetree/base/model"}) {
+    std::string line;
+    std::getline(std::ifstream(sysfs / file), line);
+    const std::string name = canonical_name(line);
+    const auto has = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+    if (has("dgx_spark") || has("gb10")) {
+      return std::string(kSpark);
+    }
+    if (has("igx") && has("orin")) {
+      return "igx-orin";
+    }
+  }
+  return std::string(kUnknownPlatform);
 }
 
 std::vector<HostCore> online_cores(const fs::path& sysfs) {
@@ -43,8 +50,7 @@ std::vector<HostCore> online_cores(const fs::path& sysfs) {
 Machine read_machine(const fs::path& sysfs) {
   utsname system{};
   uname(&system);
-  Machine machine{system.nodename, system.release, is_spark(sysfs) ? "dgx-spark" : "generic",
-                  online_cores(sysfs)};
+  Machine machine{system.nodename, system.release, platform_of(sysfs), online_cores(sysfs)};
   cpu_set_t allowed{};
   checked(sched_getaffinity(0, sizeof allowed, &allowed), "reading the allowed cores");
   for (int id = 0; id < CPU_SETSIZE; ++id) {

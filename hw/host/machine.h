@@ -3,9 +3,13 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace wiretwin::hw {
+
+inline constexpr std::string_view kSpark = "dgx-spark";
+inline constexpr std::string_view kUnknownPlatform = "generic";
 
 struct HostCore {
   int id = 0;
@@ -16,7 +20,7 @@ struct HostCore {
 struct Machine {
   std::string name;
   std::string kernel;
-  std::string platform;         ///< `dgx-spark` on a Spark, and `generic` on anything else.
+  std::string platform;         ///< `dgx-spark`, `igx-orin`, or `generic` for anything else.
   std::vector<HostCore> cores;  ///< All that are online.
   std::vector<int> allowed;     ///< Those that this process may use.
 };

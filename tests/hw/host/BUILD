@@ -1,0 +1,22 @@
+load("//tests:unit_test.bzl", "unit_tests")
+
+cc_library(
+    name = "tree",
+    testonly = True,
+    srcs = ["tree.cc"],
+    hdrs = ["tree.h"],
+    copts = ["-O0"],
+    deps = [
+        "//tests/support",
+        "//third_party:fmt",
+    ],
+)
+
+unit_tests(
+    name = "host",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":tree",
+        "//hw/host:survey",
+    ],
+)

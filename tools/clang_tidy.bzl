@@ -11,6 +11,12 @@ def _clang_tidy(target, ctx):
         stamp = ctx.actions.declare_file("{}.tidy/{}".format(target.label.name, source.short_path))
         arguments = ctx.actions.args()
         arguments.add_all([stamp, source, "--", "-std=c++20"])
+
+        # The deep mode spends most of its time inside the standard library.
+        arguments.add_all(["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"])
+
+        # The compiler reports these, and clang finds false ones in libstdc++ 12.
+        arguments.add("-Wno-deprecated-declarations")
         arguments.add_all(getattr(ctx.rule.attr, "copts", []))
         arguments.add_all(context.quote_includes, before_each = "-iquote")
         arguments.add_all(context.system_includes, before_each = "-isystem")
@@ -21,7 +27,7 @@ def _clang_tidy(target, ctx):
             arguments = [arguments],
             command = """
                 stamp=$1; shift
-                clang-tidy-19 --quiet --config-file={} "$@" >"$stamp" 2>&1 || {{ cat "$stamp"; exit 1; }}
+                clang-tidy-22 --quiet --config-file={} "$@" >"$stamp" 2>&1 || {{ cat "$stamp"; exit 1; }}
             """.format(ctx.file._config.path),
             mnemonic = "ClangTidy",
             progress_message = "Linting " + source.short_path,

@@ -28,6 +28,10 @@ Count fitting(const Cell& cell, const Software& software) {
   return std::max<Count>(1, software.roce.queue_memory / cell.payload);
 }
 
+Count send_depth(const Cell& cell, const Software& software) {
+  return std::min(software.roce.tx_depth, fitting(cell, software));
+}
+
 Count receive_depth(const Cell& cell, const Software& software) {
   return std::min(software.roce.rx_depth, fitting(cell, software));
 }
@@ -40,7 +44,7 @@ void add_transport_defaults(Cell& cell, const Software& software) {
       default_to(cell, "rx_depth", software.dpdk.rx_depth);
       break;
     case Transport::roce:
-      default_to(cell, "tx_depth", std::min(software.roce.tx_depth, fitting(cell, software)));
+      default_to(cell, "tx_depth", send_depth(cell, software));
       default_to(cell, "rx_depth", receive_depth(cell, software));
       default_to(cell, "rnr_timer_ms", software.roce.rnr_timer);
       break;
@@ -106,7 +110,8 @@ void check_hardware(const Cell& cell, const Platform& platform) {
   }
 }
 
-/// RoCE holds a receive for each message of each buffer, so the defaults must suit each other.
+/// RoCE holds a receive, or a read's request, for each message of each buffer, so the defaults must
+/// suit each other.
 void add_workload_defaults(Cell& cell, const Software& software) {
   const WorkloadProfile& profile = software.workload;
   const bool is_roce = cell.transport == Transport::roce;
@@ -120,20 +125,23 @@ void add_workload_defaults(Cell& cell, const Software& software) {
     default_to(cell, "workload_buffers", profile.buffers);
     return;
   }
-  const Count depth = cell.rx_depth > 0 ? cell.rx_depth : kDeepestQueue;
-  default_to(cell, "workload_batch", std::clamp<Count>(depth / 4, 1, batch));
-  default_to(cell, "rx_depth",
-             std::max(receive_depth(cell, software), std::min(4 * cell.workload_batch, depth)));
+  const bool is_read = cell.roce_op == RoceOp::read;
+  const std::string_view depth_name = is_read ? "tx_depth" : "rx_depth";
+  const Count& depth = is_read ? cell.tx_depth : cell.rx_depth;
+  const Count usual = is_read ? send_depth(cell, software) : receive_depth(cell, software);
+  const Count deepest = depth > 0 ? depth : kDeepestQueue;
+  default_to(cell, "workload_batch", std::clamp<Count>(deepest / 4, 1, batch));
+  default_to(cell, depth_name, std::max(usual, std::min(4 * cell.workload_batch, deepest)));
   default_to(cell, "workload_buffers",
-             std::clamp<Count>(cell.rx_depth / 2 / cell.workload_batch, 1, profile.roce_buffers));
+             std::clamp<Count>(depth / 2 / cell.workload_batch, 1, profile.roce_buffers));
   if (!cell.overlap) {
     // Refusals hold the sender back during each call, and must not outlast it by much.
     default_to(cell, "rnr_timer_ms", encodable_rnr_timer({}));
   }
-  if (cell.workload_batch > cell.rx_depth) {
+  if (cell.workload_batch > depth) {
     throw SettingError("workload_batch",
-                       fmt::format("{} messages would hold more receives than rx_depth, {}",
-                                   cell.workload_batch, cell.rx_depth));
+                       fmt::format("{} messages would hold more of the queue than {}, {}",
+                                   cell.workload_batch, depth_name, depth));
   }
 }
 

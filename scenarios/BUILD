@@ -56,3 +56,7 @@ wiretwin_scenario(name = "drop_curve_matrix")
 wiretwin_scenario(name = "roce_sizes")
 
 wiretwin_scenario(name = "socket_pairs")
+
+wiretwin_scenario(name = "gpu_workloads")
+
+wiretwin_scenario(name = "overlap")

@@ -1,6 +1,7 @@
 #include "sim/bottleneck.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace wiretwin::sim {
 namespace {
@@ -24,6 +25,26 @@ StageLoad busiest_from(const Simulation& simulation, Point first) {
   return best;
 }
 
+bool explains_idle_time(const StageLoad& wait, const StageLoad& busiest) {
+  const double idle = 1 - busiest.load;
+  return idle > (wait.point == Point::pacer ? kNotableIdleIfPaced : kNotableIdle) &&
+         wait.load > idle / 2;
+}
+
+/// A receiver that waits for compute calls is to blame for what backs up behind it. If the compute
+/// is itself the busiest stage, more overlap would gain less than faster compute.
+std::optional<Point> compute_to_blame(const Simulation& simulation, const StageLoad& busiest) {
+  if (!explains_idle_time({Point::overlap, simulation.load_of(Point::overlap)}, busiest)) {
+    return std::nullopt;
+  }
+  return is_compute(busiest.point) ? busiest.point : Point::overlap;
+}
+
+Point limit_after_loss(const Simulation& simulation, Point first) {
+  const StageLoad busiest = busiest_from(simulation, first);
+  return compute_to_blame(simulation, busiest).value_or(busiest.point);
+}
+
 }  // namespace
 
 Point bottleneck_of(const Simulation& simulation) {
@@ -31,10 +52,10 @@ Point bottleneck_of(const Simulation& simulation) {
   const PerTally<double>& totals = simulation.run.totals;
   const double notable = kNotableLoss * totals[Tally::delivered];
   if (totals[Tally::dropped_at_socket] > notable) {
-    return busiest_from(simulation, Point::rx_reader).point;
+    return limit_after_loss(simulation, Point::rx_reader);
   }
   if (totals[Tally::dropped_at_ring] > notable) {
-    return busiest_from(simulation, Point::rx_softirq).point;
+    return limit_after_loss(simulation, Point::rx_softirq);
   }
   if (totals[Tally::dropped_at_nic] > notable) {
     return Point::pcie_rx;
@@ -42,14 +63,14 @@ Point bottleneck_of(const Simulation& simulation) {
 
   // Otherwise the busiest resource, unless some wait explains most of its idle time.
   const StageLoad busiest = busiest_from(simulation, Point::tx_worker);
-  const double idle = 1 - busiest.load;
-  for (const StageLoad& stage : simulation.loads) {
-    const double margin = stage.point == Point::pacer ? kNotableIdleIfPaced : kNotableIdle;
-    if (is_wait(stage.point) && idle > margin && stage.load > idle / 2) {
-      return stage.point;
-    }
+  const auto wait = std::ranges::find_if(simulation.loads, [&](const StageLoad& stage) {
+    return stage.point > Point::overlap && explains_idle_time(stage, busiest);
+  });
+  const Point limit = wait == simulation.loads.end() ? busiest.point : wait->point;
+  if (simulation.pushes_back && limit != Point::pacer) {
+    return compute_to_blame(simulation, busiest).value_or(limit);
   }
-  return busiest.point;
+  return limit;
 }
 
 }  // namespace wiretwin::sim

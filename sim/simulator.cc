@@ -9,8 +9,10 @@
 #include "model/influence.h"
 #include "model/interval.h"
 #include "model/wire.h"
+#include "model/workload.h"
 #include "sim/bottleneck.h"
 #include "sim/simulation.h"
+#include "sim/timeline.h"
 
 namespace wiretwin::sim {
 namespace {
@@ -22,10 +24,7 @@ std::string_view missing_stage(const Cell& cell) {
   if (cell.collective != Collective::none) {
     return "the simulator has no collectives";
   }
-  if (cell.hosts > 2) {
-    return "the simulator has no switch, which more than two hosts need";
-  }
-  return cell.workload != Workload::none ? "the simulator has no GPU stage to run a workload" : "";
+  return cell.hosts > 2 ? "the simulator has no switch, which more than two hosts need" : "";
 }
 
 std::string note_for(const Setup& setup, const Simulation& simulation, const Row& row) {
@@ -43,6 +42,9 @@ std::string note_for(const Setup& setup, const Simulation& simulation, const Row
   }
   if (simulation.run.totals[Tally::delivered] == 0) {
     notes.emplace_back("no whole message or batch arrives within duration_s");
+  }
+  if (setup.cell.has_workload() && simulation.run.totals[Tally::call_ended] == 0) {
+    notes.emplace_back("no compute call ends within duration_s");
   }
   const double allowed = setup.cell.target.in_gbps() * 1e9 * to_seconds(setup.cell.duration) *
                          static_cast<double>(setup.cell.directions());
@@ -85,6 +87,24 @@ Outcome outcome_of(const Cell& cell, const Simulation& simulation) {
   return outcome;
 }
 
+void add_workload_figures(Outcome& outcome, const Setup& setup, const Simulation& simulation,
+                          Fidelity fidelity) {
+  const bool on_gpu = setup.cell.workload_device == WorkloadDevice::gpu;
+  const double busy = simulation.load_of(on_gpu ? Point::gpu : Point::cpu_workload);
+  outcome.compute_path = compute_path(setup);
+  outcome.compute_us = tidy(to_microseconds(simulation.call_time));
+  if (on_gpu) {
+    outcome.gpu_pct = tidy(100 * busy);
+  }
+  Setup bare = setup;
+  bare.cell.workload = Workload::none;
+  const double without = simulate(bare, fidelity).run.totals[Tally::delivered];
+  if (busy > 0 && without > 0) {
+    const double kept = simulation.run.totals[Tally::delivered] / without;
+    outcome.compute_hidden_pct = tidy(100 * hidden_share(busy, kept));
+  }
+}
+
 }  // namespace
 
 Row Simulator::run(const Setup& setup) const {
@@ -97,6 +117,12 @@ Row Simulator::run(const Setup& setup) const {
   Row row{.cell = cell, .outcome = outcome_of(cell, simulation), .effects = simulation.effects};
   for (const auto& [point, load] : simulation.loads) {
     row.stages.push_back({name_of(point), help_of(point), load, is_wait(point)});
+  }
+  if (cell.has_workload()) {
+    add_workload_figures(row.outcome, setup, simulation, fidelity_);
+  }
+  if (setup.trace_slices > 0) {
+    row.timeline = record_timeline(setup, fidelity_);
   }
   row.outcome.note = note_for(setup, simulation, row);
   set_interval(row, setup);

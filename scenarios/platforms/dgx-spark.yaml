@@ -43,7 +43,7 @@ gpu:
   copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
   launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
-  dma_slowdown: {value: 0.5, origin: estimated}
+  dma_slowdown: {value: 0.35, origin: fitted, source: spark-2026-07.csv}
 
 error:
   link: {value: 1.5 %, origin: estimated}

@@ -26,7 +26,11 @@ enum class Point {
   rx_engine,
   rx_reader,
   rx_worker,
+  gpu_copy,
+  gpu,
+  cpu_workload,
   // Waits. One may cause those after it.
+  overlap,
   rnr,
   pacer,
   read_depth,
@@ -35,7 +39,8 @@ enum class Point {
   socket_buffer,
 };
 
-constexpr bool is_wait(Point point) { return point >= Point::rnr; }
+constexpr bool is_wait(Point point) { return point >= Point::overlap; }
+constexpr bool is_compute(Point point) { return point >= Point::gpu_copy && !is_wait(point); }
 
 struct PointInfo {
   std::string_view name;
@@ -55,6 +60,10 @@ inline constexpr auto kPoints = std::to_array<PointInfo>({
     {"rx_engine", "The RoCE thread that posts and reaps at the receiving end"},
     {"rx_reader", "The thread that reads the socket"},
     {"rx_worker", "The thread that consumes the data"},
+    {"gpu_copy", "The copy of received data to a discrete GPU"},
+    {"gpu", "The GPU's kernels"},
+    {"cpu_workload", "The thread that computes, with `workload_device: cpu`"},
+    {"overlap", "Receiving waits for compute calls to end: see `overlap` and `workload_buffers`"},
     {"rnr", "RoCE sends find no receive posted, and wait out `rnr_timer_ms`"},
     {"pacer", "Nothing but `target_gbps`"},
     {"read_depth", "The NIC's limit on unanswered RDMA reads"},

@@ -12,7 +12,7 @@
 
 namespace wiretwin::sim {
 
-/// All but `rnr_stall` count packets or messages.
+/// Those before `call_launched` count packets or messages.
 enum class Tally {
   offered,    ///< Handed over by the sending application.
   landed,     ///< Safe at the receiver; a large message lands in fractions.
@@ -20,6 +20,9 @@ enum class Tally {
   dropped_at_nic,
   dropped_at_ring,
   dropped_at_socket,
+  refused,  ///< Carried to the receiver in vain, and sent again; also in fractions.
+  call_launched,
+  call_ended,
   rnr_stall,
 };
 

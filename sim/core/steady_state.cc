@@ -21,6 +21,8 @@ constexpr double kDrift = 0.05;
 /// or less is under 1%.
 constexpr Count kLumpsPerWindow = 2;
 constexpr Count kLumpsPerRun = 125;
+/// Fewer compute calls in a window would hide a backlog that grows by under 1% of them.
+constexpr Count kCallsPerWindow = 8;
 /// A stall that has not come in this many times its length cannot cost much.
 constexpr Count kStallsUnseen = 1000;
 
@@ -75,6 +77,7 @@ class Windows {
   bool are_steady(const World& world, const Meter& meter, const RunLimits& limits) const {
     const Duration gap = meter.longest_gap();
     if (gap > length_ / kLumpsPerWindow || gap > limits.duration / kLumpsPerRun ||
+        limits.compute_gap() > length_ / kCallsPerWindow ||
         limits.possible_stall() > end_.time.time_since_epoch() / kStallsUnseen) {
       return false;
     }
@@ -86,13 +89,15 @@ class Windows {
         [](auto& means) { return means[Tally::offered] - means[Tally::landed] - means.dropped(); });
     const Series receiver_backlog =
         series([](auto& means) { return means[Tally::landed] - means[Tally::delivered]; });
+    const Series compute_backlog =
+        series([](auto& means) { return means[Tally::call_launched] - means[Tally::call_ended]; });
     // Pacers that all still wait while the rate falls short are filling some buffer.
     const bool falls_behind =
         sending < limits.paced_rate * to_seconds(length_) * 0.999 && have_all_pacers_waited(world);
     return spread(landing) <= kRateSpread * mean(landing) &&
            spread(dropping) <= kRateSpread * sending && !falls_behind &&
            is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left) &&
-           is_level(latencies_us_, windows_left);
+           is_level(compute_backlog, windows_left) && is_level(latencies_us_, windows_left);
   }
 
   RunTotals extrapolate(const Meter& meter, Duration duration) const {

@@ -15,6 +15,8 @@ struct RunLimits {
   double paced_rate = 0;
   /// The length of a stall that may yet happen although it is rare; 0 if there is none.
   std::function<Duration()> possible_stall;
+  /// The longest that any thread has gone without a compute call ending; 0 if there is no workload.
+  std::function<Duration()> compute_gap = [] { return Duration{}; };
 };
 
 /// For the whole duration, however much of it was simulated.

@@ -83,7 +83,7 @@ void Channel::fetch() {
 
     burst.train.reset(burst.shape.packets.count, world_.now() + platform_.pcie.read_latency);
     route_.source.to_memory.charge(burst.costs.source_control);
-    route_.source.to_nic.pass(burst.train, burst.costs.read);
+    route_.source.to_nic.pass(burst.train, route_.source.time_for(burst.costs.read));
     route_.source.engine.pass(burst.train, burst.costs.engine);
     // An event, because the rails that share the wire must reach it in order of time.
     world_.at(burst.train.first(), Callback::to<&Transit::reach_wire>(&burst));
@@ -94,8 +94,9 @@ void Channel::transmit(Transit& burst) {
   Train& train = burst.train;
   Stage& destination = route_.destination.to_memory;
   const Duration latency = platform_.nic.latency;
+  const Duration write = route_.destination.time_for(burst.costs.write);
   // The receive buffer holds what the rail has yet to write.
-  const Instant room_at = destination.free_at() + burst.costs.write - receive_buffer_time_;
+  const Instant room_at = destination.free_at() + write - receive_buffer_time_;
   const bool may_drop = burst.flow->is_lossy() && !platform_.nic.pause_frames;
   if (!may_drop) {
     train.hold_until(std::min(room_at, destination.free_at()) - latency - burst.costs.wire);
@@ -107,7 +108,7 @@ void Channel::transmit(Transit& burst) {
   train.delay(latency);
   if (!burst.is_discarded) {
     route_.destination.to_nic.charge(burst.costs.destination_control);
-    destination.pass(train, burst.costs.write);
+    destination.pass(train, write);
     train.delay(platform_.pcie.write_latency);
   }
   // A short burst must not overtake the end of a long one.

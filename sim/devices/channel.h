@@ -8,19 +8,27 @@
 #include "model/setup.h"
 #include "sim/core/world.h"
 #include "sim/devices/flow.h"
+#include "sim/devices/gpu.h"
 
 namespace wiretwin::sim {
 
 /// A PCIe link, and the NIC's send engine behind it.
 struct Rail {
-  explicit Rail(World& world)
+  Rail(World& world, const Gpu* host_gpu)
       : to_nic(world, Point::pcie_tx),
         engine(world, Point::nic),
-        to_memory(world, Point::pcie_rx) {}
+        to_memory(world, Point::pcie_rx),
+        gpu(host_gpu) {}
+
+  /// How long a transfer that starts now takes, given its time with the memory to itself.
+  Duration time_for(Duration transfer) const {
+    return gpu != nullptr ? gpu->slowed(transfer) : transfer;
+  }
 
   Stage to_nic;
   Stage engine;
   Stage to_memory;
+  const Gpu* gpu;  ///< Null unless the cell computes on one.
 };
 
 struct Route {

@@ -14,8 +14,11 @@ Testbed::Testbed(World& world, const Setup& setup) : world_(world), setup_(setup
   const Count rails = platform.pcie.rails;
   for (Count host = 0; host < setup.cell.hosts; ++host) {
     cpus_.emplace_back(world, platform.cpu, platform.nic.interrupt_cores);
+    const bool uses_gpu =
+        setup.cell.has_workload() && setup.cell.workload_device == WorkloadDevice::gpu;
+    const Gpu* const gpu = uses_gpu ? &gpus_.emplace_back(world, setup) : nullptr;
     for (Count i = 0; i < rails; ++i) {
-      rails_.emplace_back(world);
+      rails_.emplace_back(world, gpu);
     }
   }
   wires_.emplace_back(world, Point::wire);
@@ -44,6 +47,17 @@ std::span<const End> Testbed::senders() const {
 Channel& Testbed::channel(End sender, Count flow) {
   const Count lanes = setup_.cell.rails;
   return channels_[static_cast<std::size_t>(index_of(sender) * lanes + flow % lanes)];
+}
+
+ComputeQueue* Testbed::add_compute_queue(End end, Callback on_call_ended) {
+  if (!setup_.cell.has_workload()) {
+    return nullptr;
+  }
+  Gpu* gpu = nullptr;
+  if (!gpus_.empty()) {
+    gpu = end == End::near ? &gpus_.front() : &gpus_.back();
+  }
+  return &compute_queues_.emplace_back(world_, setup_, meter_, cpu(end), gpu, on_call_ended);
 }
 
 Count Testbed::messages_in_flight() const {

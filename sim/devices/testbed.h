@@ -7,7 +7,9 @@
 #include "sim/core/meter.h"
 #include "sim/core/world.h"
 #include "sim/devices/channel.h"
+#include "sim/devices/compute_queue.h"
 #include "sim/devices/cpu.h"
+#include "sim/devices/gpu.h"
 
 namespace wiretwin::sim {
 
@@ -31,6 +33,10 @@ class Testbed : Pinned {
   /// Flows take the rails in turn.
   Channel& channel(End sender, Count flow);
 
+  /// For one more thread that receives at that end. Null if the cell has no workload.
+  ComputeQueue* add_compute_queue(End end, Callback on_call_ended);
+  std::deque<ComputeQueue>& compute_queues() { return compute_queues_; }
+
   Count messages_in_flight() const;
 
  private:
@@ -38,6 +44,8 @@ class Testbed : Pinned {
   const Setup& setup_;
   Meter meter_;
   std::deque<Cpu> cpus_;
+  std::deque<Gpu> gpus_;
+  std::deque<ComputeQueue> compute_queues_;
   std::deque<Rail> rails_;
   std::deque<Stage> wires_;
   std::deque<Channel> channels_;

@@ -38,15 +38,19 @@ Count pool_size(const Setup& setup, Count depth) {
   return std::max(setup.software.dpdk.pool_buffers, depth + 4 * setup.cell.batch);
 }
 
-/// The descriptor ring, the poller that empties it, and the worker that takes whole batches.
+/// The descriptor ring, the poller that empties it, and the worker that takes whole batches. The
+/// pool has room for a workload's buffers besides.
 class ReceiveQueue final : Task {
  public:
-  ReceiveQueue(Testbed& testbed, QueueThreads threads)
+  ReceiveQueue(Testbed& testbed, End end, QueueThreads threads)
       : Task(testbed, threads.worker),
         meter_(testbed.meter()),
         cell_(testbed.setup().cell),
         profile_(testbed.setup().software.dpdk),
         poller_(threads.poller),
+        compute_(testbed.add_compute_queue(end, waker())),
+        consumes_as_it_polls_(!profile_.pollers && compute_ == nullptr),
+        handover_(profile_.pollers ? cell_.batch : 1),
         consume_cost_(profile_.consume_cost + threads.sharing_cost),
         buffers_(std::min(pool_size(testbed.setup(), cell_.rx_depth),
                           cell_.rx_depth + (profile_.ring_bursts + 1) * cell_.batch)),
@@ -61,7 +65,7 @@ class ReceiveQueue final : Task {
     if (kept > 0) {
       train.truncate(kept);
       poller_.pass_or_drop(
-          train, profile_.pollers ? profile_.fetch_cost : profile_.fetch_cost + consume_cost_,
+          train, consumes_as_it_polls_ ? profile_.fetch_cost + consume_cost_ : profile_.fetch_cost,
           cell_.rx_depth);
       kept = train.size();
     }
@@ -73,7 +77,7 @@ class ReceiveQueue final : Task {
     }
     held_ += kept;
     meter_.add(Tally::landed, kept);
-    if (!profile_.pollers) {
+    if (consumes_as_it_polls_) {
       meter_.record_latencies(burst.born, train);
     }
     polled_.send({burst.born, kept}, std::max(train.last(), world().now()));
@@ -81,25 +85,29 @@ class ReceiveQueue final : Task {
 
  private:
   void on_polled(Run run) {
-    if (!profile_.pollers) {
+    if (consumes_as_it_polls_) {
       free_buffers(run.count);
       return;
     }
     ring_.push(run);
     gathering_ += run.count;
-    if (gathering_ >= cell_.batch) {
-      gathering_ %= cell_.batch;
+    if (gathering_ >= handover_) {
+      gathering_ %= handover_;
       wake();
     }
   }
 
   Step begin() override {
-    const Count handed_over = ring_.size() - gathering_;
-    if (handed_over == 0) {
+    slice_ = std::min(ring_.size() - gathering_, kConsumeSlice);
+    if (compute_ != nullptr) {
+      slice_ = std::min(slice_, compute_->room());
+    }
+    if (slice_ == 0) {
       return Step::wait();
     }
-    slice_ = std::min(handed_over, kConsumeSlice);
-    return Step::work(consume_cost_ * slice_ + profile_.burst_cost * slice_ / cell_.batch);
+    return Step::work(consume_cost_ * slice_ +
+                      (profile_.pollers ? profile_.burst_cost * slice_ / cell_.batch : Duration{}) +
+                      (compute_ != nullptr ? compute_->cost_of(slice_) : Duration{}));
   }
 
   void end() override {
@@ -111,6 +119,9 @@ class ReceiveQueue final : Task {
       time += each * run.count;
     });
     free_buffers(slice_);
+    if (compute_ != nullptr) {
+      compute_->take(slice_);
+    }
   }
 
   void free_buffers(Count packets) {
@@ -122,6 +133,9 @@ class ReceiveQueue final : Task {
   const Cell& cell_;
   const DpdkProfile& profile_;
   Thread& poller_;
+  ComputeQueue* compute_;
+  bool consumes_as_it_polls_;
+  Count handover_;  ///< Packets that reach the worker together.
   Duration consume_cost_;
   Count buffers_;
   Count held_ = 0;
@@ -278,7 +292,8 @@ class DpdkTraffic final : public Traffic {
     receivers.reserve(static_cast<std::size_t>(cell.rx_queues));
     for (Count i = 0; i < cell.rx_queues; ++i) {
       receivers.push_back(&receive_queues_.emplace_back(
-          testbed_, place_queue(testbed_, opposite(sender), Point::rx_poller, Point::rx_worker)));
+          testbed_, opposite(sender),
+          place_queue(testbed_, opposite(sender), Point::rx_poller, Point::rx_worker)));
     }
     const Rate rate = cell.target / static_cast<double>(flows_of(cell) * cell.tx_queues);
     for (Count i = 0; i < cell.tx_queues; ++i) {

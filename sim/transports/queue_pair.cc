@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/wire.h"
+#include "model/workload.h"
 
 namespace wiretwin::sim {
 
@@ -16,7 +17,7 @@ QueuePair::QueuePair(Testbed& testbed, Channel& channel, Listener& listener)
           world_.add_gauge(setup_.cell.roce_op == RoceOp::read ? Point::read_depth : Point::rnr)),
       rnr_timer_(encodable_rnr_timer(setup_.cell.rnr_timer)),
       packet_size_(roce_mtu(setup_.cell.mtu)),
-      receives_(setup_.cell.rx_depth) {}
+      receives_(receives_in_use(setup_.cell)) {}
 
 void QueuePair::post(Side side, Count requests) {
   if (side == Side::responder) {
@@ -57,13 +58,13 @@ bool QueuePair::fetch(Burst& burst, Count most_packets) {
   const bool is_first = burst.offset == Bytes{};
   const bool is_last = burst.offset + burst.size == cell.payload;
   const bool is_read = cell.roce_op == RoceOp::read;
-  const bool is_write = cell.roce_op == RoceOp::write;
+  const bool is_silent = !is_read && !needs_receives(cell);
   const Bytes rx_descriptor = is_read ? kWorkRequest : kDataSegment;
   burst.shape = {roce_packets(cell.payload, burst.offset, burst.size, cell.mtu, cell.roce_op),
                  {.tx_descriptors = is_first && !is_read ? kWorkRequest : Bytes{},
                   .tx_completions = is_last && !is_read ? kCompletion : Bytes{},
-                  .rx_descriptors = is_first && !is_write ? rx_descriptor : Bytes{},
-                  .rx_completions = is_last && !is_write ? kCompletion : Bytes{}},
+                  .rx_descriptors = is_first && !is_silent ? rx_descriptor : Bytes{},
+                  .rx_completions = is_last && !is_silent ? kCompletion : Bytes{}},
                  setup_.software.roce.cold_buffers};
   sending_offset_ = is_last ? Bytes{} : burst.offset + burst.size;
   sending_ += is_last ? 1 : 0;
@@ -72,20 +73,23 @@ bool QueuePair::fetch(Burst& burst, Count most_packets) {
 
 void QueuePair::on_arrived(Burst& burst) {
   const Cell& cell = setup_.cell;
+  const double share = burst.size.bits() / cell.payload.bits();
   if (burst.sequence != expected_ || burst.offset != expected_offset_) {
+    meter_.add_fraction(Tally::refused, share);
     return;  // It followed a refused message, and will be sent again.
   }
-  if (cell.roce_op == RoceOp::send && burst.offset == Bytes{}) {
+  if (needs_receives(cell) && burst.offset == Bytes{}) {
     for (; !reposts_.empty() && reposts_.front().usable_at <= world_.now(); reposts_.pop_front()) {
       receives_ += reposts_.front().receives;
     }
     if (receives_ == 0) {
+      meter_.add_fraction(Tally::refused, share);
       world_.at(channel_.send_back(kRoceAck), Callback::to<&QueuePair::on_refused>(this));
       return;
     }
     --receives_;
   }
-  meter_.add_fraction(Tally::landed, burst.size.bits() / cell.payload.bits());
+  meter_.add_fraction(Tally::landed, share);
   expected_offset_ += burst.size;
   if (expected_offset_ == cell.payload) {
     on_message_landed();
@@ -103,7 +107,7 @@ void QueuePair::on_message_landed() {
     return;
   }
   world_.at(channel_.send_back(kRoceAck), Callback::to<&QueuePair::on_acknowledged>(this));
-  if (setup_.cell.roce_op == RoceOp::send) {
+  if (needs_receives(setup_.cell)) {
     listener_.on_completion(Side::responder);
   } else {
     listener_.on_written();

@@ -8,9 +8,14 @@
 
 namespace wiretwin::sim {
 
-/// The initiator posts the operation: the data's sender, except for a read. Only a send needs
-/// the responder, which posts receives.
+/// The initiator posts the operation: the data's sender, except for a read. The responder posts
+/// receives, if any are needed.
 enum class Side { initiator, responder };
+
+/// A workload must hear of each message, so its writes carry an immediate, which takes a receive.
+inline bool needs_receives(const Cell& cell) {
+  return cell.roce_op == RoceOp::send || (cell.roce_op == RoceOp::write && cell.has_workload());
+}
 
 class QueuePair final : Flow, Pinned {
  public:

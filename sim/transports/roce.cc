@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/wire.h"
+#include "model/workload.h"
 #include "sim/devices/pacer.h"
 #include "sim/devices/ring.h"
 #include "sim/devices/task.h"
@@ -15,14 +16,40 @@
 namespace wiretwin::sim {
 namespace {
 
+bool computes_on_reads(const Cell& cell) {
+  return cell.has_workload() && cell.roce_op == RoceOp::read;
+}
+
+/// Without overlap, a reader asks for one buffer's messages at a time.
+Count initiator_buffers(const Cell& cell) {
+  return computes_on_reads(cell) && !cell.overlap ? cell.workload_batch : cell.tx_depth;
+}
+
+/// A post waits for its whole batch, which must fit beside a workload's unfilled buffer.
 Count post_batch(const Setup& setup) {
-  return std::min({setup.cell.batch, setup.software.roce.max_batch, setup.cell.tx_depth});
+  const Cell& cell = setup.cell;
+  const Count gathering = computes_on_reads(cell) ? cell.workload_batch - 1 : 0;
+  return std::min({cell.batch, setup.software.roce.max_batch, initiator_buffers(cell) - gathering});
 }
 
 class Connection;
 
-/// One side of a connection, as the program sees it. Its buffers go round these four states.
+/// One side of a connection, as the program sees it. Its buffers go round these four states; a
+/// workload holds them before they are free.
 struct Duty {
+  /// How many of `completions` the application can take now.
+  Count takes(Count completions) const {
+    return compute != nullptr ? std::min(completions, compute->room()) : completions;
+  }
+  Duration compute_cost(Count completions) const {
+    return compute != nullptr ? compute->cost_of(completions) : Duration{};
+  }
+  void compute_on(Count completions) const {
+    if (compute != nullptr && completions > 0) {
+      compute->take(completions);
+    }
+  }
+
   Connection& connection;
   Side side;
   Count completed = 0;  ///< In the completion queue.
@@ -30,20 +57,24 @@ struct Duty {
   Count free = 0;
   Count requested = 0;  ///< Waiting for the engine to post them.
   Task* engine = nullptr;
+  Task* application = nullptr;
+  ComputeQueue* compute = nullptr;
   Pacer* pacer = nullptr;
   Gauge* depth_gauge = nullptr;
 };
 
 class Connection final : QueuePair::Listener {
  public:
-  Connection(Testbed& testbed, Channel& channel)
+  Connection(Testbed& testbed, End sender, Count pair)
       : world_(testbed.world()),
         meter_(testbed.meter()),
-        op_(testbed.setup().cell.roce_op),
-        queue_pair_(testbed, channel, *this),
-        initiator_{
-            .connection = *this, .side = Side::initiator, .free = testbed.setup().cell.tx_depth},
-        responder_{.connection = *this, .side = Side::responder} {}
+        cell_(testbed.setup().cell),
+        queue_pair_(testbed, testbed.channel(sender, pair), *this),
+        initiator_{.connection = *this, .side = Side::initiator, .free = initiator_buffers(cell_)},
+        responder_{.connection = *this, .side = Side::responder} {
+    receiver().compute =
+        testbed.add_compute_queue(opposite(sender), Callback::to<&Connection::on_call_ended>(this));
+  }
 
   QueuePair& queue_pair() { return queue_pair_; }
   const QueuePair& queue_pair() const { return queue_pair_; }
@@ -67,13 +98,19 @@ class Connection final : QueuePair::Listener {
 
   /// The application has seen `count` completions.
   void complete(Duty& duty, Count count) {
-    duty.free += count;
-    if (duty.side == Side::responder || op_ == RoceOp::read) {
+    duty.free += duty.compute == nullptr ? count : 0;
+    if (&duty == &receiver()) {
       deliver(count);
     }
   }
 
  private:
+  Duty& receiver() { return cell_.roce_op == RoceOp::read ? initiator_ : responder_; }
+
+  void on_call_ended() {
+    receiver().free += cell_.workload_batch;
+    receiver().application->wake();
+  }
   void on_completion(Side side) override {
     ++duty(side).completed;
     duty(side).engine->wake();
@@ -85,7 +122,7 @@ class Connection final : QueuePair::Listener {
 
   World& world_;
   Meter& meter_;
-  RoceOp op_;
+  const Cell& cell_;
   QueuePair queue_pair_;
   Duty initiator_;
   Duty responder_;
@@ -108,6 +145,7 @@ class Program : Pinned {
     const Cell& cell = testbed.setup().cell;
     for (Duty* duty : duties_) {
       duty->engine = &engine_;
+      duty->application = &application();
       if (duty->side == Side::initiator) {
         duty->pacer =
             &pacers_.emplace_back(testbed.world(), cell.target / static_cast<double>(cell.pairs),
@@ -160,7 +198,8 @@ class Program : Pinned {
       duty.requested += duty.connection.request(duty, most - duty.requested);
     }
     const Count posts = initiates && duty.requested < most ? 0 : std::min(duty.requested, most);
-    return {&duty, std::min(duty.completed, profile_.reap_batch), posts};
+    const Count reaps = std::min(duty.completed, profile_.reap_batch);
+    return {&duty, profile_.workers ? reaps : duty.takes(reaps), posts};
   }
 
   Step begin_engine() {
@@ -170,7 +209,8 @@ class Program : Pinned {
     const auto [duty, reaps, posts] = engine_job_;
     const bool rings = posts > 0 && duty->side == Side::initiator;
     return Step::work(profile_.reap_cost * reaps + profile_.post_cost * posts +
-                      (rings ? profile_.doorbell_cost : Duration{}));
+                      (rings ? profile_.doorbell_cost : Duration{}) +
+                      (profile_.workers ? Duration{} : duty->compute_cost(reaps)));
   }
 
   void end_engine() {
@@ -182,6 +222,7 @@ class Program : Pinned {
     }
     if (!profile_.workers) {
       duty->connection.complete(*duty, reaps);
+      duty->compute_on(reaps);
     } else if (reaps > 0) {
       duty->reaped += reaps;
       worker_.wake();
@@ -190,15 +231,18 @@ class Program : Pinned {
 
   Step begin_worker() {
     const bool found = find_job(worker_job_, worker_turn_, [](Duty& duty) {
-      const Count completions = std::min<Count>(duty.reaped, 1);
+      const Count completions = duty.takes(std::min<Count>(duty.reaped, 1));
       duty.reaped -= completions;
       duty.connection.complete(duty, completions);
       return Job{&duty, completions, duty.connection.request(duty, 1)};
     });
-    return found ? Step::work(worker_cost_) : Step::sleep(profile_.idle_sleep);
+    return found
+               ? Step::work(worker_cost_ + worker_job_.duty->compute_cost(worker_job_.completions))
+               : Step::sleep(profile_.idle_sleep);
   }
 
   void end_worker() {
+    worker_job_.duty->compute_on(worker_job_.completions);
     worker_job_.duty->requested += worker_job_.requests;
     engine_.wake();
   }
@@ -222,11 +266,12 @@ bool can_outrun_receives(const Setup& setup) {
   const Cell& cell = setup.cell;
   const RoceProfile& profile = setup.software.roce;
   const CpuSpec& cpu = setup.platform.cpu;
-  if (cell.roce_op != RoceOp::send || !profile.workers || profile.idle_sleep == Duration{}) {
+  if (!needs_receives(cell) || !profile.workers || profile.idle_sleep == Duration{}) {
     return false;
   }
   // Two receives may be on their way back to the NIC.
-  const Count sends = std::max<Count>(cell.rx_depth - 2, 0);
+  const Count computing = cell.has_workload() ? cell.workload_batch * buffers_in_use(cell) : 0;
+  const Count sends = std::max<Count>(receives_in_use(cell) - computing - 2, 0);
   const Duration posting = (profile.doorbell_cost / post_batch(setup) + profile.post_cost) * sends +
                            profile.reap_cost * std::max<Count>(sends - cell.tx_depth, 0);
   const double fastest =
@@ -280,10 +325,10 @@ class RoceTraffic final : public Traffic {
     std::map<End, std::vector<Duty*>> duties;
     for (Count pair = first; pair < cell.pairs; pair += stride) {
       for (const End sender : senders) {
-        Connection& connection = connections_.emplace_back(testbed, testbed.channel(sender, pair));
+        Connection& connection = connections_.emplace_back(testbed, sender, pair);
         duties[cell.roce_op == RoceOp::read ? opposite(sender) : sender].push_back(
             &connection.duty(Side::initiator));
-        if (cell.roce_op == RoceOp::send) {
+        if (needs_receives(cell)) {
           duties[opposite(sender)].push_back(&connection.duty(Side::responder));
         }
       }

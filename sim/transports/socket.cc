@@ -1,6 +1,8 @@
 #include "sim/transports/socket.h"
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 namespace wiretwin::sim {
 namespace {
@@ -25,7 +27,8 @@ SocketSite pin_pair(Testbed& testbed, const SocketProfile& profile, End end, Cou
   const Count batch = std::min(cell.batch, profile.max_batch);
   const Duration call_cost = profile.send_call_cost +
                              sender_cpu.sharing_cost(sender, kKernelCluster, profile.shared_lines);
-  return {.channel = testbed.channel(end, pair),
+  return {.receiver = opposite(end),
+          .channel = testbed.channel(end, pair),
           .sender_cpu = sender_cpu,
           .receiver_cpu = receiver_cpu,
           .sender = sender,
@@ -59,31 +62,59 @@ Consumer::Consumer(Testbed& testbed, const SocketSite& site, const SocketProfile
     : Task(testbed, site.worker),
       meter_(testbed.meter()),
       profile_(profile),
-      wake_latency_(testbed.setup().platform.cpu.wake_latency),
-      on_room_(on_room) {}
+      handover_latency_(profile.reader ? testbed.setup().platform.cpu.wake_latency : Duration{}),
+      on_room_(on_room),
+      compute_(
+          testbed.add_compute_queue(site.receiver, Callback::to<&Consumer::on_call_ended>(this))) {}
 
-bool Consumer::has_room() const { return handovers_.size() < kWorkerQueue; }
+bool Consumer::has_room() {
+  if (profile_.reader) {
+    return handovers_.size() < kWorkerQueue;
+  }
+  return handovers_.empty() && (compute_ == nullptr || compute_->room() > 0);
+}
 
 void Consumer::take(Ring& ring, Count messages, Count items) {
-  if (!profile_.reader) {
+  if (!profile_.reader && compute_ == nullptr) {
     deliver(ring, messages);
     return;
   }
   ring.move_to(messages_, messages);
-  handovers_.push_back({messages, items});
+  handovers_.push_back({messages, profile_.reader ? items : 0});
   wake();
 }
 
 Step Consumer::begin() {
-  return handovers_.empty() ? Step::wait(wake_latency_)
-                            : Step::work(profile_.worker_cost * handovers_.front().items);
+  const Count room = compute_ != nullptr ? compute_->room() : std::numeric_limits<Count>::max();
+  if (room == 0) {
+    return Step::wait();
+  }
+  if (handovers_.empty()) {
+    return Step::wait(handover_latency_);
+  }
+  taking_ = std::min(handovers_.front().messages, room);
+  return Step::work(profile_.worker_cost * std::exchange(handovers_.front().items, 0) +
+                    (compute_ != nullptr ? compute_->cost_of(taking_) : Duration{}));
 }
 
 void Consumer::end() {
   const bool was_full = !has_room();
-  deliver(messages_, handovers_.front().messages);
-  handovers_.pop_front();
-  if (was_full) {
+  deliver(messages_, taking_);
+  if (compute_ != nullptr) {
+    compute_->take(taking_);
+  }
+  handovers_.front().messages -= taking_;
+  if (handovers_.front().messages == 0) {
+    handovers_.pop_front();
+  }
+  if (was_full && has_room()) {
+    on_room_();
+  }
+}
+
+void Consumer::on_call_ended() {
+  wake();
+  if (!profile_.reader) {
     on_room_();
   }
 }

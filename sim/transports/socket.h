@@ -17,6 +17,7 @@ inline constexpr Duration kSendSlice = std::chrono::microseconds(10);
 
 /// The place of one connection on the testbed.
 struct SocketSite {
+  End receiver;
   Channel& channel;
   Cpu& sender_cpu;
   Cpu& receiver_cpu;
@@ -31,14 +32,17 @@ struct SocketSite {
 
 std::vector<SocketSite> place_sockets(Testbed& testbed, const SocketProfile& profile);
 
-/// The receiving application. With a reader thread before it, it takes data from a queue.
+/// The receiving application. With a reader thread before it, it takes data from a queue. If it is
+/// its own reader, it hands each read to its workload before it makes the next.
 class Consumer final : Task {
  public:
   /// `on_room` is called when the reader may go on.
   Consumer(Testbed& testbed, const SocketSite& site, const SocketProfile& profile,
            Callback on_room);
 
-  bool has_room() const;
+  bool has_room();
+  /// How the reader waits while there is none.
+  Step wait_for_room() const { return Step::wait(handover_latency_); }
   Count queued() const { return messages_.size(); }
 
   /// Takes `messages` from `ring`, read as `items` buffers that each cost the worker some time.
@@ -53,11 +57,14 @@ class Consumer final : Task {
   Step begin() override;
   void end() override;
   void deliver(Ring& ring, Count messages);
+  void on_call_ended();
 
   Meter& meter_;
   const SocketProfile& profile_;
-  Duration wake_latency_;
+  Duration handover_latency_;  ///< Of waking the reader or the worker; none if they are one.
   Callback on_room_;
+  ComputeQueue* compute_;
+  Count taking_ = 0;
   Ring messages_;
   std::deque<Handover> handovers_;
 };

@@ -114,8 +114,11 @@ class TcpConnection final : Flow {
   }
 
   Step begin_read() {
+    if (!consumer_.has_room()) {
+      return consumer_.wait_for_room();
+    }
     reading_ = std::min(received_ - read_, profile_.read_size);
-    if (reading_ == Bytes{} || !consumer_.has_room()) {
+    if (reading_ == Bytes{}) {
       return Step::wait(wake_latency_);
     }
     return Step::work(profile_.read_call_cost +

@@ -124,7 +124,10 @@ class UdpConnection final : Flow {
   }
 
   Step begin_read() {
-    if (socket_.size() == 0 || !consumer_.has_room()) {
+    if (!consumer_.has_room()) {
+      return consumer_.wait_for_room();
+    }
+    if (socket_.size() == 0) {
       return Step::wait(wake_latency_);
     }
     const Count datagrams = std::min(socket_.size(), profile_.read_datagrams * group_);

@@ -82,7 +82,7 @@ void measure_memory(Report& report) {
 void measure_speed(Report& report) {
   Cells cells;
   const sim::Simulator simulator;
-  const Plan july = cells.measured_without_workloads("spark-2026-07.csv");
+  const Plan july = cells.measured("spark-2026-07.csv");
   Plan tenfold;
   for (int i = 0; i < 10; ++i) {
     std::ranges::copy(july.rows, std::back_inserter(tenfold.rows));

@@ -69,4 +69,8 @@ done
 exits 0 "$project/scenarios/dgx_spark.sh"
 holds out predicted_gbps
 holds err "NVIDIA DAQIRI"
-holds err "4 unchecked"
+exits 0 "$project/scenarios/gpu_workloads.sh" --format csv
+column_is out status "predicted predicted predicted predicted predicted predicted"
+exits 0 "$project/scenarios/overlap.sh" --set gemm_n=2048 --format csv --trace trace.json
+column_is out bottleneck "gpu gpu"
+holds user/trace.json "gpu: gpu 1"

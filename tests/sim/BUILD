@@ -7,5 +7,6 @@ unit_tests(
         "//sim",
         "//sim/core",
         "//sim/devices",
+        "//third_party:json",
     ],
 )

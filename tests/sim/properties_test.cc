@@ -52,6 +52,18 @@ class RandomCells {
     return settings + sometimes("socket_buffer_bytes", {"4096", "65536", "32MiB"});
   }
 
+  /// To follow either of those.
+  std::string workload() {
+    std::string settings = " workload=" + pick({"fft", "gemm", "gemm_fp16"});
+    settings += sometimes("overlap", {"false"});
+    settings += sometimes("workload_device", {"cpu"});
+    settings += sometimes("gemm_n", {"100", "256", "1500"});
+    settings += sometimes("workload_buffers", {"1", "2", "64"});
+    settings += sometimes("workload_us", {"20", "700"});
+    settings += transport_ == "roce" ? "" : sometimes("workload_batch", {"1", "100"});
+    return settings + sometimes("gpu.integrated", {"false"});
+  }
+
  private:
   std::string pick(const std::vector<std::string>& values) {
     return values[random_() % values.size()];
@@ -67,14 +79,17 @@ class RandomCells {
 TEST_CASE("sent = delivered + dropped + in flight") {
   Cells cells;
   RandomCells random(1);
-  for (int trial = 0; trial < 120; ++trial) {
-    const std::string settings = random.any() + " duration_s=7ms";
+  for (int trial = 0; trial < 240; ++trial) {
+    std::string settings = random.any() + " duration_s=7ms";
+    settings += trial < 120 ? "" : random.workload();
     CAPTURE(settings);
     const Simulation run =
         simulate(cells.setup(settings), trial % 2 == 0 ? Fidelity::exact : Fidelity::fast);
     CHECK(run.counted[Tally::offered] > 0);
     CHECK(run.counted[Tally::offered] == run.counted[Tally::delivered] + run.counted.dropped() +
                                              static_cast<double>(run.in_flight));
+    const auto gathered = static_cast<double>(cells.setup(settings).cell.workload_batch);
+    CHECK(run.counted[Tally::call_launched] * gathered <= run.counted[Tally::delivered]);
   }
 }
 
@@ -118,6 +133,22 @@ TEST_CASE("the default mode agrees with --exact") {
   RandomCells random(4);
   for (int trial = 0; trial < 40; ++trial) {
     check_modes_agree(cells, random.any() + " duration_s=1");
+  }
+}
+
+TEST_CASE("the default mode agrees with --exact on workloads, which never stop the traffic") {
+  Cells cells;
+  RandomCells random(5);
+  for (int trial = 0; trial < 30; ++trial) {
+    std::string settings = random.any() + " duration_s=0.6";
+    settings += random.workload();
+    CAPTURE(settings);
+    Setup setup = cells.setup(settings);
+    const double fast = simulate(setup, Fidelity::fast).run.totals[Tally::delivered];
+    const double exact = simulate(setup, Fidelity::exact).run.totals[Tally::delivered];
+    CHECK(fast == within(1, exact));
+    setup.cell.duration /= 4;
+    CHECK(simulate(setup, Fidelity::fast).run.totals[Tally::delivered] < exact);
   }
 }
 

@@ -35,16 +35,8 @@ double Cells::gbps(std::string_view settings, sim::Fidelity fidelity) {
   return known(predict(settings, fidelity).gbps);
 }
 
-Plan Cells::measured_without_workloads(const std::string& name) {
-  const Plan all = plan_of(read_text_file("scenarios/measured/" + name, kResultsSizeLimit));
-  Plan kept;
-  for (std::size_t i = 0; i < all.rows.size(); ++i) {
-    if (all.rows[i].cell.workload == Workload::none) {
-      kept.rows.push_back(all.rows[i]);
-      kept.setups.push_back(all.setups[i]);
-    }
-  }
-  return kept;
+Plan Cells::measured(const std::string& name) {
+  return plan_of(read_text_file("scenarios/measured/" + name, kResultsSizeLimit));
 }
 
 double known(const Figure& figure) {

@@ -28,7 +28,7 @@ class Cells {
   double gbps(std::string_view settings, sim::Fidelity fidelity = sim::Fidelity::fast);
 
   /// A file of `scenarios/measured`.
-  Plan measured_without_workloads(const std::string& name);
+  Plan measured(const std::string& name);
 
  private:
   Catalog catalog_;

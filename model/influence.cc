@@ -20,6 +20,15 @@ double busiest(const Provenance& value, const Row& row) {
   return load;
 }
 
+/// Several values decide a kernel's time, but each cell's kernels use only some of them.
+bool is_unused_by_kernels(const Provenance& value, const Cell& cell) {
+  if (cell.workload_time > Duration{}) {
+    return value.stages == "gpu";
+  }
+  return value.name ==
+         (cell.workload == Workload::gemm_fp16 ? "gpu.fp32_tflops" : "gpu.fp16_tflops");
+}
+
 }  // namespace
 
 bool decides(const Provenance& value, std::string_view stage) {
@@ -32,7 +41,7 @@ std::vector<Influence> influences(const Setup& setup, const Row& simulated) {
   std::vector<Influence> found;
   const auto consider = [&](const Provenance& value) {
     const double load = busiest(value, simulated);
-    if (load > 0 && !cell.overrides.contains(value.name)) {
+    if (load > 0 && !cell.overrides.contains(value.name) && !is_unused_by_kernels(value, cell)) {
       found.push_back({&value, load});
     }
   };

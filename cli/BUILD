@@ -26,6 +26,7 @@ cc_library(
     deps = [
         ":command",
         "//analysis",
+        "//analysis/explain",
         "//hw/control",
         "//hw/host",
         "//hw/host:survey",

@@ -14,6 +14,7 @@ ExitCode run(int argc, char** argv) {
       predict_command(),
       measure_command(),
       compare_command(),
+      explain_command(),
   };
   return dispatch(commands, std::string(kVersion), argc, argv);
 }

@@ -60,3 +60,9 @@ wiretwin_scenario(name = "socket_pairs")
 wiretwin_scenario(name = "gpu_workloads")
 
 wiretwin_scenario(name = "overlap")
+
+wiretwin_scenario(name = "study_fill_200")
+
+wiretwin_scenario(name = "study_nic_400")
+
+wiretwin_scenario(name = "study_smallest_packet")

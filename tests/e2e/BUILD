@@ -19,6 +19,7 @@ sh_test(
         "//scenarios:roce_sizes",
         "//scenarios:smoke",
         "//scenarios:socket_pairs",
+        "//scenarios:study_nic_400",
     ],
     deps = [":checks"],
 )

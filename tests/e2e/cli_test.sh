@@ -29,6 +29,12 @@ exits 1 wiretwin compare measured.csv predicted.csv --set mtu=1500 --format csv
 column_is out verdict "ok slow"
 exits 0 wiretwin compare predicted.csv --tolerance 0
 
+exits 0 wiretwin explain --set software=perftest
+holds out "Try first: the second rail"
+exits 0 wiretwin explain measured.csv -o explained.csv
+holds explained.csv "a link twice as fast,link_gbps=20,hardware"
+exits 2 wiretwin explain --set rails=3
+
 # Bad input exits 2, and leaves an existing output alone.
 cp predicted.csv before.csv
 printf 'mtu: 1500\nbatch: -4\n' >bad.yaml
@@ -62,7 +68,7 @@ mkdir user
 export BUILD_WORKING_DIRECTORY=$PWD/user RUNFILES_DIR=$project/..
 exits 0 "$project/scenarios/smoke.sh" --set link_gbps=25 -o "my rows.csv"
 column_is "user/my rows.csv" link_gbps 25
-for scenario in payload_batch:20 multi_queue:20 drop_curve:8 drop_curve_matrix:40 roce_sizes:5 socket_pairs:15; do
+for scenario in payload_batch:20 multi_queue:20 drop_curve:8 drop_curve_matrix:40 roce_sizes:5 socket_pairs:15 study_nic_400:12; do
   exits 0 "$project/scenarios/${scenario%:*}.sh" --format jsonl
   lines out "${scenario#*:}"
 done

@@ -1,0 +1,196 @@
+#include "analysis/explain/changes.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "model/wire.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr double kJumboMtu = 9000;
+constexpr double kWidestSlot = 16;
+/// Queues and buffers cost only memory, so they grow in larger steps than hardware does.
+constexpr double kBufferStep = 4;
+/// A step from a very shallow queue would still leave it too shallow to show what depth can do.
+constexpr double kUsualDepth = 512;
+
+class ChangeList {
+ public:
+  explicit ChangeList(const Setup& setup) : setup_(setup) {}
+
+  double value_of(std::string_view name) const {
+    return std::get<double>(variable_named(name).read(setup_));
+  }
+
+  /// Keeps the assignments that alter something, and the change if any does.
+  void add(Effort effort, std::string words, std::vector<Assignment> assignments) {
+    std::erase_if(assignments, [&](const Assignment& each) {
+      return variable_named(each.name).read(setup_) == each.value;
+    });
+    if (!assignments.empty()) {
+      changes_.push_back({effort, std::move(words), std::move(assignments)});
+    }
+  }
+
+  /// Multiplies the values, as far as their ranges allow.
+  void scale(Effort effort, std::string words, std::initializer_list<std::string> names,
+             double factor, double at_least = 0) {
+    std::vector<Assignment> assignments;
+    for (const std::string& name : names) {
+      assignments.push_back({name, std::min(std::max(value_of(name) * factor, at_least),
+                                            variable_named(name).domain.max)});
+    }
+    add(effort, std::move(words), std::move(assignments));
+  }
+
+  /// Doubles a number of things, such as queues.
+  void multiply(Effort effort, std::string_view thing, const std::string& name) {
+    scale(effort,
+          value_of(name) == 1 ? fmt::format("a second {}", thing)
+                              : fmt::format("twice the {}s", thing),
+          {name}, 2);
+  }
+
+  std::vector<Change> take() { return std::move(changes_); }
+
+ private:
+  const Setup& setup_;
+  std::vector<Change> changes_;
+};
+
+void add_transport_tuning(ChangeList& list, const Setup& setup) {
+  constexpr Effort kEffort = Effort::tuning;
+  const Cell& cell = setup.cell;
+  if (cell.transport == Transport::dpdk) {
+    list.multiply(kEffort, "receive queue", "rx_queues");
+    list.multiply(kEffort, "send queue", "tx_queues");
+  }
+  if (list.value_of("mtu") < kJumboMtu) {
+    list.add(kEffort, "jumbo frames", {{"mtu", kJumboMtu}});
+  }
+  if (is_socket(cell.transport)) {
+    list.scale(kEffort, "larger socket buffers", {"socket_buffer_bytes"}, kBufferStep);
+    if (setup.platform.nic.interrupt_cores < cell.pairs * cell.directions()) {
+      list.add(kEffort, "interrupts on more cores",
+               {{"nic.interrupt_cores", static_cast<double>(cell.pairs * cell.directions())}});
+    }
+  } else {
+    list.scale(kEffort, "deeper send queues", {"tx_depth"}, kBufferStep, kUsualDepth);
+  }
+  const bool is_roce = cell.transport == Transport::roce;
+  const bool posts_receives =
+      cell.roce_op == RoceOp::send || (cell.roce_op == RoceOp::write && cell.has_workload());
+  if (is_roce ? posts_receives : cell.transport != Transport::tcp) {
+    list.scale(kEffort, "deeper receive queues", {"rx_depth"}, kBufferStep, kUsualDepth);
+  }
+  if (is_roce && posts_receives) {
+    list.add(kEffort, "the shortest RNR timer",
+             {{"rnr_timer_ms", variable_named("rnr_timer_ms").domain.min}});
+  }
+  list.scale(kEffort, "larger batches", {"batch"}, kBufferStep);
+  list.add(kEffort, "own cores in one cluster", {{"placement", "split"}});
+}
+
+void add_workload_changes(ChangeList& list, const Setup& setup) {
+  const Cell& cell = setup.cell;
+  if (cell.overlap) {
+    list.scale(Effort::tuning, "more compute buffers", {"workload_buffers"}, 2);
+  }
+  list.add(Effort::tuning, "receiving while computing", {{"overlap", "true"}});
+  const GpuSpec& gpu = setup.platform.gpu;
+  const bool on_gpu = cell.workload_device == WorkloadDevice::gpu;
+  if (on_gpu && !gpu.integrated && !is_socket(cell.transport)) {
+    list.add(Effort::hardware, "GPUDirect", {{"gpu.gpudirect", "true"}});
+  }
+  if (on_gpu && !gpu.integrated) {
+    list.scale(Effort::hardware, "copies to the GPU twice as fast", {"gpu.copy"}, 2);
+  }
+  if (cell.workload_time > Duration{}) {
+    // A timed call owes nothing to the platform's values.
+    list.scale(Effort::hardware, "compute twice as fast", {"workload_us"}, 0.5);
+  } else if (on_gpu) {
+    const std::string rate =
+        cell.workload == Workload::gemm_fp16 ? "gpu.fp16_tflops" : "gpu.fp32_tflops";
+    list.scale(Effort::hardware, "a GPU twice as fast", {rate, "gpu.memory"}, 2);
+  } else {
+    list.add(Effort::tuning, "computing on the GPU", {{"workload_device", "gpu"}});
+  }
+}
+
+void add_scaling(ChangeList& list, const Setup& setup) {
+  const Cell& cell = setup.cell;
+  const bool is_dpdk = cell.transport == Transport::dpdk;
+  if (const Count rails = std::min(2 * cell.rails, setup.platform.pcie.rails); rails > cell.rails) {
+    // A connection stays on one rail, so each rail needs one. DPDK starts its own pipelines.
+    const Count pairs = is_dpdk ? cell.pairs : std::max(cell.pairs, rails);
+    list.add(Effort::scaling, rails == 2 ? "the second rail" : "more rails",
+             {{"rails", static_cast<double>(rails)}, {"pairs", static_cast<double>(pairs)}});
+  }
+  const Count flows = flows_of(cell);
+  const std::string_view flow = is_dpdk ? "pipeline" : "connection";
+  list.scale(Effort::scaling,
+             flows == 1 ? fmt::format("a second {}", flow) : fmt::format("twice the {}s", flow),
+             {"pairs"}, 2, static_cast<double>(2 * flows));
+}
+
+void add_traffic(ChangeList& list, const Cell& cell) {
+  list.add(Effort::traffic, "no pacing", {{"target_gbps", 0.0}});
+  // With a workload, a larger message may only mean that less of it is computed on.
+  if (!cell.has_workload()) {
+    list.scale(Effort::traffic, "twice the payload", {"payload_bytes"}, 2);
+  }
+}
+
+void add_hardware(ChangeList& list, const Cell& cell) {
+  constexpr Effort kEffort = Effort::hardware;
+  list.scale(kEffort, "a link twice as fast", {"link_gbps"}, 2);
+  if (const double lanes = list.value_of("pcie_lanes"); lanes < kWidestSlot) {
+    list.add(kEffort, "more PCIe lanes", {{"pcie_lanes", std::min(2 * lanes, kWidestSlot)}});
+  }
+  list.scale(kEffort, "the next PCIe generation", {"pcie_gen"}, 1, list.value_of("pcie_gen") + 1);
+  list.scale(kEffort, "larger PCIe packets", {"pcie.max_payload"}, 2);
+  list.scale(kEffort, "twice the NIC's packet rate", {"nic.packet_time"}, 0.5);
+  if (cell.transport == Transport::roce && cell.roce_op == RoceOp::read) {
+    list.scale(kEffort, "more reads in flight", {"nic.outstanding_reads"}, 2);
+  }
+  list.scale(kEffort, "cores twice as fast", {"cpu.fast_speed", "cpu.slow_speed"}, 2);
+}
+
+}  // namespace
+
+std::vector<Change> changes_for(const Setup& setup) {
+  ChangeList list(setup);
+  add_transport_tuning(list, setup);
+  if (setup.cell.has_workload()) {
+    add_workload_changes(list, setup);
+  }
+  add_scaling(list, setup);
+  add_traffic(list, setup.cell);
+  add_hardware(list, setup.cell);
+  return list.take();
+}
+
+Change combined(const Change& first, const Change& second) {
+  Change both{std::max(first.effort, second.effort), first.words + " with " + second.words,
+              first.assignments};
+  for (const Assignment& assignment : second.assignments) {
+    std::erase_if(both.assignments, [&](auto& each) { return each.name == assignment.name; });
+    both.assignments.push_back(assignment);
+  }
+  return both;
+}
+
+std::string settings_of(const Change& change) {
+  std::vector<std::string> words;
+  words.reserve(change.assignments.size());
+  for (const auto& [name, value] : change.assignments) {
+    words.push_back(name + "=" + to_text(value));
+  }
+  return fmt::to_string(fmt::join(words, " "));
+}
+
+}  // namespace wiretwin

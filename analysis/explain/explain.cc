@@ -1,0 +1,166 @@
+#include "analysis/explain/explain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "model/error.h"
+
+namespace wiretwin {
+namespace {
+
+Plan distinct_cells(const Plan& plan) {
+  Plan distinct;
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+    if (seen.insert(identity(plan.setups[i].cell)).second) {
+      distinct.rows.push_back(plan.rows[i]);
+      distinct.setups.push_back(plan.setups[i]);
+    }
+    if (std::ssize(seen) > kMostExplainedCells) {
+      throw InputError(fmt::format("explain takes at most {} cells; choose some with --set",
+                                   kMostExplainedCells));
+    }
+  }
+  return distinct;
+}
+
+void judge(Trial& trial, const Outcome& before) {
+  const Outcome& after = trial.row.outcome;
+  if (!after.gbps || !before.gbps) {
+    return;
+  }
+  if (*before.gbps == 0) {
+    trial.helps = *after.gbps > 0;
+    return;
+  }
+  const double gain = 100 * (*after.gbps / *before.gbps - 1);
+  trial.gain_pct = tidy(gain);
+  trial.helps = gain >= kLeastGainPct || (gain >= 0 && before.loss_pct > 0 && after.loss_pct == 0);
+}
+
+std::optional<Setup> if_allowed(const Setup& setup, const Change& change) {
+  try {
+    return with_changes(setup, change.assignments);
+  } catch (const SettingError&) {
+    return std::nullopt;  // Such as a payload that no longer fits a packet.
+  }
+}
+
+/// Adds a trial of each change that `propose` gives for a cell. All cells' trials run together.
+template <class Propose>
+void try_changes(const Plan& cells, std::vector<Explanation>& explanations, const Backend& backend,
+                 const RunOptions& options, Propose propose) {
+  Plan plan;
+  std::vector<std::pair<Explanation*, Change>> tried;
+  for (std::size_t i = 0; i < explanations.size(); ++i) {
+    if (!explanations[i].row.outcome.gbps) {
+      continue;
+    }
+    for (Change& change : propose(cells.setups[i], explanations[i])) {
+      if (const std::optional<Setup> changed = if_allowed(cells.setups[i], change)) {
+        plan.rows.push_back({.cell = changed->cell, .extras = cells.rows[i].extras});
+        plan.setups.push_back(*changed);
+        tried.emplace_back(&explanations[i], std::move(change));
+      }
+    }
+  }
+  std::vector<Row> rows = run_plan(plan, backend, options);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    auto& [explanation, change] = tried[i];
+    explanation->trials.push_back({std::move(change), std::move(rows[i])});
+    judge(explanation->trials.back(), explanation->row.outcome);
+  }
+}
+
+/// Where two stages are full at once, a change that relieves one only moves the bottleneck. It may
+/// help together with another.
+std::vector<Change> pairs_worth_trying(const Explanation& explanation) {
+  const std::vector<Trial>& trials = explanation.trials;
+  std::vector<Change> pairs;
+  if (std::ranges::any_of(trials, &Trial::helps)) {
+    return pairs;
+  }
+  const auto moves_limit = [&](const Trial& trial) {
+    return trial.gain_pct > -kLeastGainPct &&
+           trial.row.outcome.bottleneck != explanation.row.outcome.bottleneck;
+  };
+  for (auto first = trials.begin(); first != trials.end(); ++first) {
+    for (auto second = first + 1; second != trials.end(); ++second) {
+      if (moves_limit(*first) || moves_limit(*second)) {
+        pairs.push_back(combined(first->change, second->change));
+      }
+    }
+  }
+  return pairs;
+}
+
+void rank(std::vector<Trial>& trials) {
+  std::ranges::stable_sort(trials, {}, [](const Trial& trial) {
+    // The rest keep their order, since their differences are noise.
+    return std::tuple(!trial.helps, trial.change.effort,
+                      trial.helps ? -trial.row.outcome.gbps.value_or(0) : 0);
+  });
+}
+
+Row with_columns(Row row, std::vector<ExtraColumn> columns) {
+  // The input may be an earlier explanation's rows.
+  std::erase_if(row.extras, [&](const ExtraColumn& extra) {
+    return find_named(columns, extra.name) != nullptr;
+  });
+  std::ranges::move(columns, std::back_inserter(row.extras));
+  return row;
+}
+
+std::vector<ExtraColumn> columns_for(const Trial* trial) {
+  const bool is_trial = trial != nullptr;
+  return {{"change", is_trial ? trial->change.words : ""},
+          {"change_settings", is_trial ? settings_of(trial->change) : ""},
+          {"effort", is_trial ? std::string(name_of(trial->change.effort)) : ""},
+          {"gain_pct", is_trial && trial->gain_pct ? to_text(*trial->gain_pct) : "", true},
+          {"helps", is_trial ? fmt::to_string(trial->helps) : "", true}};
+}
+
+}  // namespace
+
+std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
+                                 const RunOptions& options) {
+  const Plan cells = distinct_cells(plan);
+  std::vector<Explanation> explanations;
+  for (Row& row : run_plan(cells, backend, options)) {
+    explanations.push_back({std::move(row)});
+  }
+  try_changes(cells, explanations, backend, options,
+              [](const Setup& setup, const Explanation&) { return changes_for(setup); });
+  std::vector<std::ptrdiff_t> singles;
+  singles.reserve(explanations.size());
+  for (const Explanation& explanation : explanations) {
+    singles.push_back(std::ssize(explanation.trials));
+  }
+  try_changes(cells, explanations, backend, options,
+              [](const Setup&, const Explanation& so_far) { return pairs_worth_trying(so_far); });
+  for (std::size_t i = 0; i < explanations.size(); ++i) {
+    std::vector<Trial>& trials = explanations[i].trials;
+    // Nobody expects a pair of useless changes to help, so those are not worth telling.
+    trials.erase(std::remove_if(trials.begin() + singles[i], trials.end(),
+                                [](const Trial& trial) { return !trial.helps; }),
+                 trials.end());
+    rank(trials);
+  }
+  return explanations;
+}
+
+std::vector<Row> rows_of(std::span<const Explanation> explanations) {
+  std::vector<Row> rows;
+  for (const Explanation& explanation : explanations) {
+    rows.push_back(with_columns(explanation.row, columns_for(nullptr)));
+    for (const Trial& trial : explanation.trials) {
+      rows.push_back(with_columns(trial.row, columns_for(&trial)));
+    }
+  }
+  return rows;
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,37 @@
+// Runs each cell as it is and with each change, and ranks the changes by what they gave.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/explain/changes.h"
+#include "model/backend.h"
+
+namespace wiretwin {
+
+/// Two predictions may each lie 1% from `--exact`, so a smaller difference shows nothing.
+inline constexpr double kLeastGainPct = 2;
+inline constexpr Count kMostExplainedCells = 1000;
+
+struct Trial {
+  Change change;
+  Row row;
+  Figure gain_pct;     ///< Unknown if the run failed, or if nothing arrived without the change.
+  bool helps = false;  ///< It raises the rate, or ends the loss at no cost in rate.
+};
+
+struct Explanation {
+  Row row;  ///< The cell as it is.
+  /// Those that help come first: by least effort, then by most gain. Empty if `row` has no rate.
+  std::vector<Trial> trials;
+};
+
+/// One for each distinct cell, in order. Where no change helps alone, it tries them in pairs.
+/// Throws InputError if the plan has too many cells.
+std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
+                                 const RunOptions& options);
+
+/// Each cell's row and then its trials' rows, with columns that say what was changed.
+std::vector<Row> rows_of(std::span<const Explanation> explanations);
+
+}  // namespace wiretwin

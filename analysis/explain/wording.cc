@@ -1,0 +1,137 @@
+#include "analysis/explain/wording.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/row_writer.h"
+#include "model/text.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr std::size_t kBarWidth = 20;
+constexpr double kFull = 0.97;
+/// Below this a stage's headroom is too large to matter, and a wait too short.
+constexpr double kSlight = 0.1;
+
+/// The heading of the cell's table in `predict`.
+std::string heading_of(const Row& row) {
+  const std::string table = format_table(std::span(&row, 1));
+  return table.substr(0, table.find("\n\n") + 2);
+}
+
+std::string summary_of(const Row& row) {
+  const Outcome& outcome = row.outcome;
+  std::string text = fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
+  if (outcome.loss_pct > 0) {
+    text += fmt::format(", losing {:.3g}% of the packets", outcome.loss_pct.value_or(0));
+  }
+  text += ".\nThe limit is " + outcome.bottleneck;
+  if (const StageUse* const stage = find_named(row.stages, outcome.bottleneck)) {
+    text += fmt::format(": {}", stage->help);
+  }
+  return text + ".\n\n";
+}
+
+std::string headroom_of(const StageUse& stage, const Outcome& outcome) {
+  if (stage.name == outcome.bottleneck) {
+    return stage.is_wait ? "waiting: the limit" : "the limit";
+  }
+  if (stage.is_wait) {
+    return "waiting";
+  }
+  if (stage.load >= kFull) {
+    return "full too";
+  }
+  return stage.load < kSlight ? "nearly idle"
+                              : fmt::format("room for {:.0f}% more", 100 / stage.load - 100);
+}
+
+std::string stages_of(const Row& row) {
+  constexpr std::string_view kLine = "  {:<13}  {:<{}}  {:>4}  {}\n";
+  std::string text = fmt::format(kLine, "stage", "", kBarWidth, "load", "headroom");
+  for (const StageUse& stage : row.stages) {
+    if (stage.is_wait && stage.load < kSlight && stage.name != row.outcome.bottleneck) {
+      continue;
+    }
+    std::string bar(static_cast<std::size_t>(std::lround(stage.load * kBarWidth)),
+                    stage.is_wait ? '~' : '#');
+    bar.resize(kBarWidth, '.');
+    text += fmt::format(kLine, stage.name, bar, kBarWidth, fmt::format("{:.0f}%", 100 * stage.load),
+                        headroom_of(stage, row.outcome));
+  }
+  return text + "\n";
+}
+
+std::string gain_of(const Trial& trial) {
+  if (!trial.gain_pct) {
+    return "-";
+  }
+  return std::abs(*trial.gain_pct) < kLeastGainPct ? fmt::format("{:+.1f}%", *trial.gain_pct)
+                                                   : fmt::format("{:+.0f}%", *trial.gain_pct);
+}
+
+std::string label_of(const Trial& trial) {
+  return fmt::format("{} ({})", trial.change.words, settings_of(trial.change));
+}
+
+std::string ranking_of(std::span<const Trial> helpful) {
+  if (helpful.empty()) {
+    return fmt::format("No change that was tried gains {}% or more.\n", kLeastGainPct);
+  }
+  constexpr std::string_view kLine = "  {:<8}  {:>6}  {:>7}  {:>6}  {:<13}  {}\n";
+  std::string text =
+      fmt::format("Try first: {}.\n\nWhat would help, by least effort and then by most gain:\n",
+                  label_of(helpful.front())) +
+      fmt::format(kLine, "effort", "gain", "Gb/s", "loss", "next limit", "change");
+  for (const Trial& trial : helpful) {
+    const Outcome& outcome = trial.row.outcome;
+    const double loss = outcome.loss_pct.value_or(0);
+    text += fmt::format(kLine, name_of(trial.change.effort), gain_of(trial),
+                        fmt::format("{:.4g}", outcome.gbps.value_or(0)),
+                        loss > 0 ? fmt::format("{:.3g}%", loss) : "none", outcome.bottleneck,
+                        label_of(trial));
+  }
+  return text;
+}
+
+std::string list_of_useless(std::span<const Trial> useless) {
+  std::string text = useless.empty() ? "" : "\nWhat would not help:\n";
+  for (const Trial& trial : useless) {
+    const Outcome& outcome = trial.row.outcome;
+    text += "  " + label_of(trial);
+    if (!outcome.gbps) {
+      text += ": unknown, because " + printable(outcome.note);
+    } else if (trial.gain_pct.value_or(0) <= -kLeastGainPct) {
+      text += ": worse, " + gain_of(trial);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+std::string format_one(const Explanation& explanation) {
+  const Row& row = explanation.row;
+  const std::string note = printable(row.outcome.note);
+  if (!row.outcome.gbps) {
+    return heading_of(row) + "No prediction: " + note + ".\n";
+  }
+  const std::vector<Trial>& trials = explanation.trials;
+  const auto useless = std::ranges::find(trials, false, &Trial::helps);
+  return heading_of(row) + summary_of(row) + stages_of(row) +
+         ranking_of({trials.begin(), useless}) + list_of_useless({useless, trials.end()}) +
+         (note.empty() ? "" : "\nNote: " + note + ".\n");
+}
+
+}  // namespace
+
+std::string format_explanations(std::span<const Explanation> explanations) {
+  std::vector<std::string> texts(explanations.size());
+  std::ranges::transform(explanations, texts.begin(), format_one);
+  return fmt::to_string(fmt::join(texts, "\n" + std::string(80, '-') + "\n"));
+}
+
+}  // namespace wiretwin

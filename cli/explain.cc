@@ -1,0 +1,48 @@
+#include "analysis/explain/explain.h"
+
+#include <algorithm>
+
+#include "analysis/explain/wording.h"
+#include "cli/commands.h"
+#include "cli/context.h"
+
+namespace wiretwin::cli {
+
+namespace {
+
+struct ExplainOptions : RowOptions {
+  std::string file;
+};
+
+void declare(Arguments& arguments, ExplainOptions& options) {
+  arguments.optional_file("FILE", options.file, "YAML, CSV or JSON Lines; - is standard input");
+  arguments.settings(options);
+  arguments.output(options);
+  arguments.simulator(options);
+}
+
+ExitCode run(const ExplainOptions& options) {
+  Context context(options);
+  const std::vector<Explanation> explanations =
+      explain(context.plan(options.file), context.backend(), context.run_options());
+  const std::vector<Row> rows = rows_of(explanations);
+  if (context.format() == Format::table) {
+    context.output().write(format_explanations(explanations));
+  } else {
+    context.write(rows);
+  }
+  return std::ranges::any_of(rows, &Outcome::has_failed, &Row::outcome) ? ExitCode::disagreed
+                                                                        : ExitCode::fine;
+}
+
+}  // namespace
+
+Command explain_command() {
+  return {{.name = "explain",
+           .summary = "Show where the limit is, and which change would lift it",
+           .example = "--set software=daqiri --set payload_bytes=64"},
+          declare,
+          run};
+}
+
+}  // namespace wiretwin::cli

@@ -29,7 +29,8 @@ std::string for_reading(std::string_view name, const Value& value) {
     return to_text(value);
   }
   if (name.ends_with("_pct")) {
-    return name == "error_pct" ? fmt::format("{:+.1f}", *number) : fmt::format("{:.1f}", *number);
+    return name == "error_pct" || name == "change_pct" ? fmt::format("{:+.1f}", *number)
+                                                       : fmt::format("{:.1f}", *number);
   }
   if (name == "pps" || name == "rep") {
     return fmt::format("{:.0f}", *number);
@@ -129,6 +130,15 @@ std::string wrapped(const std::vector<std::string>& words) {
   return text + "\n\n";
 }
 
+/// One column, where two with their full names would be wider than their figures.
+Column predicted_interval(std::span<const Row> rows) {
+  return column_of(rows, "interval", true, [](const Row& row) -> std::string {
+    const Figure& low = row.judgement.predicted_gbps_low;
+    const Figure& high = row.judgement.predicted_gbps_high;
+    return low && high ? for_reading("", *low) + "-" + for_reading("", *high) : "";
+  });
+}
+
 std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
   const auto outcome = [&](std::string_view name) {
     return figure_column(rows, outcome_columns(), &Row::outcome, name);
@@ -137,10 +147,20 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
     return figure_column(rows, judgement_columns(), &Row::judgement, name);
   };
   if (judged) {
-    return {outcome("gbps"), judgement("predicted_gbps"), judgement("error_pct"),
-            judgement("verdict"), judgement("predicted_bottleneck")};
+    return {
+        outcome("gbps"),
+        judgement("predicted_gbps"),
+        predicted_interval(rows),
+        judgement("error_pct"),
+        judgement("baseline_gbps"),
+        judgement("change_pct"),
+        column_of(rows, "outlier", false,
+                  [](const Row& row) { return row.judgement.outlier == true ? "outlier" : ""; }),
+        judgement("verdict"),
+        judgement("predicted_bottleneck")};
   }
-  return {outcome("gbps"),           outcome("pps"),
+  return {outcome("gbps"),           outcome("gbps_low"),
+          outcome("gbps_high"),      outcome("pps"),
           outcome("loss_pct"),       outcome("latency_p50_us"),
           outcome("latency_p99_us"), outcome("time_us"),
           outcome("gpu_pct"),        outcome("compute_hidden_pct"),
@@ -178,6 +198,12 @@ std::string format_table(std::span<const Row> rows) {
           true);
   }
   place(figure_column(rows, outcome_columns(), &Row::outcome, "rep"), false);
+  if (std::ranges::any_of(rows, [](const Row& row) {
+        return row.outcome.status == Status::carried_forward ||
+               row.outcome.status == Status::pending;
+      })) {
+    place(figure_column(rows, outcome_columns(), &Row::outcome, "date"), true);
+  }
 
   const bool judged = rows.front().judgement.verdict.has_value();
   std::ranges::move(figure_columns(rows, judged), std::back_inserter(columns));
@@ -185,7 +211,8 @@ std::string format_table(std::span<const Row> rows) {
   columns.push_back(column_of(rows, judged ? "reason" : "note", false, [&](const Row& row) {
     const Judgement& judgement = row.judgement;
     const bool differs = judgement.verdict == Verdict::slow || judgement.verdict == Verdict::fast;
-    const std::string& reason = differs ? judgement.predicted_note : judgement.reason;
+    const std::string& reason =
+        differs && judgement.predicted_gbps ? judgement.predicted_note : judgement.reason;
     return footnotes.mark(judged ? reason : row.outcome.note);
   }));
   std::erase_if(columns, [](const Column& column) { return column.is_empty(); });

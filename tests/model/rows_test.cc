@@ -127,6 +127,19 @@ TEST_CASE("the table shows what varies, and no control characters") {
   CHECK_HOLDS(table, "[1] red [31m");
 }
 
+TEST_CASE("the table shows a prediction's interval, alone and beside a measurement") {
+  Plan plan = Cells().plan("mtu=1500");
+  Row& row = plan.rows[0];
+  row.outcome = {.gbps = 20, .gbps_low = 19, .gbps_high = 21.5};
+  CHECK_HOLDS(format_table(plan.rows), " gbps  gbps_low  gbps_high\n20.00     19.00      21.50\n");
+  row.judgement = {.predicted_gbps = 30,
+                   .predicted_gbps_low = 28,
+                   .predicted_gbps_high = 31,
+                   .outlier = false,
+                   .verdict = Verdict::slow};
+  CHECK_HOLDS(format_table(plan.rows), "30.00  28.00-31.00  slow\n");
+}
+
 TEST_CASE("an output file is replaced whole, through links, keeping its mode") {
   namespace fs = std::filesystem;
   const std::string path = scratch_file("out/rows.csv", "old");

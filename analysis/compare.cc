@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "analysis/outliers.h"
 #include "analysis/statistics.h"
 #include "model/ceilings.h"
 #include "model/settings.h"
@@ -87,13 +88,14 @@ Judgement against_model(double measured, double spread, const Prediction* predic
   return judgement;
 }
 
-/// A run that failed, gave nothing or gave the impossible is no repeat, and must not excuse others.
-std::map<std::string, double> spread_of_repeats(const Plan& measured) {
+/// An outlier, or a run that failed, gave nothing or gave the impossible, must not excuse others.
+std::map<std::string, double> spread_of_repeats(const Plan& measured,
+                                                const std::vector<bool>& outliers) {
   std::map<std::string, std::vector<double>> repeats;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Row& row = measured.rows[i];
     const double gbps = row.outcome.gbps.value_or(0);
-    if (gbps > 0 && !row.outcome.has_failed() &&
+    if (gbps > 0 && !outliers[i] && !row.outcome.has_failed() &&
         broken_ceiling(measured.setups[i], Rate::gbps(gbps)).empty()) {
       repeats[identity(row.cell)].push_back(gbps);
     }
@@ -150,7 +152,8 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
                          std::optional<double> tolerance_pct) {
   const Predictions predictions(predicted);
-  std::map<std::string, double> spreads = spread_of_repeats(measured);
+  const std::vector<bool> outliers = find_outliers(measured.rows);
+  std::map<std::string, double> spreads = spread_of_repeats(measured, outliers);
   std::vector<Row> rows = measured.rows;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row& row = rows[i];
@@ -161,6 +164,7 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
     const double gbps = *row.outcome.gbps;
     const double spread = row.outcome.gbps_std.value_or(spreads[identity(row.cell)]);
     row.judgement = against_model(gbps, spread, predictions.find(row.cell), tolerance_pct);
+    row.judgement.outlier = outliers[i];
     if (std::string why = broken_ceiling(measured.setups[i], Rate::gbps(gbps)); !why.empty()) {
       row.judgement.verdict = Verdict::impossible;
       row.judgement.reason = std::move(why);

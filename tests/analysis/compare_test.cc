@@ -43,6 +43,7 @@ TEST_CASE("the tolerance or the cell's spread, whichever is wider") {
   CHECK(verdict_on("44\n56\n50") == Verdict::ok);
   CHECK(verdict_on("44\n44\n45") == Verdict::slow);
   CHECK(verdict_on("10\n50\n50") == Verdict::slow);
+  CHECK(verdict_on("40\n40\n5") == Verdict::slow);
   CHECK(verdict_on("1\n50\n5000") == Verdict::slow);
   CHECK(verdict_on("30\n50\n50\n0") == Verdict::slow);
 }

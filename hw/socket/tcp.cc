@@ -169,17 +169,21 @@ class TcpLink final : public SocketLink {
   Facts facts() override {
     Facts facts = interface_facts();
     if (!receivers_.empty()) {
-      facts.socket_buffer = job().is_buffer_stated
-                                ? buffer_size(receivers_.front().handle(), SO_RCVBUF)
-                                : automatic_buffer_limit();
+      facts.socket_buffer = has_fixed_buffer() ? buffer_size(receivers_.front().handle(), SO_RCVBUF)
+                                               : automatic_buffer_limit();
     }
     return facts;
   }
 
  private:
+  /// A tuned run's row states the kernel's limit, and must be tuned when it is run again.
+  bool has_fixed_buffer() const {
+    return job().is_buffer_stated && job().cell.socket_buffer != automatic_buffer_limit();
+  }
+
   /// Setting one ends the kernel's own tuning, so only when asked.
   void apply_buffer(int socket, int option) {
-    if (job().is_buffer_stated) {
+    if (has_fixed_buffer()) {
       set_buffer(socket, option, job().cell.socket_buffer);
     }
   }

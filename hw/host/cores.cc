@@ -28,6 +28,8 @@ Topology load_topology(const fs::path& root) {
   constexpr const char* kRootVariable = "HWLOC_FSROOT";
   if (root != "/") {
     setenv(kRootVariable, root.c_str(), 1);
+    // It would add the caches of the CPU that runs this to the other machine's cores.
+    hwloc_topology_set_components(handle, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
   }
   const int result = hwloc_topology_load(handle);
   unsetenv(kRootVariable);

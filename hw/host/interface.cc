@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <vector>
@@ -145,6 +146,38 @@ std::optional<Count> Interface::driver_counter(const std::string& counter) const
     }
   }
   return std::nullopt;
+}
+
+std::optional<Pause> Interface::pause() const {
+  ethtool_pauseparam settings{.cmd = ETHTOOL_GPAUSEPARAM};
+  if (!ask(name_, SIOCETHTOOL, &settings)) {
+    return std::nullopt;
+  }
+  return Pause{.sends = settings.tx_pause != 0, .obeys = settings.rx_pause != 0};
+}
+
+std::optional<Rate> Interface::fastest_link() const {
+  // The first answer only tells how many words a mask has, as a negative number.
+  ethtool_link_settings link{.cmd = ETHTOOL_GLINKSETTINGS};
+  if (!ask(name_, SIOCETHTOOL, &link) || link.link_mode_masks_nwords >= 0) {
+    return std::nullopt;
+  }
+  link.link_mode_masks_nwords = static_cast<std::int8_t>(-link.link_mode_masks_nwords);
+  const std::size_t words = static_cast<std::uint8_t>(link.link_mode_masks_nwords);
+  // Three masks follow, and the first is what the port supports.
+  const auto masks = ask_for_list(name_, link, 3 * words, sizeof(std::uint32_t));
+  const auto names = ask_for_list(name_, ethtool_gstrings{ETHTOOL_GSTRINGS, ETH_SS_LINK_MODES},
+                                  32 * words, ETH_GSTRING_LEN);
+  double megabits = 0;
+  for (std::size_t mode = 0; mode < 32 * words && !masks.empty() && !names.empty(); ++mode) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, &masks[mode / 32 * sizeof word], sizeof word);
+    if (((word >> (mode % 32)) & 1U) != 0) {
+      // A name such as `200000baseCR4/Full` starts with its rate.
+      megabits = std::max(megabits, std::strtod(&names[mode * ETH_GSTRING_LEN], nullptr));
+    }
+  }
+  return megabits > 0 ? std::optional(Rate::gbps(megabits / 1e3)) : std::nullopt;
 }
 
 void add_pcie_facts(const std::filesystem::path& device, Facts& facts) {

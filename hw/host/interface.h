@@ -9,6 +9,12 @@
 
 namespace wiretwin::hw {
 
+/// Ethernet's flow control for the whole port, as against PFC.
+struct Pause {
+  bool sends = false;
+  bool obeys = false;
+};
+
 class Interface {
  public:
   /// Throws HostError if there is none of that name, or with that IPv4 address.
@@ -27,6 +33,10 @@ class Interface {
 
   /// A driver's counter, such as mlx5's `rx_packets_phy`, as `ethtool -S` shows it.
   std::optional<Count> driver_counter(const std::string& counter) const;
+
+  /// Both are empty if the driver does not tell.
+  std::optional<Pause> pause() const;
+  std::optional<Rate> fastest_link() const;  ///< Of the link modes that it supports.
 
  private:
   explicit Interface(std::string name) : name_(std::move(name)) {}

@@ -26,8 +26,10 @@ cc_library(
     deps = [
         ":command",
         "//analysis",
+        "//analysis/campaign",
         "//analysis/explain",
         "//hw/control",
+        "//hw/doctor",
         "//hw/host",
         "//hw/host:survey",
         "//model",

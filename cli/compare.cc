@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "analysis/campaign/regressions.h"
 #include "analysis/error_summary.h"
+#include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
 
@@ -21,7 +23,8 @@ struct CompareOptions : RowOptions {
 
 void declare(Arguments& arguments, CompareOptions& options) {
   arguments.file("MEASURED", options.measured, "CSV or JSON Lines");
-  arguments.optional_file("PREDICTED", options.predicted, "Simulated now if left out");
+  arguments.optional_file("PREDICTED", options.predicted,
+                          "Simulated now if left out; an earlier measured file is a baseline");
   arguments.settings(options);
   arguments.output(options);
   arguments.simulator(options);
@@ -40,17 +43,25 @@ ExitCode run(const CompareOptions& options) {
     throw InputError({options.measured},
                      "nothing to judge; expected measured rates in a column named gbps");
   }
+  const auto report = [&](std::span<const Row> rows, const std::string& summary, bool found) {
+    context.write(rows);
+    fmt::print(stderr, "\n{}{}", summary, outlier_summary(rows));
+    return found && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
+  };
+  const Plan second =
+      options.predicted.empty() ? Plan{} : context.plan_results_only(options.predicted);
+  if (is_baseline(second, measured)) {
+    const Regressions regressions = find_regressions(measured, second, tolerance);
+    return report(regressions.rows, regressions.summary, regressions.found);
+  }
   const std::vector<Row> predicted =
       options.predicted.empty()
           ? predict_measured(measured, context.backend(), context.run_options())
-          : context.plan_results_only(options.predicted).rows;
+          : second.rows;
   const std::vector<Row> rows = compare(measured, predicted, tolerance);
-  context.write(rows);
-  fmt::print(stderr, "\n{}", error_summary(rows));
-  const auto has_failed = [](const Row& row) { return row.outcome.has_failed(); };
-  const bool found =
-      std::ranges::any_of(rows, is_finding) || std::ranges::any_of(predicted, has_failed);
-  return found && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
+  return report(rows, error_summary(rows),
+                std::ranges::any_of(rows, is_finding) ||
+                    std::ranges::any_of(predicted, &Outcome::has_failed, &Row::outcome));
 }
 
 }  // namespace

@@ -98,4 +98,9 @@ std::optional<double> tolerance_of(const std::string& flag) {
   return std::get<double>(Domain::real(0, 1e6, Unit::percent).parse("--tolerance", flag));
 }
 
+bool is_same_file(const std::string& input, const std::string& output) {
+  std::error_code missing;
+  return std::filesystem::equivalent(input, output, missing);
+}
+
 }  // namespace wiretwin::cli

@@ -53,4 +53,7 @@ class Context {
 /// The value of `--tolerance`, if it was given.
 std::optional<double> tolerance_of(const std::string& flag);
 
+/// Whether writing `output` would replace `input`.
+bool is_same_file(const std::string& input, const std::string& output);
+
 }  // namespace wiretwin::cli

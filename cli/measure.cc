@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "analysis/campaign/merge.h"
+#include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "hw/control/hardware.h"
@@ -18,6 +20,7 @@ struct MeasureOptions : ScenarioOptions {
   std::string timeout;
   bool check_payload = false;
   bool resume = false;
+  bool pending = false;
 };
 
 void declare(Arguments& arguments, MeasureOptions& options) {
@@ -30,6 +33,7 @@ void declare(Arguments& arguments, MeasureOptions& options) {
                  "For each cell; its own length and 30 more by default");
   arguments.flag("--check-payload", options.check_payload, "Write and verify every byte");
   arguments.flag("--resume", options.resume, "Keep what -o's file has measured, and run the rest");
+  arguments.flag("--pending", options.pending, "Run only a campaign's pending and deferred cells");
 }
 
 std::optional<Duration> duration_flag(const std::string& name, const std::string& text,
@@ -67,6 +71,49 @@ void show_progress(std::size_t index, std::size_t total, const Row& row) {
              outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
 }
 
+/// Throws InputError or HostError if a cell cannot run here.
+void check_all(const MeasureOptions& options, const Plan& plan, const hw::Hardware& hardware) {
+  for (std::size_t i = 0; i < plan.setups.size(); ++i) {
+    located({fmt::format("{}cell {}", options.file.empty() ? "" : options.file + ": ", i + 1)},
+            [&] { hardware.check(plan.setups[i]); });
+  }
+}
+
+Plan waiting_cells(const MeasureOptions& options, Context& context) {
+  if (is_same_file(options.file, options.output)) {
+    throw InputError(
+        "--pending: -o would replace the campaign with a part of it; write another file, and merge "
+        "the two");
+  }
+  return waiting_rows(context.plan_run(options));
+}
+
+/// A campaign's cell that this host cannot run goes on waiting, and holds up no other.
+std::optional<Row> run_waiting_row(const Plan& plan, std::size_t index, const Backend& backend) {
+  const auto skip = [&](const std::exception& error) {
+    fmt::print(stderr, "[{}/{}] still waiting: {}\n", index + 1, plan.rows.size(),
+               printable(error.what()));
+    return std::nullopt;
+  };
+  try {
+    return run_row(plan, index, backend);
+  } catch (const SettingError& error) {
+    return skip(error);
+  } catch (const HostError& error) {
+    return skip(error);
+  }
+}
+
+ExitCode code_for(const std::optional<Row>& row) {
+  if (!row) {
+    return ExitCode::host_lacks;
+  }
+  if (row->outcome.status == Status::timeout) {
+    return ExitCode::timed_out;
+  }
+  return row->outcome.has_failed() ? ExitCode::disagreed : ExitCode::fine;
+}
+
 ExitCode run(const MeasureOptions& options) {
   const hw::Machine machine = hw::read_machine();
   // A row says what really ran, whatever the scenario was written for.
@@ -74,11 +121,13 @@ ExitCode run(const MeasureOptions& options) {
   here.assignments.insert(here.assignments.end(),
                           {"platform=" + machine.platform, "software=wiretwin"});
   Context context(here);
-  const Plan plan = context.plan_run(options);
+  const Plan plan = options.pending ? waiting_cells(options, context) : context.plan_run(options);
   const hw::Hardware hardware(hardware_options(options), machine);
-  for (std::size_t i = 0; i < plan.setups.size(); ++i) {
-    located({fmt::format("{}cell {}", options.file.empty() ? "" : options.file + ": ", i + 1)},
-            [&] { hardware.check(plan.setups[i]); });
+  if (!options.pending) {
+    check_all(options, plan, hardware);
+  } else if (plan.rows.empty()) {
+    fmt::print(stderr, "No cell is pending or deferred, so nothing was run or written\n");
+    return ExitCode::fine;
   }
   const Backend& backend = context.searching(hardware, options.loss_free);
   RowLog log(plan, context.output(), context.format(), options.loss_free);
@@ -90,13 +139,13 @@ ExitCode run(const MeasureOptions& options) {
   try {
     for (std::size_t i = 0; i < plan.rows.size(); ++i) {
       if (!log.is_done(i)) {
-        const Row row = run_row(plan, i, backend);
-        show_progress(i, plan.rows.size(), row);
-        log.add(i, row);
-        if (row.outcome.has_failed()) {
-          code = std::max(code, row.outcome.status == Status::timeout ? ExitCode::timed_out
-                                                                      : ExitCode::disagreed);
+        const std::optional<Row> row =
+            options.pending ? run_waiting_row(plan, i, backend) : run_row(plan, i, backend);
+        if (row) {
+          show_progress(i, plan.rows.size(), *row);
+          log.add(i, *row);
         }
+        code = std::max(code, code_for(row));
       }
     }
   } catch (const hw::Interrupted& interrupted) {
@@ -108,6 +157,7 @@ ExitCode run(const MeasureOptions& options) {
   }
   log.finish();
   context.write_trace(log.rows());
+  fmt::print(stderr, "{}", outlier_summary(log.rows()));
   return code;
 }
 

@@ -17,22 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-/// Beside this program once installed, and in its own folder of Bazel's output before that.
-std::string worker_for(Transport transport) {
-  const std::string backend(is_socket(transport) ? "socket" : name_of(transport));
-  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {here, here.parent_path() / "hw" / backend}) {
-    if (const fs::path path = folder / ("wiretwin-" + backend); fs::exists(path)) {
-      return path.string();
-    }
-  }
-  const std::string_view package =
-      transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
-  throw HostError(fmt::format(
-      "wiretwin-{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin",
-      backend, is_socket(transport) ? "libboost-dev" : package));
-}
-
 std::vector<std::string> command_for(const Endpoint& endpoint, Transport transport) {
   std::vector<std::string> command = endpoint.launcher();
   command.push_back(worker_for(transport));
@@ -63,6 +47,21 @@ Row failed_row(Cell cell, const RunFailure& failure) {
 }
 
 }  // namespace
+
+std::string worker_for(Transport transport) {
+  const std::string backend(is_socket(transport) ? "socket" : name_of(transport));
+  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {here, here.parent_path() / "hw" / backend}) {
+    if (const fs::path path = folder / ("wiretwin-" + backend); fs::exists(path)) {
+      return path.string();
+    }
+  }
+  const std::string_view package =
+      transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
+  throw HostError(fmt::format(
+      "wiretwin-{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin",
+      backend, is_socket(transport) ? "libboost-dev" : package));
+}
 
 void Hardware::check(const Setup& setup) const {
   jobs_for(setup, options_.endpoints, machine_);

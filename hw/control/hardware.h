@@ -18,6 +18,10 @@ struct HardwareOptions {
   bool check_payload = false;
 };
 
+/// That transport's program: beside this one once installed, and in its own folder of Bazel's
+/// output before that. Throws HostError if it is not built.
+std::string worker_for(Transport transport);
+
 /// Runs one cell at a time.
 class Hardware final : public Backend {
  public:

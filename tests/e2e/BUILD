@@ -24,6 +24,24 @@ sh_test(
     deps = [":checks"],
 )
 
+[
+    sh_test(
+        name = name,
+        srcs = [name + ".sh"],
+        data = [
+            "//cli:wiretwin",
+            "//tests/hw:veth.sh",
+        ],
+        # It makes namespaces of its own.
+        tags = ["no-sandbox"],
+        deps = [":checks"],
+    )
+    for name in [
+        "campaign_test",
+        "doctor_test",
+    ]
+]
+
 sh_test(
     name = "bazelw_test",
     srcs = ["bazelw_test.sh"],

@@ -6,6 +6,7 @@ cc_library(
     srcs = ["tree.cc"],
     hdrs = ["tree.h"],
     copts = ["-O0"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//tests/support",
         "//third_party:fmt",

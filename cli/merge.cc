@@ -1,0 +1,56 @@
+#include "analysis/campaign/merge.h"
+
+#include <fmt/format.h>
+
+#include "analysis/outliers.h"
+#include "cli/commands.h"
+#include "cli/context.h"
+
+namespace wiretwin::cli {
+namespace {
+
+struct Options : RowOptions {
+  MergeOptions merge;
+  std::string newer;
+};
+
+void declare(Arguments& arguments, Options& options) {
+  arguments.file("OLDER", options.merge.older_name, "The campaign so far");
+  arguments.file("NEWER", options.newer, "A later run of some cells; --set applies only to it");
+  arguments.settings(options);
+  arguments.output(options);
+  arguments.text("--date", "DATE", options.merge.date,
+                 "For older figures that have none; by default the one in OLDER's name");
+  arguments.text("--changed", "CELLS", options.merge.changed,
+                 "Older figures that are stale: all, or such as 'transport=roce,dpdk'");
+  arguments.flag("--same-set-up", options.merge.same_set_up,
+                 "Take other links and versions for more cells, not for a change");
+}
+
+ExitCode run(const Options& options) {
+  Context context(options);
+  if (context.format() == Format::table &&
+      (is_same_file(options.merge.older_name, options.output) ||
+       is_same_file(options.newer, options.output))) {
+    throw InputError(
+        "-o would replace rows with a table, which cannot be read back; add --format csv");
+  }
+  Context as_recorded{RowOptions{}};
+  const Plan older = as_recorded.plan_results_only(options.merge.older_name);
+  const Merged merged = merge(older, context.plan_results_only(options.newer), options.merge);
+  context.write(merged.rows);
+  fmt::print(stderr, "\n{}{}", merged.summary, outlier_summary(merged.rows));
+  return ExitCode::fine;
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {{.name = "merge",
+           .summary = "Bring a campaign up to date with a later run of some cells",
+           .example = "campaign.csv today.csv -o campaign.csv"},
+          declare,
+          run};
+}
+
+}  // namespace wiretwin::cli

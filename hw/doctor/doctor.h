@@ -1,0 +1,43 @@
+// What a host can run, and what will slow it.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hw/doctor/host_state.h"
+#include "model/backend.h"
+#include "model/catalog.h"
+#include "model/row_writer.h"
+
+namespace wiretwin::hw {
+
+/// `missing` is a backend that cannot run; `harmless` looks like a fault and is none.
+enum class Level { ok, harmless, note, warning, missing };
+
+/// What the simulator gains from a fix, with all else as the host has it.
+struct Cost {
+  Rate gain;
+  std::string basis;  ///< The cell, and its rate before and after.
+};
+
+struct Finding {
+  Level level{};
+  std::string check;
+  std::string subject;
+  std::string text;
+  std::string fix;
+  std::optional<Cost> cost;
+};
+
+/// Throws HostError if that transport's worker is not installed.
+using WorkerCheck = std::function<void(Transport)>;
+
+/// The backends first, and then each check. `model` prices the findings.
+std::vector<Finding> examine(const HostState& host, Catalog& catalog, const Backend& model,
+                             const WorkerCheck& check_worker);
+
+std::string format_findings(std::span<const Finding> findings, Format format);
+
+}  // namespace wiretwin::hw

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# `doctor` as a user runs it, on a made-up machine and inside namespaces of its own.
+# shellcheck source=tests/hw/veth.sh
+source tests/hw/veth.sh
+enter_own_namespaces "$@"
+# shellcheck source=tests/e2e/checks.sh
+source tests/e2e/checks.sh
+
+# put FOLDER NAME=TEXT...
+put() {
+  local file
+  mkdir -p "$1"
+  for file in "${@:2}"; do echo "${file#*=}" >"$1/${file%%=*}"; done
+}
+
+# Four cores, and a 100G NIC that has trained at a quarter of its lanes.
+put copy/sys/devices/system/cpu online=0-3
+for core in 0 1 2 3; do
+  put copy/sys/devices/system/cpu/cpu$core/topology core_id=$core core_cpus=$((1 << core)) \
+    physical_package_id=0 package_cpus=f
+done
+nic=copy/sys/bus/pci/devices/0000:41:00.0
+put $nic class=0x020000 vendor=0x15b3 {current,max}_link_speed="16.0 GT/s PCIe" \
+  current_link_width=4 max_link_width=16
+put $nic/net/ens1 flags=0x1003 carrier=1 speed=100000 mtu=9000
+mkdir -p copy/sys/class/net
+ln -s "$PWD/$nic/net/ens1" copy/sys/class/net/
+listing() { find copy -printf '%p %s %T@\n' | sort; }
+listing >before
+
+exits 0 wiretwin doctor --root copy
+holds out "The link is Gen4 x4, not Gen4 x16"
+holds out "Alike, and in one cluster"
+holds out "Cost: "
+holds out "Fix: Reseat the card"
+exits 0 wiretwin doctor --root copy -o findings.csv
+holds findings.csv "ok,backend,tcp,,"
+holds findings.csv "missing,backend,roce,,"
+grep -Eq '^warning,pcie,0000:41:00.0,[34][0-9]\.[0-9],' findings.csv || fail "no cost near 40 Gb/s"
+exits 0 wiretwin doctor --root copy --format jsonl
+holds out '{"level":"ok","check":"mtu","subject":"ens1","cost_gbps":null,'
+
+# The description serves as a platform.
+exits 0 wiretwin doctor --root copy --describe -o mine.yaml
+exits 0 wiretwin predict --set platform=mine.yaml --set transport=roce --format csv
+column_is out pcie_lanes 4
+column_is out link_gbps 100
+listing | cmp before - || fail "doctor changed what it examined"
+
+exits 2 wiretwin doctor --root nowhere
+holds err "nowhere: expected a copy"
+exits 2 wiretwin doctor --root copy --describe --format csv
+
+# Without the workers beside it, no backend can run.
+mkdir alone
+cp "$project/cli/wiretwin" alone/
+exits 0 alone/wiretwin doctor --root copy --format csv
+holds out "missing,backend,tcp,,Its worker is not built."
+
+# With no root it examines this machine, as this namespace shows it.
+echo "4096 4096 65536" >/proc/sys/net/ipv4/tcp_wmem
+exits 0 wiretwin doctor
+holds out "net.ipv4.tcp_wmem grants a tcp socket at most 65536 B"
+exits 0 wiretwin doctor --describe
+holds out "version: 1"

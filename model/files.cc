@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -10,6 +11,7 @@
 #include <system_error>
 
 #include "model/error.h"
+#include "model/text.h"
 
 namespace wiretwin {
 namespace {
@@ -43,6 +45,18 @@ void replace_file(const fs::path& path, std::string_view text) {
   }
 }
 
+/// Drops a Markdown fence around the whole text. Its lines stay, so that the others keep their
+/// numbers.
+void remove_fence(std::string& text) {
+  constexpr std::string_view kFence = "```";
+  const std::string_view body = trimmed(text);
+  const std::size_t first_line = body.find('\n');
+  if (body.starts_with(kFence) && body.ends_with(kFence) && first_line != std::string_view::npos) {
+    text.erase(text.rfind(kFence));
+    text.erase(text.find(kFence), first_line);
+  }
+}
+
 }  // namespace
 
 TextFile read_text_file(const std::string& path, Bytes limit) {
@@ -73,6 +87,10 @@ TextFile read_text_file(const std::string& path, Bytes limit) {
   if (file.text.starts_with(kByteOrderMark)) {
     file.text.erase(0, kByteOrderMark.size());
   }
+  if (file.text.find('\n') == std::string::npos) {
+    std::ranges::replace(file.text, '\r', '\n');
+  }
+  remove_fence(file.text);
   return file;
 }
 

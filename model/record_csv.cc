@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <set>
 
@@ -22,12 +23,14 @@ using Fields = std::vector<std::string>;
 bool is_number(std::string_view text) {
   double number = 0;
   const char* const last = std::to_address(text.end());
-  return !text.empty() && std::from_chars(std::to_address(text.begin()), last, number).ptr == last;
+  return !text.empty() &&
+         std::from_chars(std::to_address(text.begin()), last, number).ptr == last &&
+         std::isfinite(number);
 }
 
 /// Text that already starts with marks before such a sign gets one more, so that all reads back.
 bool needs_text_mark(std::string_view text) {
-  const std::size_t start = text.find_first_not_of("' \t\r");
+  const std::size_t start = text.find_first_not_of("' \t\r\n");
   return start != std::string_view::npos &&
          std::string_view("=+-@").find(text[start]) != std::string_view::npos && !is_number(text);
 }

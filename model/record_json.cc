@@ -49,8 +49,13 @@ void read_json_lines(const TextFile& file, const RecordSink& sink) {
   Record record{.where = {file.name}};
   for (std::string line; std::getline(lines, line);) {
     ++record.where.line;
-    if (trimmed(line).empty()) {
+    const std::string_view text = trimmed(line);
+    if (text.empty() || text.starts_with('#') || text.starts_with("//")) {
       continue;
+    }
+    if (text.starts_with('[')) {
+      throw InputError(record.where,
+                       "this is a JSON array, not JSON Lines; `jq -c '.[]'` converts it");
     }
     const Json object = parse_line(line, record.where);
     record.fields.clear();

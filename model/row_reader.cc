@@ -14,11 +14,27 @@
 namespace wiretwin {
 namespace {
 
+/// JSON Lines could name new ones in every row, and each would widen all the rows written.
+constexpr std::size_t kMostUnknownColumns = 512;
+
 std::string extension_of(const TextFile& file) {
   return lower_case(std::filesystem::path(file.name).extension().string());
 }
 
-bool is_json(const TextFile& file) { return trimmed(file.text).starts_with('{'); }
+/// An array counts, so that its refusal can name it.
+bool is_json(const TextFile& file) {
+  std::string_view text = trimmed(file.text);
+  if (text.starts_with('[')) {
+    return trimmed(text.substr(1)).starts_with('{');
+  }
+  if (text.starts_with('{')) {
+    return true;
+  }
+  while (text.starts_with('#') || text.starts_with("//")) {
+    text = trimmed(text.substr(std::min(text.find('\n'), text.size())));
+  }
+  return text.starts_with("{\"");
+}
 
 /// The domain of one of wiretwin's columns, or null.
 const Domain* domain_of(const std::string& name) {
@@ -63,6 +79,10 @@ class RowBuilder {
     if (!has_column) {
       throw InputError(record.where, "no known column; expected some such as transport and gbps");
     }
+    if (unknown_names_.size() > kMostUnknownColumns) {
+      throw InputError(record.where, fmt::format("more than the limit of {} unknown columns",
+                                                 kMostUnknownColumns));
+    }
     results_.rows.push_back(std::move(row));
     results_.places.push_back(record.where);
   }
@@ -71,8 +91,8 @@ class RowBuilder {
     if (results_.rows.empty()) {
       throw InputError({file.name}, "the file has no rows");
     }
-    if (doubtful_comma_ && !has_decimal_commas_) {
-      throw InputError(*doubtful_comma_);
+    if (const auto& doubt = has_decimal_commas_ ? doubtful_point_ : doubtful_comma_) {
+      throw InputError(*doubt);
     }
     for (const std::string& name : unknown_names_) {
       const auto near = nearest_name(name, names_in(settings()));
@@ -111,8 +131,10 @@ class RowBuilder {
         (domain->is_numeric() && find_variable(name) == nullptr && means_unknown(text))) {
       return true;
     }
+    const bool may_be_decimal =
+        domain->kind == Domain::Kind::real || (domain->is_numeric() && !looks_like_thousands(text));
     const Value value = domain->parse(
-        name, domain->is_numeric() ? with_decimal_point(name, text, where) : std::string(text));
+        name, may_be_decimal ? with_decimal_point(name, text, where) : std::string(text));
     if (const Variable* variable = find_variable(name)) {
       variable->write(row.cell, value);
     } else if (const auto* column = find_named(outcome_columns(), name)) {
@@ -126,9 +148,9 @@ class RowBuilder {
   }
 
   void keep_extra(const ExtraColumn& field, std::size_t index, Row& row) {
-    if (!field.name.empty()) {
-      unknown_names_.insert(field.name);
-      row.extras.push_back(field);
+    if (const std::string name(trimmed(field.name)); !name.empty()) {
+      unknown_names_.insert(name);
+      row.extras.push_back({name, field.text, field.is_json});
     } else if (!field.text.empty()) {
       row.extras.push_back({fmt::format("column_{}", index + 1), field.text, field.is_json});
     }
@@ -145,21 +167,22 @@ class RowBuilder {
     }
   }
 
-  /// `98,8` is a decimal. `1,011` is one only if the file has others that leave no doubt.
+  /// `98,8` is a decimal. `1,011` is one only if the file has others that leave no doubt, and
+  /// then it is `1.011` that may mean a thousand.
   std::string with_decimal_point(const std::string& name, std::string_view text,
                                  const Location& where) {
     std::string number(text);
-    if (!has_one_comma(text)) {
-      return number;
-    }
+    const bool has_comma = has_one_comma(text);
     if (!looks_like_thousands(text)) {
-      has_decimal_commas_ = true;
-    } else if (!doubtful_comma_) {
-      doubtful_comma_ = fmt::format(
-          "{}: {}: {} is ambiguous: write a decimal with a point, and no thousands separator",
+      has_decimal_commas_ |= has_comma;
+    } else if (auto& doubt = has_comma ? doubtful_comma_ : doubtful_point_; !doubt) {
+      doubt = fmt::format(
+          "{}: {}: {} is ambiguous: write every decimal with a point, and no thousands separator",
           where.text(), name, in_quotes(text));
     }
-    std::ranges::replace(number, ',', '.');
+    if (has_comma) {
+      std::ranges::replace(number, ',', '.');
+    }
     return number;
   }
 
@@ -168,6 +191,7 @@ class RowBuilder {
   std::set<std::string> unknown_names_;
   bool has_decimal_commas_ = false;
   std::optional<std::string> doubtful_comma_;
+  std::optional<std::string> doubtful_point_;
 };
 
 }  // namespace

@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <vector>
 
 #include "model/record.h"
+#include "model/text.h"
 #include "model/variable.h"
 
 namespace wiretwin {
@@ -25,10 +27,10 @@ class Layout {
                             [](const Row& row) { return row.judgement.verdict.has_value(); })) {
       judgement_ = judgement_columns();
     }
-    std::set<std::string_view> seen;
+    // Names that a reader takes for the same share a column.
     for (const Row& row : rows) {
       for (const ExtraColumn& extra : row.extras) {
-        if (seen.insert(extra.name).second) {
+        if (extra_places_.emplace(canonical_name(extra.name), extra_names_.size()).second) {
           extra_names_.push_back(extra.name);
         }
       }
@@ -57,9 +59,14 @@ class Layout {
     for (const auto& column : diagnosis_) {
       add(column, row.diagnosis ? column.get(*row.diagnosis) : Value{});
     }
+    const std::size_t first_extra = all.size();
     for (const std::string& name : extra_names_) {
-      const ExtraColumn* const extra = find_named(row.extras, name);
-      all.push_back(extra != nullptr ? *extra : ExtraColumn{name});
+      all.push_back({name});
+    }
+    for (const ExtraColumn& extra : row.extras) {
+      ExtraColumn& field = all[first_extra + extra_places_.at(canonical_name(extra.name))];
+      field.text = extra.text;
+      field.is_json = extra.is_json;
     }
     return all;
   }
@@ -69,6 +76,7 @@ class Layout {
   std::span<const Field<Judgement>> judgement_;
   std::span<const Field<Diagnosis>> diagnosis_;
   std::vector<std::string> extra_names_;
+  std::map<std::string, std::size_t> extra_places_;  ///< In `extra_names_`, by canonical name.
 };
 
 template <class Encode>

@@ -148,6 +148,17 @@ class TreeBuilder final : public YAML::EventHandler {
   Count nodes_ = 0;
 };
 
+/// Text copied from a web page has no-break spaces, which YAML takes for letters.
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find(kNoBreakSpace)) != std::string_view::npos;) {
+    plain.append(text.substr(0, at)).append(" ");
+    text.remove_prefix(at + kNoBreakSpace.size());
+  }
+  return plain.append(text);
+}
+
 void take_version(YamlNode& root) {
   const YamlNode* const version = root.find("version");
   if (version != nullptr && version->scalar() != std::to_string(kFileVersion)) {
@@ -178,7 +189,7 @@ YamlNode read_yaml(const TextFile& file) {
   }
   TreeBuilder builder(file.name);
   try {
-    std::istringstream stream(file.text);
+    std::istringstream stream(with_plain_spaces(file.text));
     YAML::Parser parser(stream);
     // Bounded, because yaml-cpp finds empty documents for ever after a stray comma.
     for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {

@@ -60,6 +60,8 @@ TEST_CASE("text never becomes a formula, and reads back unchanged") {
   }
   CHECK(csv_field("=1+1") == "'=1+1");
   CHECK(csv_field("-1.5") == "-1.5");
+  CHECK(csv_field("-inf") == "'-inf");
+  CHECK(csv_field("\n=1") == "\"'\n=1\"");
 }
 
 TEST_CASE("a file as people save it gives the same rows") {
@@ -82,6 +84,35 @@ TEST_CASE("a file as people save it gives the same rows") {
   CHECK(read_text_file(marked, kResultsSizeLimit).text == "gbps\n1\n");
 }
 
+TEST_CASE("old Mac line ends, fences, comments and no-break spaces change nothing") {
+  const auto payload_in = [](const std::string& text) {
+    const TextFile file = read_text_file(scratch_file("saved", text), kResultsSizeLimit);
+    return Cells().plan_of(file).rows.back().cell.payload.count();
+  };
+  for (const char* saved : {
+           "mtu: 1500\rpayload_bytes: 77\r",
+           "```yaml\r\npayload_bytes: 77\r\n```\r\n",
+           "cells:\n\u00a0\u00a0- payload_bytes:\u00a077\n",
+           "\n```\ngbps,payload_bytes\n1,77\n```",
+           "{\"gbps\":1}\r{\"payload_bytes\":77}\r",
+           "# July\n// by me\n{\"payload_bytes\":77}\n",
+       }) {
+    CAPTURE(saved);
+    CHECK(payload_in(saved) == 77);
+  }
+}
+
+TEST_CASE("unknown columns that differ only in case are one, and their number is limited") {
+  const std::string csv = as_csv("{\"gbps\":1,\"Rack\":\"a\"}\n{\"gbps\":2,\" rack\":\"b\"}\n");
+  CHECK_HOLDS(csv, ",note,Rack\n");
+  CHECK(rows_of(csv).back().extras.at(0).text == "b");
+  std::string lines;
+  for (int i = 0; i < 600; ++i) {
+    lines += R"({"gbps":1,"key)" + std::to_string(i) + "\":1}\n";
+  }
+  CHECK_HOLDS(refusal([&] { rows_of(lines); }), "r.csv:513: more than the limit of 512");
+}
+
 TEST_CASE("a broken or ambiguous file is refused, with its line") {
   const auto cases = std::to_array<std::pair<const char*, const char*>>({
       {"", "r.csv: the file has no rows"},
@@ -95,6 +126,9 @@ TEST_CASE("a broken or ambiguous file is refused, with its line") {
       {"gbps,note\n1,\"open\n2,x\n", "r.csv:2: a quote opens here and never closes"},
       {"mtu;gbps\n1500;1,011\n", "r.csv:2: gbps: '1,011' is ambiguous"},
       {"mtu;gbps\n1.500;1,5\n", "mtu: '1.500' is ambiguous"},
+      {"mtu;gbps\n1,500;1,5\n", "mtu: '1,500' is ambiguous"},
+      {"pps;gbps\n186.157;97,6\n", "r.csv:2: pps: '186.157' is ambiguous"},
+      {"[\n  {\"gbps\": 1}\n]\n", "r.csv:1: this is a JSON array"},
       {"schema_version,gbps\n2,1\n", "reads version 1"},
       {"status\nmesured\n", "did you mean 'measured'?"},
       {"{\"gbps\":1}\n{\"gbps\":", "r.csv:2: not valid JSON Lines"},

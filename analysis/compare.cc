@@ -54,6 +54,23 @@ Judgement unchecked(std::string reason) {
   return {.verdict = Verdict::unchecked, .reason = std::move(reason)};
 }
 
+Judgement without_a_rate(const Row& row) {
+  const Cell& cell = row.cell;
+  if (row.outcome.has_failed()) {
+    return unchecked("the run failed");
+  }
+  if (cell.collective == Collective::none) {
+    return unchecked("no gbps figure");
+  }
+  // Bus bandwidth is what each rank must receive, which is over its cable if it has a host to
+  // itself.
+  if (cell.hosts == cell.ranks && row.outcome.busbw_gbps > cell.link.in_gbps() * kCeilingMargin) {
+    return {.verdict = Verdict::impossible,
+            .reason = "busbw_gbps is more than a host's cable carries; check link_gbps and hosts"};
+  }
+  return unchecked("the simulator has no collectives");
+}
+
 Judgement against_model(double measured, double spread, const Prediction* prediction,
                         std::optional<double> tolerance_pct) {
   if (prediction == nullptr) {
@@ -158,7 +175,7 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row& row = rows[i];
     if (!row.outcome.gbps) {
-      row.judgement = unchecked(row.outcome.has_failed() ? "the run failed" : "no gbps figure");
+      row.judgement = without_a_rate(row);
       continue;
     }
     const double gbps = *row.outcome.gbps;

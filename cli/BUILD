@@ -28,6 +28,7 @@ cc_library(
         "//analysis",
         "//analysis/campaign",
         "//analysis/explain",
+        "//analysis/import",
         "//hw/control",
         "//hw/doctor",
         "//hw/host",

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "analysis/import/import.h"
 #include "cli/progress_bar.h"
 #include "hw/host/this_machine.h"
 #include "model/text.h"
@@ -61,7 +62,7 @@ const Backend& Context::searching(const Backend& trials, const std::string& allo
 Plan Context::plan(const std::string& path) {
   return with_warnings_shown(
       path.empty() ? plan_scenario({}, overrides_, catalog_)
-                   : plan_file(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
+                   : plan_any_file(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
 }
 
 Plan Context::plan_run(const ScenarioOptions& options) {
@@ -84,11 +85,8 @@ void Context::write_trace(std::span<const Row> rows) const {
 }
 
 Plan Context::plan_results_only(const std::string& path) {
-  const TextFile file = read_text_file(path, kResultsSizeLimit);
-  if (!is_results_file(file)) {
-    throw InputError({file.name}, "expected results, as CSV with a header or as JSON Lines");
-  }
-  return with_warnings_shown(plan_results(read_results(file), overrides_, catalog_));
+  return with_warnings_shown(
+      plan_any_results(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
 }
 
 std::optional<double> tolerance_of(const std::string& flag) {

@@ -149,6 +149,8 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
   if (judged) {
     return {
         outcome("gbps"),
+        outcome("time_us"),
+        outcome("busbw_gbps"),
         judgement("predicted_gbps"),
         predicted_interval(rows),
         judgement("error_pct"),
@@ -159,11 +161,17 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
         judgement("verdict"),
         judgement("predicted_bottleneck")};
   }
-  return {outcome("gbps"),           outcome("gbps_low"),
-          outcome("gbps_high"),      outcome("pps"),
-          outcome("loss_pct"),       outcome("latency_p50_us"),
-          outcome("latency_p99_us"), outcome("time_us"),
-          outcome("gpu_pct"),        outcome("compute_hidden_pct"),
+  return {outcome("gbps"),
+          outcome("gbps_low"),
+          outcome("gbps_high"),
+          outcome("pps"),
+          outcome("loss_pct"),
+          outcome("latency_p50_us"),
+          outcome("latency_p99_us"),
+          outcome("time_us"),
+          outcome("busbw_gbps"),
+          outcome("gpu_pct"),
+          outcome("compute_hidden_pct"),
           outcome("bottleneck")};
 }
 

@@ -62,3 +62,13 @@ sh_test(
     ],
     deps = [":checks"],
 )
+
+sh_test(
+    name = "import_test",
+    srcs = ["import_test.sh"],
+    data = [
+        "//cli:wiretwin",
+        "//tests/import:corpus",
+    ],
+    deps = [":checks"],
+)

@@ -1,0 +1,180 @@
+// Turns iperf3's runs into rows.
+#include "analysis/import/iperf3.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/import/paste.h"
+#include "model/text.h"
+
+namespace wiretwin::importing {
+namespace {
+
+constexpr auto kMarks = std::to_array<std::string_view>(
+    {"its/sec", "Bytes/sec", "iperf3: ", "Connecting to host ", "Accepted connection from "});
+constexpr double kDefaultTcpBlock = 131072;
+/// IPv4 and TCP with timestamps.
+constexpr double kTcpHeaders = 52;
+constexpr double kFirstThreadedMinor = 16;
+
+/// The mean over the directions that have that figure.
+Figure mean_of(const std::vector<Iperf3Flow>& flows, Figure Iperf3Flow::* member) {
+  double sum = 0;
+  double count = 0;
+  for (const Iperf3Flow& flow : flows) {
+    sum += (flow.*member).value_or(0);
+    count += (flow.*member) ? 1 : 0;
+  }
+  return count > 0 ? Figure(sum / count) : std::nullopt;
+}
+
+Figure tidied(Figure figure) { return figure ? Figure(tidy(*figure)) : std::nullopt; }
+
+/// Totals have three digits, so a usual size that fits them is likelier than their quotient.
+double likely_datagram(double quotient) {
+  constexpr auto kUsual = std::to_array<double>(
+      {64, 128, 256, 512, 1000, 1024, 1200, 1400, 1448, 1460, 1472, 8000, 8192, 8948, 8972, 32768});
+  const double usual =
+      std::ranges::min(kUsual, {}, [&](double size) { return std::abs(size - quotient); });
+  return std::abs(usual - quotient) <= 0.005 * usual ? usual : std::round(quotient);
+}
+
+void reveal_path(const Iperf3Run& run, Reading& reading) {
+  const std::string& remote = run.remote_host;
+  if (!remote.empty() && (remote == run.local_host || remote.starts_with("127.") ||
+                          remote == "::1" || remote == "localhost")) {
+    reading.reveal("hosts", 1.0);
+    reading.remarks.emplace_back("both ends have one address, so the traffic passed no NIC");
+  } else {
+    reading.guess("hosts", 2.0);
+  }
+  if (is_measured(run.path_mtu)) {
+    reading.reveal("mtu", value_of(run.path_mtu));
+  }
+  // Left to itself, it makes datagrams as large as a TCP segment.
+  const double segment = is_measured(run.segment_bytes)
+                             ? run.segment_bytes.value_or(0)
+                             : static_cast<double>(reading.row.cell.payload.count());
+  for (const double mtu : {1500.0, 9000.0}) {
+    if (segment < mtu && segment >= mtu - kTcpHeaders - 20) {
+      reading.guess("mtu", mtu);
+    }
+  }
+  if (run.segment_bytes >= 536) {
+    reading.guess("mtu", std::min(segment + kTcpHeaders, 65536.0));
+  }
+}
+
+void reveal_traffic(const Iperf3Run& run, Reading& reading) {
+  const bool is_udp = run.protocol == "udp";
+  if (!run.protocol.empty()) {
+    reading.reveal("transport", run.protocol);
+  }
+  reading.reveal("payload_bytes", value_of(run.block_bytes));
+  if (is_udp && is_measured(run.bytes_per_datagram)) {
+    reading.guess("payload_bytes", likely_datagram(run.bytes_per_datagram.value_or(0)));
+  }
+  reading.guess("payload_bytes", is_udp ? 1448 : kDefaultTcpBlock);
+  reading.reveal("pairs", value_of(run.streams));
+  reading.reveal("direction", run.flows.size() > 1 ? "both" : "one-way");
+  if (is_measured(run.seconds)) {
+    reading.reveal("duration_s", nominal_seconds(run.seconds.value_or(0)));
+  }
+  if (run.target_bps) {
+    reading.reveal("target_gbps", tidy(*run.target_bps * run.streams.value_or(1) / 1e9));
+  } else if (is_udp) {
+    // UDP is paced unless told otherwise, and what was sent shows how.
+    const Figure sent = mean_of(run.flows, &Iperf3Flow::sent_gbps);
+    const double rate = sent.value_or(mean_of(run.flows, &Iperf3Flow::received_gbps).value_or(0));
+    reading.guess("target_gbps", rate >= 1e-4 ? Value{tidy(rate)} : Value{});
+  }
+  if (run.buffer_bytes >= 2304) {
+    reading.reveal("socket_buffer_bytes", value_of(run.buffer_bytes));
+  }
+}
+
+void report_figures(const Iperf3Run& run, Reading& reading) {
+  const Figure sent = tidied(mean_of(run.flows, &Iperf3Flow::sent_gbps));
+  const Figure received = tidied(mean_of(run.flows, &Iperf3Flow::received_gbps));
+  const bool is_udp = run.protocol == "udp";
+  reading.report("tx_gbps", sent);
+  reading.report("gbps", received || is_udp ? received : sent);
+  if (!received) {
+    reading.remarks.emplace_back(is_udp
+                                     ? "only the sender's side is here, so what arrived is unknown"
+                                     : "only the sender's side is here, so gbps is the rate sent");
+  }
+  const Figure datagrams = mean_of(run.flows, &Iperf3Flow::datagrams);
+  const Figure lost = mean_of(run.flows, &Iperf3Flow::lost);
+  if (received && lost && datagrams && *datagrams > 0) {
+    const double arrived = *datagrams - std::clamp(*lost, 0.0, *datagrams);
+    reading.report("packets", std::round(arrived));
+    reading.report("loss_pct", tidy(100 * (*datagrams - arrived) / *datagrams));
+    reading.report("pps", run.seconds ? Figure(tidy(arrived / *run.seconds)) : std::nullopt);
+  }
+  if (const Figure again = mean_of(run.flows, &Iperf3Flow::retransmits); again >= 0) {
+    reading.report("retries", again.value_or(0) * static_cast<double>(run.flows.size()));
+  }
+  reading.report("cpu_tx_pct", tidied(run.sender_cpu_pct));
+  reading.report("cpu_rx_pct", tidied(run.receiver_cpu_pct));
+}
+
+std::string cause_of_failure(const Iperf3Run& run) {
+  if (!run.error.empty()) {
+    return run.error;
+  }
+  if (run.flows.empty()) {
+    return "iperf3 printed no summary: the run or its output was cut off";
+  }
+  for (const Iperf3Flow& flow : run.flows) {
+    const Figure rate = flow.received_gbps ? flow.received_gbps : flow.sent_gbps;
+    if (!is_measured(rate)) {
+      return fmt::format("iperf3 printed {} for the rate {}: the run was interrupted or blocked",
+                         rate.value_or(0), flow.received_gbps ? "received" : "sent");
+    }
+  }
+  return {};
+}
+
+Reading reading_of(const Iperf3Run& run) {
+  Reading reading("iperf3", "iperf3");
+  reveal_traffic(run, reading);
+  reveal_path(run, reading);
+  reading.row.outcome.date = run.date;
+  if (!run.version.empty()) {
+    reading.row.outcome.versions = "iperf " + printable(run.version.substr(0, 16));
+  }
+  if (const std::string cause = cause_of_failure(run); !cause.empty()) {
+    reading.fail(cause);
+    return reading;
+  }
+  report_figures(run, reading);
+  const Figure minor = leading_number(first_word(after(run.version, "3.")));
+  if (minor && *minor < kFirstThreadedMinor && (run.streams > 1 || run.flows.size() > 1)) {
+    reading.remarks.emplace_back(
+        "before 3.16 iperf3 ran all streams on one thread, but the profile gives each its own");
+  }
+  return reading;
+}
+
+}  // namespace
+
+bool shows_iperf3(std::string_view text) {
+  return contains_any(text, kMarks) || shows_iperf3_json(text);
+}
+
+void read_iperf3(std::string_view text, Findings& findings) {
+  const auto add = [&](const std::vector<Iperf3Run>& runs) {
+    for (const Iperf3Run& run : runs) {
+      findings.try_add(run.line, [&] { return reading_of(run); });
+    }
+    return !runs.empty();
+  };
+  const bool has_json = add(iperf3_json_runs(text, findings));
+  add(iperf3_text_runs(text, has_json, findings));
+}
+
+}  // namespace wiretwin::importing

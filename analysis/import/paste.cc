@@ -1,0 +1,182 @@
+#include "analysis/import/paste.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "model/text.h"
+
+namespace wiretwin::importing {
+namespace {
+
+constexpr char kEscape = '\x1b';
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+/// No tool prints a line with more, and a wrong file should not cost memory.
+constexpr std::size_t kMostWords = 4096;
+
+/// The length of the escape sequence that `text` starts with, as ECMA-48 defines them.
+std::size_t escape_length(std::string_view text) {
+  const auto end_at = [&](std::size_t from, auto is_last) {
+    std::size_t end = from;
+    while (end < text.size() && text[end] != '\n' && !is_last(text[end])) {
+      ++end;
+    }
+    return end < text.size() && text[end] != '\n' ? end + 1 : end;
+  };
+  if (text.starts_with("\x1b[")) {
+    return end_at(2, [](char c) { return c >= '@' && c <= '~'; });
+  }
+  if (text.starts_with("\x1b]")) {
+    const std::size_t end = end_at(2, [](char c) { return c == '\a' || c == kEscape; });
+    return text[end - 1] == kEscape ? end - 1 : end;
+  }
+  return end_at(1, [](char c) { return c >= '0' && c <= '~'; });
+}
+
+std::string_view without_prefix(std::string_view line) {
+  constexpr std::string_view kRankTag = "]<stdout>:";
+  line = trimmed(line);
+  while (line.starts_with("> ") || line.starts_with("^C")) {
+    line = trimmed(line.substr(2));
+  }
+  return line.starts_with('[') && contains(line, kRankTag) ? after(line, kRankTag) : line;
+}
+
+}  // namespace
+
+std::string plain_text(std::string_view paste) {
+  std::string text;
+  text.reserve(paste.size());
+  while (!paste.empty()) {
+    const auto* const special = std::ranges::find_if(
+        paste, [](char c) { return c == kEscape || c == '\r' || c == kNoBreakSpace.front(); });
+    auto length = static_cast<std::size_t>(special - paste.begin());
+    if (length > 0) {
+      text += paste.substr(0, length);
+    } else if (paste.front() == kEscape) {
+      length = escape_length(paste);
+    } else if (paste.front() == '\r') {
+      length = std::min(paste.find_first_not_of('\r'), paste.size());
+      text += paste.substr(length).starts_with('\n') ? "" : "\n";
+    } else {
+      const bool is_space = paste.starts_with(kNoBreakSpace);
+      length = is_space ? kNoBreakSpace.size() : 1;
+      text += is_space ? ' ' : paste.front();
+    }
+    paste.remove_prefix(length);
+  }
+  return text;
+}
+
+void for_each_line(std::string_view text, const std::function<void(const Line&)>& take) {
+  for (int number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    const Line line{without_prefix(text.substr(0, end)), number, end == text.size()};
+    if (!line.text.empty()) {
+      take(line);
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+Words words_of(std::string_view text, std::string_view separators) {
+  Words words;
+  std::size_t start = text.find_first_not_of(separators);
+  while (start != std::string_view::npos && words.size() < kMostWords) {
+    const std::size_t end = text.find_first_of(separators, start);
+    words.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool contains_any(std::string_view text, std::span<const std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+bool starts_with_any(std::string_view text, std::span<const std::string_view> starts) {
+  return std::ranges::any_of(starts,
+                             [&](std::string_view start) { return text.starts_with(start); });
+}
+
+std::string_view after(std::string_view text, std::string_view label) {
+  const std::size_t found = text.find(label);
+  return found == std::string_view::npos ? "" : trimmed(text.substr(found + label.size()));
+}
+
+std::string_view first_word(std::string_view text) {
+  return text.substr(0, text.find_first_of(" \t"));
+}
+
+std::optional<double> leading_number(std::string_view text) {
+  double number = 0;
+  const auto read =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
+  return read.ec == std::errc{} ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> number_of(std::string_view word) {
+  double number = 0;
+  const char* const last = std::to_address(word.end());
+  const auto read = std::from_chars(std::to_address(word.begin()), last, number);
+  return read.ec == std::errc{} && read.ptr == last ? std::optional(number) : std::nullopt;
+}
+
+bool is_digits(std::string_view word) {
+  return !word.empty() && std::ranges::all_of(word, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+std::optional<CommandLine> CommandLine::find(std::string_view line,
+                                             bool (*is_program)(std::string_view)) {
+  CommandLine command;
+  for (const std::string_view word : words_of(line, " \t'\"$")) {
+    if (command.empty()) {
+      const std::string_view name = word.substr(word.rfind('/') + 1);
+      command.program_ = is_program(name) ? name : "";
+    } else if (word.starts_with('|') || word == "&&" || word == ";") {
+      break;
+    } else {
+      command.arguments_.emplace_back(word);
+    }
+  }
+  return command.empty() ? std::nullopt : std::optional(command);
+}
+
+std::optional<std::string_view> CommandLine::value(std::string_view letter,
+                                                   std::string_view name) const {
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    const std::string_view word = arguments_[i];
+    if (word == letter || word == name) {
+      return i + 1 < arguments_.size() ? std::string_view(arguments_[i + 1]) : "";
+    }
+    if (word.starts_with(name) && word[name.size()] == '=') {
+      return word.substr(name.size() + 1);
+    }
+    if (!letter.empty() && word.starts_with(letter)) {
+      return word.substr(letter.size());
+    }
+  }
+  return std::nullopt;
+}
+
+bool CommandLine::has(std::string_view letter, std::string_view name) const {
+  return value(letter, name).has_value();
+}
+
+std::optional<double> CommandLine::number(std::string_view letter, std::string_view name,
+                                          double kilo) const {
+  const std::string text = lower_case(value(letter, name).value_or(""));
+  const std::optional<double> figure = leading_number(text);
+  const std::size_t suffix = text.find_first_not_of("0123456789.");
+  if (!figure || suffix == std::string::npos) {
+    return figure;
+  }
+  const std::size_t power = std::string_view("kmgt").find(text[suffix]);
+  return power == std::string_view::npos ? *figure : *figure * std::pow(kilo, power + 1);
+}
+
+}  // namespace wiretwin::importing

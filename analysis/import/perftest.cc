@@ -1,0 +1,217 @@
+// Turns perftest's runs into rows.
+#include "analysis/import/perftest.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "model/text.h"
+
+namespace wiretwin::importing {
+namespace {
+
+constexpr double kGbpsPerMebibyte = mebibytes(1).bits() / 1e9;
+/// Where `-a` stops.
+constexpr double kLargestSweptSize = 0x1p23;
+
+std::string_view parameter(const PerftestRun& run, std::string_view name) {
+  const auto found = run.parameters.find(name);
+  return found == run.parameters.end() ? "" : std::string_view(found->second);
+}
+
+/// What it printed, or else what was typed.
+Value setting(const PerftestRun& run, std::string_view name, std::string_view letter,
+              std::string_view flag) {
+  const Figure printed = leading_number(parameter(run, name));
+  return value_of(printed ? printed : run.command.number(letter, flag));
+}
+
+void reveal_operation(const PerftestRun& run, Reading& reading) {
+  const std::string& name = run.title.empty() ? run.command.program() : run.title;
+  if (name.empty()) {
+    reading.guess("roce_op", "write");
+    reading.guess("direction", "one-way");
+    return;
+  }
+  if (contains(name, "atomic")) {
+    throw SettingError("roce_op", "wiretwin has no atomic operations");
+  }
+  for (const char* operation : {"send", "write", "read"}) {
+    if (contains(name, operation)) {
+      reading.reveal("roce_op", operation);
+    }
+  }
+  const bool both = contains(name, "bidirectional") ||
+                    (run.title.empty() && run.command.has("-b", "--bidirectional"));
+  reading.reveal("direction", both ? "both" : "one-way");
+}
+
+void reveal_path(const PerftestRun& run, Reading& reading) {
+  const bool same_gid = run.gid_lines > 1 && run.gids.size() == 1;
+  const bool same_lid = run.gids.empty() && !run.local.empty() && !run.remote.empty() &&
+                        run.lids.size() == 1 && !run.lids.contains("0000");
+  if (same_gid || same_lid) {
+    reading.reveal("hosts", 1.0);
+    reading.remarks.emplace_back("both ends are one port, so the traffic crossed no cable");
+  } else {
+    reading.guess("hosts", 2.0);
+  }
+  // It prints RoCE's MTU, which several interface MTUs give. These are the usual ones.
+  const std::map<double, double> interface_mtus{
+      {256, 576}, {512, 700}, {1024, 1500}, {2048, 2200}, {4096, 9000}};
+  const auto mtu = interface_mtus.find(leading_number(parameter(run, "mtu")).value_or(0));
+  if (mtu != interface_mtus.end()) {
+    reading.guess("mtu", mtu->second);
+  }
+  if (parameter(run, "link type") == "ib") {
+    reading.remarks.emplace_back("the link is InfiniBand, which is taken for RoCE");
+  }
+  if (parameter(run, "device").starts_with("rxe")) {
+    reading.remarks.emplace_back("the device is Soft-RoCE, which no model of a NIC describes");
+  }
+  if (const std::string_view type = parameter(run, "connection type");
+      !type.empty() && type != "rc") {
+    reading.remarks.push_back(
+        fmt::format("the connection type is {}, and the model's is RC", in_quotes(type)));
+  }
+}
+
+Reading cell_of(const PerftestRun& run, Figure size) {
+  Reading reading("perftest", "perftest");
+  reading.reveal("transport", "roce");
+  reading.reveal("payload_bytes", value_of(size));
+  reading.reveal("pairs", setting(run, "number of qps", "-q", "--qp"));
+  reading.reveal("tx_depth", setting(run, "tx depth", "-t", "--tx-depth"));
+  reading.reveal("rx_depth", setting(run, "rx depth", "-r", "--rx-depth"));
+  reading.reveal("batch", setting(run, "post list", "-l", "--post_list"));
+  reading.reveal("duration_s", value_of(run.command.number("-D", "--duration")));
+  reveal_operation(run, reading);
+  reveal_path(run, reading);
+  if (run.command.has("", "--rate_limit")) {
+    reading.remarks.emplace_back("the run had --rate_limit; give its total as target_gbps");
+  }
+  return reading;
+}
+
+void fail_for(Figure figure, const PerftestResult& result, Reading& reading) {
+  reading.fail(fmt::format(
+      "perftest printed {} for its result{}{}", figure.value_or(0),
+      result.warning.empty() ? "" : ", after this warning on its clock: ", result.warning));
+}
+
+void report_bandwidth(const PerftestResult& result, double average, double mpps, Reading& reading) {
+  const double by_messages = mpps * result.size.value_or(0) * 8e-3;
+  bool in_mebibytes = result.unit.starts_with('m');
+  if (result.unit.empty()) {
+    // The units are 119 times apart, so the message rate tells which this is.
+    in_mebibytes = average > 10 * by_messages;
+  }
+  // Two decimals round a slow run of small messages to nothing.
+  const double gbps = average == 0 ? by_messages : average * (in_mebibytes ? kGbpsPerMebibyte : 1);
+  if (!is_measured(gbps)) {
+    fail_for(average, result, reading);
+    return;
+  }
+  const auto directions = static_cast<double>(reading.row.cell.directions());
+  reading.report("gbps", tidy(gbps / directions));
+  if (in_mebibytes) {
+    reading.remarks.emplace_back("perftest's MB/sec is MiB/s, so 1000 of them are 8.39 Gb/s");
+  }
+  if (directions > 1) {
+    reading.remarks.emplace_back("gbps is one direction's, half of what perftest printed");
+  }
+  if (!is_measured(mpps)) {
+    return;
+  }
+  const double pps = mpps * 1e6 / directions;
+  reading.report("pps", std::round(pps * 10) / 10);
+  // A timed run has no peak, and counts the messages of a whole number of seconds.
+  const double seconds = result.figure("n iterations").value_or(0) / pps;
+  if (result.figure("bw peak") == 0 && reading.row.cell.duration == Duration{} && seconds > 0.95 &&
+      seconds < 86400 && std::abs(seconds - std::round(seconds)) < 0.01 * seconds) {
+    reading.reveal("duration_s", std::round(seconds));
+  }
+}
+
+void report_latency(const PerftestResult& result, Reading& reading) {
+  const Figure median = result.figure("t typical");
+  const Figure main = median ? median : result.figure("t avg");
+  if (result.unit == "cycles") {
+    reading.fail("perftest timed it in CPU cycles; run it without -C");
+  } else if (!is_measured(main)) {
+    fail_for(main, result, reading);
+  } else if (median) {
+    const auto either = [&](std::string_view text_name, std::string_view json_name) {
+      return result.figure(text_name) ? result.figure(text_name) : result.figure(json_name);
+    };
+    reading.report("latency_p50_us", median);
+    reading.report("latency_p99_us", either("99% percentile", "percentile 99"));
+    reading.report("latency_p999_us", either("99.9% percentile", "percentile 99.9"));
+  } else {
+    const std::string mean = to_text(value_of(main));
+    reading.row.extras.push_back({"latency_mean_us", mean, true});
+    reading.remarks.push_back(fmt::format("a timed run gives only the mean latency, {} us", mean));
+  }
+}
+
+std::string cause_of_end(const PerftestRun& run, std::string_view otherwise) {
+  return run.errors.empty() ? std::string(otherwise) : fmt::to_string(fmt::join(run.errors, "; "));
+}
+
+Reading reading_of(const PerftestRun& run, const PerftestResult& result) {
+  Reading reading = cell_of(run, result.size);
+  const Figure average = result.figure("bw average");
+  const Figure mpps = result.figure("msgrate");
+  if (average && (mpps || !result.unit.empty())) {
+    report_bandwidth(result, *average, mpps.value_or(0), reading);
+  } else if (result.figure("t typical") || result.figure("t avg")) {
+    report_latency(result, reading);
+  } else {
+    reading.fail(cause_of_end(run, "the output is cut off within this result"));
+  }
+  return reading;
+}
+
+/// The size that a sweep would have gone on to.
+Figure next_size(const PerftestRun& run) {
+  const std::size_t count = run.results.size();
+  const double last = run.results.back().size.value_or(0);
+  const bool doubles = count > 1 && run.results[count - 2].size == last / 2;
+  const bool is_sweep = doubles || run.command.has("-a", "--all");
+  return is_sweep && last < kLargestSweptSize ? Figure(2 * last) : std::nullopt;
+}
+
+/// The row for what a run did not get to print, if there is any such.
+void add_unfinished(const PerftestRun& run, Findings& findings) {
+  const auto add = [&](int line, Figure size, std::string_view otherwise) {
+    findings.try_add(line, [&] {
+      Reading reading = cell_of(run, size);
+      reading.fail(cause_of_end(run, otherwise));
+      return reading;
+    });
+  };
+  if (run.results.empty()) {
+    add(run.line, run.command.number("-s", "--size"),
+        "perftest printed no result: it was cut off, or this is a server that prints none");
+    return;
+  }
+  const PerftestResult& last = run.results.back();
+  const Figure next = next_size(run);
+  if (!run.is_closed && !last.figures.empty() && (next || !run.errors.empty())) {
+    add(last.line + 1, next ? next : last.size, "the sweep is cut off before this size");
+  }
+}
+
+}  // namespace
+
+void read_perftest(std::string_view text, Findings& findings) {
+  for (const PerftestRun& run : perftest_runs(text, findings)) {
+    for (const PerftestResult& result : run.results) {
+      findings.try_add(result.line, [&] { return reading_of(run, result); });
+    }
+    add_unfinished(run, findings);
+  }
+}
+
+}  // namespace wiretwin::importing

@@ -1,0 +1,287 @@
+// Finds perftest's runs in a paste. Its JSON is read as lines too: before 24.01 it was not valid.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "analysis/import/perftest.h"
+#include "model/text.h"
+
+namespace wiretwin::importing {
+namespace {
+
+constexpr auto kMarks = std::to_array<std::string_view>(
+    {"#iterations", "BW Test", "Latency Test", "test_info", "Waiting for client to connect"});
+/// These end a run before it has printed its title.
+constexpr auto kStartErrors = std::to_array<std::string_view>(
+    {"Couldn't connect to ", "Couldn't listen to port", "Unable to init the socket connection",
+     "Did not detect devices", "Unable to find the Infiniband/RoCE device",
+     "Couldn't get context for the device", "Parser function exited with Error",
+     "Unable to perform rdma_", "Failed to exchange data between server and clients"});
+constexpr auto kErrors = std::to_array<std::string_view>(
+    {"Couldn't", "Unable to", "Failed", "Completion with error", "Error", "Did not", "IB device",
+     "Port number", "ethernet_", "Unexpected CM event", "Segmentation fault", "Killed"});
+constexpr auto kClockWarnings =
+    std::to_array<std::string_view>({"Correlation coefficient", "Conflicting CPU frequency"});
+constexpr auto kVerbs = std::to_array<std::string_view>({"send ", "rdma ", "atomic "});
+constexpr auto kParameters =
+    std::to_array<std::string_view>({"device", "number of qps", "connection type", "tx depth",
+                                     "rx depth", "post list", "mtu", "link type"});
+constexpr std::size_t kMostErrors = 3;
+constexpr std::size_t kMostFigures = 16;
+
+bool is_perftest(std::string_view program) {
+  return program.starts_with("ib_") && (program.ends_with("_bw") || program.ends_with("_lat"));
+}
+
+std::string normalised(std::string_view line) {
+  std::string text = lower_case(line);
+  std::erase(text, '"');
+  std::ranges::replace_if(text, [](char c) { return c == '_' || c == '\t'; }, ' ');
+  return text;
+}
+
+bool is_title(std::string_view text) {
+  return text.ends_with(" test") && starts_with_any(text, kVerbs) &&
+         (contains(text, " bw ") || contains(text, " latency "));
+}
+
+/// The figures that start a line. A warning may follow the last without a space.
+std::vector<double> leading_figures(const Words& words) {
+  std::vector<double> figures;
+  for (const std::string_view word : words) {
+    if (const Figure figure = leading_number(word)) {
+      figures.push_back(*figure);
+    }
+    if (!number_of(word)) {
+      break;
+    }
+  }
+  return figures;
+}
+
+class Scanner {
+ public:
+  explicit Scanner(const Findings& findings) : findings_(findings) {}
+
+  void take(const Line& line) {
+    line_ = line.number;
+    if (!take_row(line) && !take_error(line.text)) {
+      take_words(line);
+    }
+    for (const std::string_view warning : kClockWarnings) {
+      if (const std::size_t found = line.text.find(warning); found != std::string_view::npos) {
+        state_.warning = line.text.substr(found, 100);
+      }
+    }
+    findings_.check_count(rows_ + run_.results.size(), line_);
+  }
+
+  std::vector<PerftestRun> finish() {
+    const bool is_bare_command = !has_output() && !run_.command.empty();
+    if (is_bare_command && runs_.empty() && findings_.readings.empty()) {
+      return {run_};
+    }
+    begin_run();
+    return std::move(runs_);
+  }
+
+ private:
+  struct State {
+    std::vector<std::string> columns;
+    std::string unit;
+    std::string warning;
+    bool is_json = false;
+    bool has_failed_to_start = false;
+    bool is_interleaved = false;  ///< Server and client write to one terminal.
+    bool awaits_echo = false;     ///< The other of those may yet print the last result too.
+    bool is_per_side = false;     ///< `--report-both` has reached its halves.
+  };
+
+  bool has_output() const {
+    return !run_.title.empty() || !state_.columns.empty() || !run_.errors.empty();
+  }
+
+  bool is_other_side() const {
+    return !runs_.empty() && run_.local != run_.remote && run_.local == runs_.back().remote;
+  }
+
+  void begin_run() {
+    if (has_output() && is_other_side()) {
+      // Only the server knows its receive depth, and only the client has every result.
+      PerftestRun& first = runs_.back();
+      if (run_.results.size() >= first.results.size()) {
+        rows_ += run_.results.size() - first.results.size();
+        std::swap(run_, first);
+      }
+      first.parameters.merge(run_.parameters);
+      first.remote.clear();
+    } else if (has_output()) {
+      rows_ += std::max<std::size_t>(1, run_.results.size());
+      runs_.push_back(std::move(run_));
+    }
+    run_ = {.line = line_};
+    state_ = {};
+  }
+
+  void take_words(const Line& line) {
+    if (auto command = CommandLine::find(line.text, is_perftest)) {
+      begin_run();
+      run_.command = std::move(*command);
+      return;
+    }
+    const std::string text = normalised(line.text);
+    if (is_title(text)) {
+      take_title(text);
+    } else if (text.starts_with("#bytes")) {
+      take_header(after(text, "#iterations"));
+    } else if (text.starts_with("---") || text.starts_with("—")) {
+      run_.is_closed = !run_.results.empty();
+    } else if (text.starts_with("local results") || text.starts_with("remote results")) {
+      state_.is_per_side = true;
+    } else if (contains(text, "test info") || state_.is_json) {
+      take_json(text, line.is_unfinished);
+    } else if (!run_.is_closed) {
+      take_address(text);
+      take_parameters(text);
+    }
+  }
+
+  void take_title(std::string_view title) {
+    if (title == run_.title && !state_.is_json && run_.local.empty() && run_.errors.empty() &&
+        state_.columns.empty()) {
+      state_.is_interleaved = true;
+      return;
+    }
+    if (!run_.title.empty() || !state_.columns.empty() || state_.has_failed_to_start) {
+      begin_run();
+    }
+    run_.errors.clear();
+    run_.title = title;
+    run_.line = line_;
+  }
+
+  void take_header(std::string_view names) {
+    state_.columns = {"n iterations"};
+    for (const std::string_view column : words_of(names, "]")) {
+      state_.columns.emplace_back(trimmed(column.substr(0, column.find('['))));
+    }
+    state_.columns.resize(std::min(state_.columns.size(), kMostFigures));
+    state_.unit = after(names.substr(0, names.find(']')), "[").substr(0, 16);
+    run_.is_closed = state_.is_per_side;
+  }
+
+  bool take_row(const Line& line) {
+    if (state_.columns.empty() || !is_digits(first_word(line.text))) {
+      return false;
+    }
+    const Words words = words_of(line.text);
+    const std::vector<double> figures = leading_figures(words);
+    // It prints at least two decimals.
+    const bool is_whole = figures.size() > state_.columns.size() &&
+                          !(line.is_unfinished && figures.size() == words.size() &&
+                            after(words.back(), ".").size() < 2);
+    if (state_.is_per_side || (!is_whole && (run_.is_closed || figures.size() < words.size()))) {
+      return false;
+    }
+    PerftestResult result{.line = line_,
+                          .size = figures.size() > 1 ? Figure(figures.front()) : std::nullopt,
+                          .unit = state_.unit,
+                          .warning = std::exchange(state_.warning, {})};
+    for (std::size_t i = 0; is_whole && i < state_.columns.size(); ++i) {
+      result.figures[state_.columns[i]] = figures[i + 1];
+    }
+    const bool is_echo = state_.awaits_echo && run_.results.back().size == result.size;
+    state_.awaits_echo = state_.is_interleaved && !is_echo;
+    if (!is_echo) {
+      run_.results.push_back(std::move(result));
+      run_.errors.clear();
+    }
+    return true;
+  }
+
+  bool take_error(std::string_view text) {
+    const bool stops_start = starts_with_any(text, kStartErrors);
+    const bool is_running = !run_.is_closed && (has_output() || !run_.command.empty());
+    if (!stops_start &&
+        !(is_running && (starts_with_any(text, kErrors) || text.ends_with("command not found")))) {
+      return false;
+    }
+    if (run_.is_closed ||
+        (state_.has_failed_to_start && !run_.errors.empty() && run_.errors.front() == text)) {
+      begin_run();
+    }
+    state_.has_failed_to_start |= stops_start;
+    run_.line = run_.line > 0 ? run_.line : line_;
+    if (run_.errors.size() < kMostErrors) {
+      run_.errors.emplace_back(text);
+    }
+    return true;
+  }
+
+  void take_address(std::string_view text) {
+    const bool is_local = text.starts_with("local address");
+    if (is_local || text.starts_with("remote address")) {
+      run_.lids.emplace(first_word(after(text, "lid")));
+      std::string& end = is_local ? run_.local : run_.remote;
+      if (end.empty()) {
+        end.append(first_word(after(text, "qpn"))).append(first_word(after(text, "psn")));
+      }
+    } else if (text.starts_with("gid:")) {
+      run_.gids.emplace(after(text, ":"));
+      ++run_.gid_lines;
+    }
+  }
+
+  void take_parameters(std::string_view text) {
+    for (const std::string_view name : kParameters) {
+      const std::string_view rest = after(text, name);
+      if (rest.starts_with(':') && !text.starts_with("recv")) {
+        run_.parameters.emplace(name, first_word(after(rest, ":")).substr(0, 32));
+      }
+    }
+  }
+
+  void take_json(std::string_view text, bool is_unfinished) {
+    Words members = words_of(text, ",{}");
+    if (is_unfinished && !members.empty() && text.ends_with(members.back())) {
+      members.pop_back();
+    }
+    for (const std::string_view member : members) {
+      const std::string_view name = trimmed(member.substr(0, member.find(':')));
+      const std::string_view value = after(member, ":");
+      if (name == "test" && is_title(value)) {
+        take_title(value);
+      } else if (name == "msgsize") {
+        run_.results.push_back({.line = line_, .size = number_of(value)});
+        run_.is_closed = true;
+      } else if (run_.results.empty()) {
+        take_parameters(trimmed(member));
+      } else if (const Figure figure = number_of(value);
+                 figure && run_.results.back().figures.size() < kMostFigures) {
+        run_.results.back().figures.emplace(name, *figure);
+      }
+    }
+    state_.is_json = true;
+  }
+
+  const Findings& findings_;
+  std::vector<PerftestRun> runs_;
+  std::size_t rows_ = 0;  ///< In `runs_`.
+  PerftestRun run_;
+  State state_;
+  int line_ = 0;
+};
+
+}  // namespace
+
+bool shows_perftest(std::string_view text) {
+  return contains_any(text, kMarks) || contains_any(text, kStartErrors);
+}
+
+std::vector<PerftestRun> perftest_runs(std::string_view text, const Findings& findings) {
+  Scanner scanner(findings);
+  for_each_line(text, [&](const Line& line) { scanner.take(line); });
+  return scanner.finish();
+}
+
+}  // namespace wiretwin::importing

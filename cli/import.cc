@@ -1,0 +1,56 @@
+#include "analysis/import/import.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/context.h"
+
+namespace wiretwin::cli {
+
+namespace {
+
+struct ImportOptions : RowOptions {
+  std::vector<std::string> files;
+};
+
+void declare(Arguments& arguments, ImportOptions& options) {
+  arguments.files("FILE", options.files,
+                  "From perftest, iperf3, nccl-tests or DAQIRI; - is standard input");
+  arguments.settings(options);
+  arguments.output(options);
+}
+
+ExitCode run(const ImportOptions& options) {
+  Context context(options);
+  std::vector<TextFile> files;
+  files.reserve(options.files.size());
+  for (const std::string& path : options.files) {
+    files.push_back(read_text_file(path, kResultsSizeLimit));
+  }
+  const Imported imported = import_files(files, context.overrides(), context.catalog());
+  for (const std::string& warning : imported.warnings) {
+    fmt::print(stderr, "wiretwin: warning: {}\n", warning);
+  }
+  if (imported.scenario && context.format() == Format::table) {
+    context.output().write(*imported.scenario);
+  } else {
+    context.write(imported.rows);
+  }
+  return std::ranges::any_of(imported.rows, &Outcome::has_failed, &Row::outcome)
+             ? ExitCode::disagreed
+             : ExitCode::fine;
+}
+
+}  // namespace
+
+Command import_command() {
+  return {{.name = "import",
+           .summary = "Turn other tools' output into rows",
+           .example = "ib_write_bw.txt --set link_gbps=100 -o measured.csv"},
+          declare,
+          run};
+}
+
+}  // namespace wiretwin::cli

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Other tools' output, through the commands.
+# shellcheck source=tests/e2e/checks.sh
+source tests/e2e/checks.sh
+corpus=$project/tests/import/corpus
+
+exits 0 wiretwin import - --set link_gbps=100 -o rows.csv <"$corpus/write_bw.txt"
+holds err "assumed platform=dgx-spark hosts=2 mtu=1500 rails=1"
+column_is rows.csv gbps 90
+column_is rows.csv link_gbps 100
+# A default stays empty, so that it follows whichever platform is named later.
+column_is rows.csv pcie_lanes ""
+
+# A file is judged the same whether or not it was imported first.
+exits 0 wiretwin compare rows.csv --tolerance 10 -o imported.csv
+exits 0 wiretwin compare "$corpus/write_bw.txt" --set link_gbps=100 --tolerance 10 -o direct.csv
+cmp imported.csv direct.csv || fail "the verdicts differ"
+exits 1 wiretwin compare "$corpus/write_bw.txt" --set link_gbps=50
+holds out impossible
+
+exits 0 wiretwin compare "$corpus/iperf3_tcp.txt" --exit-zero
+holds out predicted_gbps
+exits 0 wiretwin compare "$corpus/all_gather.log"
+holds err "3 unchecked"
+holds out "the simulator has no collectives"
+exits 1 wiretwin compare "$corpus/all_gather.log" --set link_gbps=25 --format csv
+column_is out verdict "unchecked unchecked impossible"
+
+exits 1 wiretwin import "$corpus/send_bw_sweep.txt" "$corpus/iperf3_udp.txt" --format csv
+lines out 8
+holds err "send_bw_sweep.txt:10: failed: perftest printed 0"
+
+exits 0 wiretwin import "$corpus/bench_roce.yaml" -o scenario.yaml
+exits 0 wiretwin predict scenario.yaml --set duration_s=0.01 --format csv
+column_is out rx_depth 20
+
+echo "Dear diary" >other.txt
+cp rows.csv before.csv
+exits 2 wiretwin import other.txt -o rows.csv
+holds err "expected results"
+cmp rows.csv before.csv || fail "a refusal changed the output"
+
+{
+  echo transport,gbps
+  seq -f tcp,%.0f 100001
+} >long.csv
+exits 2 wiretwin import long.csv
+holds err "limit of 100000 rows"

@@ -36,3 +36,15 @@ cc_binary(
         ),
     ]
 ]
+
+cc_binary(
+    name = "files",
+    testonly = True,
+    srcs = ["files.cc"],
+    deps = [
+        "//analysis/import",
+        "//model",
+        "//scenarios:built_in",
+        "//third_party:fmt",
+    ],
+)

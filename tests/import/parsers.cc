@@ -1,0 +1,62 @@
+#include "tests/import/parsers.h"
+
+#include <stdexcept>
+
+#include "analysis/import/import.h"
+#include "model/description.h"
+#include "model/row_writer.h"
+#include "model/text.h"
+#include "model/yaml_tree.h"
+#include "scenarios/built_in.h"
+
+namespace wiretwin::testing {
+namespace {
+
+void check_reads_back(const std::vector<Row>& rows) {
+  const std::string csv = format_rows(rows, Format::csv);
+  try {
+    if (format_rows(read_results({"written.csv", csv}).rows, Format::csv) != csv) {
+      throw std::logic_error("these rows read back changed:\n" + csv);
+    }
+    read_results({"written.jsonl", format_rows(rows, Format::jsonl)});
+  } catch (const InputError& error) {
+    throw std::logic_error(error.what() + (", in these rows:\n" + csv));
+  }
+  format_rows(rows, Format::table);
+}
+
+void import_text(const TextFile& file) {
+  // Either word could name a file, and made-up input should open none.
+  const std::string lower = lower_case(file.text);
+  if (lower.find("platform") != std::string::npos || lower.find("software") != std::string::npos) {
+    throw InputError("not planned");
+  }
+  static Catalog catalog(built_in_descriptions());
+  check_reads_back(import_files({&file, 1}, {}, catalog).rows);
+}
+
+template <class Parse>
+int takes(Parse parse) {
+  try {
+    parse();
+    return 1;
+  } catch (const InputError&) {
+    return 0;
+  }
+}
+
+}  // namespace
+
+int run_parsers(const std::string& text) {
+  // As `read_text_file` would.
+  if (text.find('\0') != std::string::npos) {
+    return 0;
+  }
+  const TextFile file{"input", text};
+  return takes([&] { import_text(file); }) +
+         takes([&] { check_reads_back(read_results(file).rows); }) +
+         takes([&] { read_scenario(file); }) + takes([&] { read_overrides({text}); }) +
+         takes([&] { read_sections(read_yaml(file).children); });
+}
+
+}  // namespace wiretwin::testing

@@ -13,6 +13,12 @@ cc_library(
     deps = [":units"],
 )
 
+# For the GPU's plugin, which needs the types but should link none of the libraries.
+cc_library(
+    name = "headers",
+    hdrs = glob(["*.h"]),
+)
+
 cc_library(
     name = "model",
     srcs = glob(

@@ -39,8 +39,6 @@ predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these 
         "compare",
         "--exit-zero",
     ],
-    # `measure` runs no workloads, so those cells are measured without theirs.
-    measure_flags = ["--set=workload=none"],
 )
 
 wiretwin_scenario(name = "smoke")

@@ -33,7 +33,7 @@ _scenario_launcher = rule(
     },
 )
 
-def wiretwin_scenario(name, src = None, command = ["predict"], banner = "", measure_flags = [], **kwargs):
+def wiretwin_scenario(name, src = None, command = ["predict"], banner = "", **kwargs):
     """`bazel run :name -- ARGS` runs `wiretwin predict src ARGS`, and `:name.measure` measures it.
 
     Args:
@@ -41,7 +41,6 @@ def wiretwin_scenario(name, src = None, command = ["predict"], banner = "", meas
       src: A scenario or results file; `name.yaml` by default.
       command: The command and its flags, in place of `predict`.
       banner: A line for standard error before that command.
-      measure_flags: Flags for `measure`.
       **kwargs: `data`, files that `src` names, and Bazel's common attributes.
     """
     src = src or name + ".yaml"
@@ -56,7 +55,7 @@ def wiretwin_scenario(name, src = None, command = ["predict"], banner = "", meas
     _scenario_launcher(
         name = name + ".measure",
         src = src,
-        command = ["measure"] + measure_flags,
+        command = ["measure"],
         wiretwin = Label("//cli:wiretwin"),
         **kwargs
     )

@@ -7,9 +7,11 @@
 #include <random>
 
 #include "hw/control/measured_row.h"
+#include "hw/control/measured_timeline.h"
 #include "hw/control/supervisor.h"
 #include "model/settings.h"
 #include "model/version.h"
+#include "model/workload.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -17,10 +19,16 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
+constexpr Duration kLongestBaseline = 2s;
+
 std::vector<std::string> command_for(const Endpoint& endpoint, Transport transport) {
   std::vector<std::string> command = endpoint.launcher();
   command.push_back(worker_for(transport));
   return command;
+}
+
+void add_note(Row& row, const std::string& text) {
+  row.outcome.note += (row.outcome.note.empty() ? "" : "; ") + text;
 }
 
 /// The machine decides some settings. Says which of those the user had stated otherwise.
@@ -33,8 +41,7 @@ void note_differences(const Setup& setup, Row& row) {
     }
   }
   if (!asked.empty()) {
-    std::string& note = row.outcome.note;
-    note += (note.empty() ? "" : "; ") + ("asked for but not in effect:" + asked);
+    add_note(row, "asked for but not in effect:" + asked);
   }
 }
 
@@ -68,9 +75,8 @@ void Hardware::check(const Setup& setup) const {
   worker_for(setup.cell.transport);
 }
 
-Row Hardware::run(const Setup& setup) const {
-  const Cell& cell = setup.cell;
-  Jobs jobs = jobs_for(setup, options_.endpoints, machine_);
+Reports Hardware::perform(Jobs& jobs) const {
+  const Cell& cell = jobs.near.cell;
   const std::uint32_t run_id = std::random_device()();
   const Duration warm_up =
       options_.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
@@ -82,12 +88,45 @@ Row Hardware::run(const Setup& setup) const {
   const Commands commands{command_for(options_.endpoints.near, cell.transport),
                           command_for(options_.endpoints.far, cell.transport)};
   const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
+  return supervise(commands, jobs, timeout, interruption_);
+}
+
+void Hardware::add_hidden_share(Jobs jobs, double busy, Row& row) const {
+  for (Job* job : {&jobs.near, &jobs.far}) {
+    job->cell.workload = Workload::none;
+    job->cell.duration = std::min(job->cell.duration, kLongestBaseline);
+    job->journal_entries = 0;
+  }
+  Outcome baseline;
+  try {
+    const Reports reports = perform(jobs);
+    baseline = measured_row(jobs.near, reports).outcome;
+  } catch (const RunFailure& failure) {
+    baseline.note = failure.what();
+  }
+  if (baseline.gbps && row.outcome.gbps) {
+    row.outcome.compute_hidden_pct =
+        tidy(100 * hidden_share(busy, *row.outcome.gbps / *baseline.gbps));
+  } else {
+    add_note(row, "the run without the workload failed: " + baseline.note);
+  }
+}
+
+Row Hardware::run(const Setup& setup) const {
+  Jobs jobs = jobs_for(setup, options_.endpoints, machine_);
+  jobs.near.journal_entries = jobs.far.journal_entries =
+      entries_per_journal(setup.cell, setup.trace_slices);
   const std::time_t began = std::time(nullptr);
 
   Row row;
   try {
-    row = measured_row(jobs.near, supervise(commands, jobs, timeout, interruption_));
+    const Reports reports = perform(jobs);
+    row = measured_row(jobs.near, reports);
+    row.timeline = measured_timeline(setup.cell, reports, setup.trace_slices);
     note_differences(setup, row);
+    if (row.outcome.compute_us) {
+      add_hidden_share(jobs, compute_share(setup.cell, reports), row);
+    }
   } catch (const RunFailure& failure) {
     row = failed_row(jobs.near.cell, failure);
   }

@@ -6,6 +6,7 @@
 
 #include "hw/control/endpoints.h"
 #include "hw/control/interruption.h"
+#include "hw/control/supervisor.h"
 #include "hw/host/machine.h"
 #include "model/backend.h"
 
@@ -35,6 +36,11 @@ class Hardware final : public Backend {
   Row run(const Setup& setup) const override;
 
  private:
+  /// Completes the jobs, and runs them.
+  Reports perform(Jobs& jobs) const;
+  /// Runs the cell again, briefly and without its workload.
+  void add_hidden_share(Jobs jobs, double busy, Row& row) const;
+
   HardwareOptions options_;
   Machine machine_;
   Interruption interruption_;

@@ -5,14 +5,18 @@
 #include <algorithm>
 
 #include "hw/control/placement.h"
+#include "hw/protocol/threads.h"
 #include "model/settings.h"
 #include "model/wire.h"
+#include "model/workload.h"
 
 namespace wiretwin::hw {
 namespace {
 
 constexpr Bytes kSmallestDatagram{22};
 constexpr Bytes kLargestBatch = gibibytes(2);
+constexpr Bytes kLargestBuffer = gibibytes(1);
+constexpr Bytes kMostBufferMemory = gibibytes(16);
 
 void require(bool holds, const std::string& setting, const std::string& problem) {
   if (!holds) {
@@ -50,8 +54,28 @@ void check_transport(const Setup& setup) {
           "a measured datagram needs 22 bytes for its sequence number and time");
 }
 
+void check_workload(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  require(!setup.is_stated("workload_us"), "workload_us",
+          "measure times the compute calls itself, as compute_us; leave this setting out");
+  if (!cell.has_workload()) {
+    return;
+  }
+  require(!is_one_sided(cell), "roce_op",
+          "a workload needs a thread that hears of each message; use send");
+  const WorkloadShape shape = workload_shape(cell);
+  require(shape.gathered <= kLargestBuffer, "workload_batch", "a buffer may hold at most 1 GiB");
+  require(cell.workload == Workload::fft || cell.gemm_n <= 16384, "gemm_n",
+          "a measured matrix may hold at most 1 GiB, so n is at most 16384");
+  const Count receivers = thread_counts(cell, false).receivers * cell.directions();
+  // However small it is, a packet holds a buffer for the largest.
+  const Bytes held =
+      cell.transport == Transport::dpdk ? cell.mtu * cell.workload_batch : shape.gathered;
+  require(std::max(held, shape.operand) * buffers_in_use(cell) * receivers <= kMostBufferMemory,
+          "workload_buffers", "all receivers' buffers together may hold at most 16 GiB");
+}
+
 void check_machine(const Cell& cell, const Endpoints& endpoints) {
-  require(cell.workload == Workload::none, "workload", "measure runs no workloads; use none");
   if (!cell.overrides.empty()) {
     throw SettingError(cell.overrides.begin()->first, "only the simulator can change this value");
   }
@@ -79,6 +103,7 @@ Job job_for(const Setup& setup, const Endpoint& endpoint, bool is_near) {
 Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine) {
   check_machine(setup.cell, endpoints);
   check_transport(setup);
+  check_workload(setup);
   const Jobs unpinned{job_for(setup, endpoints.near, true), job_for(setup, endpoints.far, false)};
   Jobs jobs = unpinned;
   try {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "hw/protocol/threads.h"
 #include "model/settings.h"
 #include "model/wire.h"
 
@@ -78,6 +79,9 @@ std::string failure_of(const Cell& cell, const Tallies& tallies, const Outcome& 
   if (tallies.received > tallies.sent || (is_reliable && tallies.received != tallies.sent)) {
     return fmt::format("{} messages were sent, but {} arrived", tallies.sent, tallies.received);
   }
+  if (cell.has_workload() && tallies.received_timed > 0 && tallies.calls == 0) {
+    return "no buffer filled within duration_s; lengthen it, or lower workload_batch";
+  }
   return tallies.received_timed == 0 ? "nothing arrived within duration_s; lengthen it" : "";
 }
 
@@ -116,6 +120,16 @@ std::string warnings_on(const Cell& cell, const Tallies& tallies, const Outcome&
 
 }  // namespace
 
+double compute_share(const Cell& cell, const Reports& reports) {
+  const Count threads = thread_counts(cell, false).receivers * cell.directions();
+  const double busy =
+      ratio(reports.near.tallies.compute_busy + reports.far.tallies.compute_busy, cell.duration);
+  // Several streams' calls may run at once.
+  return std::min(1.0, cell.workload_device == WorkloadDevice::gpu
+                           ? busy
+                           : busy / static_cast<double>(threads));
+}
+
 Row measured_row(const Job& job, const Reports& reports) {
   Tallies tallies = reports.near.tallies;
   tallies.add(reports.far.tallies);
@@ -127,6 +141,13 @@ Row measured_row(const Job& job, const Reports& reports) {
   if (outcome.status == Status::measured) {
     add_figures(row.cell, tallies, outcome);
     outcome.note = warnings_on(row.cell, tallies, outcome);
+  }
+  if (outcome.status == Status::measured && tallies.calls > 0) {
+    outcome.compute_us = tidy(to_microseconds(tallies.call_time / tallies.calls));
+    outcome.compute_path = tallies.path;
+    if (row.cell.workload_device == WorkloadDevice::gpu) {
+      outcome.gpu_pct = tidy(100 * compute_share(row.cell, reports));
+    }
   }
   return row;
 }

@@ -7,7 +7,10 @@
 namespace wiretwin::hw {
 
 /// The row's settings are those that were in effect. It is `failed`, without figures, if nothing
-/// arrived, if data was wrong, or if a reliable transport lost any.
+/// arrived, if data was wrong, if a reliable transport lost any, or if a workload never ran.
 Row measured_row(const Job& job, const Reports& reports);
+
+/// The share of the duration that the GPU, or the mean workload thread, spent computing.
+double compute_share(const Cell& cell, const Reports& reports);
 
 }  // namespace wiretwin::hw

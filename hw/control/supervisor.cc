@@ -42,8 +42,9 @@ class Supervisor {
     for (const std::string_view stage : {"connecting", "running"}) {
       await<Ready>(far_, stage);
       await<Ready>(near_, stage);
-      far_.process.say(Go{});
-      near_.process.say(Go{});
+      const Go go{std::chrono::nanoseconds(Clock::now().time_since_epoch()).count()};
+      far_.process.say(go);
+      near_.process.say(go);
     }
     return {await<Report>(near_, "draining"), await<Report>(far_, "draining")};
   }

@@ -38,10 +38,12 @@ cc_binary(
         "steering.cc",
         "steering.h",
     ],
-    copts = DPDK_COPTS,
+    # DPDK 22.11 still calls external buffers and their DMA mapping experimental.
+    copts = DPDK_COPTS + ["-DALLOW_EXPERIMENTAL_API"],
     visibility = ["//visibility:public"],
     deps = [
         ":plan",
+        "//hw/compute:engine",
         "//hw/host",
         "//hw/protocol",
         "//hw/worker",

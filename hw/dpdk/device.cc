@@ -1,11 +1,13 @@
 #include "hw/dpdk/device.h"
 
 #include <fmt/format.h>
+#include <rte_eal.h>
 #include <rte_errno.h>
 #include <rte_flow.h>
 #include <rte_version.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <stdexcept>
 #include <thread>
@@ -14,6 +16,7 @@
 #include "hw/host/interface.h"
 #include "hw/host/posix.h"
 #include "model/error.h"
+#include "model/wire.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {
@@ -22,6 +25,8 @@ using namespace std::chrono_literals;
 
 /// Training a 200 Gb/s link takes several seconds.
 constexpr auto kLongestLinkWait = 20s;
+
+constexpr std::uint64_t kSplitting = RTE_ETH_RX_OFFLOAD_BUFFER_SPLIT | RTE_ETH_RX_OFFLOAD_SCATTER;
 
 std::uint16_t find_port(const Eal& eal, const DevicePlan& plan) {
   std::uint16_t id = 0;
@@ -55,9 +60,13 @@ Device::OpenPort::~OpenPort() {
   rte_eth_dev_close(id);
 }
 
-Device::Device(const Eal& eal, DevicePlan plan)
+Device::Device(const Eal& eal, DevicePlan plan, Engine* engine)
     : eal_(eal), plan_(std::move(plan)), port_(find_port(eal, plan_)) {
   check(rte_eth_dev_info_get(id(), &info_), "describe itself");
+  fit_depths();
+  if (engine != nullptr) {
+    borrow_memory(*engine);
+  }
   configure();
   set_up_queues();
   if (plan_.interface) {
@@ -72,6 +81,40 @@ void Device::check(int result, std::string_view doing) const {
   }
 }
 
+int Device::numa_node() const {
+  return plan_.is_pci() ? rte_eth_dev_socket_id(id()) : SOCKET_ID_ANY;
+}
+
+void Device::fit_depths() {
+  if (!plan_.has_fixed_rings()) {
+    auto tx_depth = static_cast<std::uint16_t>(plan_.tx_depth);
+    auto rx_depth = static_cast<std::uint16_t>(plan_.rx_depth);
+    check(rte_eth_dev_adjust_nb_rx_tx_desc(id(), &rx_depth, &tx_depth), "fit its depths");
+    plan_.tx_depth = tx_depth;
+    plan_.rx_depth = rx_depth;
+  }
+}
+
+void Device::borrow_memory(Engine& engine) {
+  // A discrete GPU's copies want a whole buffer in one piece, which scattered frames are not.
+  const bool is_discrete = engine.host_path() == ComputePath::copy;
+  const bool can_split = plan_.is_pci() && (info_.rx_offload_capa & kSplitting) == kSplitting;
+  const bool needs_physical_addresses =
+      plan_.kind == DeviceKind::pci && rte_eal_iova_mode() != RTE_IOVA_VA;
+  if (needs_physical_addresses || (is_discrete && !can_split)) {
+    return;
+  }
+  const Bytes size = Pool::memory_for(plan_.rx_buffers() + plan_.kept, plan_.buffer);
+  for (Count queue = 0; queue < plan_.rx_queues; ++queue) {
+    Memory memory = is_discrete ? engine.device_memory(size) : engine.host_memory(size);
+    if (plan_.is_pci() && !map_for_device(memory, size, info_.device)) {
+      return;
+    }
+    borrowed_.push_back(std::move(memory));
+  }
+  landing_ = is_discrete ? Landing::split : Landing::lent;
+}
+
 void Device::configure() {
   if (plan_.tx_queues > info_.max_tx_queues || plan_.rx_queues > info_.max_rx_queues) {
     throw std::runtime_error(fmt::format(
@@ -81,6 +124,7 @@ void Device::configure() {
   const auto mtu = static_cast<std::uint16_t>(plan_.mtu.count());
   rte_eth_conf settings{};
   settings.rxmode.mtu = plan_.has_fixed_rings() ? 0 : mtu;
+  settings.rxmode.offloads = landing_ == Landing::split ? kSplitting : 0;
   // Each queue's buffers come from one pool and have one owner, as this requires.
   settings.txmode.offloads = info_.tx_offload_capa & RTE_ETH_TX_OFFLOAD_MBUF_FAST_FREE;
   if (plan_.rx_queues > 1 && udp_hashing(info_) != 0) {
@@ -103,21 +147,35 @@ void Device::configure() {
   }
 }
 
-void Device::set_up_queues() {
-  auto tx_depth = static_cast<std::uint16_t>(plan_.tx_depth);
-  auto rx_depth = static_cast<std::uint16_t>(plan_.rx_depth);
-  if (!plan_.has_fixed_rings()) {
-    check(rte_eth_dev_adjust_nb_rx_tx_desc(id(), &rx_depth, &tx_depth), "fit its depths");
-    plan_.tx_depth = tx_depth;
-    plan_.rx_depth = rx_depth;
+void Device::set_up_receive_queue(std::uint16_t queue) {
+  const int node = numa_node();
+  const std::string name = fmt::format("rx{}.{}", id(), queue);
+  const bool is_own = landing_ == Landing::own;
+  const Count buffers = plan_.rx_buffers() + (is_own ? 0 : plan_.kept);
+  rte_mempool* pool =
+      rx_pools_.emplace_back(name, buffers, plan_.buffer, node, is_own ? nullptr : borrowed_[queue])
+          .get();
+  rte_eth_rxconf settings = info_.default_rxconf;
+  std::array<rte_eth_rxseg, 2> segments{};
+  if (landing_ == Landing::split) {
+    segments[0].split = {
+        .mp = rx_pools_.emplace_back(name + "h", buffers, kDpdkHeaders, node).get(),
+        .length = static_cast<std::uint16_t>(kDpdkHeaders.count())};
+    segments[1].split = {.mp = std::exchange(pool, nullptr)};
+    settings.offloads = kSplitting;
+    settings.rx_seg = segments.data();
+    settings.rx_nseg = segments.size();
   }
-  const int node = plan_.is_pci() ? rte_eth_dev_socket_id(id()) : SOCKET_ID_ANY;
+  check(rte_eth_rx_queue_setup(id(), queue, static_cast<std::uint16_t>(plan_.rx_depth),
+                               static_cast<unsigned>(node), &settings, pool),
+        fmt::format("make a receive queue of depth {}", plan_.rx_depth));
+}
+
+void Device::set_up_queues() {
+  const auto tx_depth = static_cast<std::uint16_t>(plan_.tx_depth);
+  const int node = numa_node();
   for (std::uint16_t queue = 0; queue < static_cast<std::uint16_t>(plan_.rx_queues); ++queue) {
-    const Pool& pool = rx_pools_.emplace_back(fmt::format("rx{}.{}", id(), queue),
-                                              plan_.rx_buffers(), plan_.buffer, node);
-    check(rte_eth_rx_queue_setup(id(), queue, rx_depth, static_cast<unsigned>(node), nullptr,
-                                 pool.get()),
-          fmt::format("make a receive queue of depth {}", rx_depth));
+    set_up_receive_queue(queue);
   }
   for (std::uint16_t queue = 0; queue < static_cast<std::uint16_t>(plan_.tx_queues); ++queue) {
     check(rte_eth_tx_queue_setup(id(), queue, tx_depth, static_cast<unsigned>(node), nullptr),

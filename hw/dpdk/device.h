@@ -18,9 +18,17 @@
 
 namespace wiretwin::hw::dpdk {
 
+/// Where received frames lie.
+enum class Landing {
+  own,    ///< In DPDK's memory, from which a workload must copy them.
+  lent,   ///< In the engine's host memory.
+  split,  ///< The headers in DPDK's memory, and the payloads in a GPU's.
+};
+
 class Device {
  public:
-  Device(const Eal& eal, DevicePlan plan);
+  /// `engine` is null without a workload.
+  Device(const Eal& eal, DevicePlan plan, Engine* engine);
 
   void start();
   /// Waits for the link to come up, and counts from then on.
@@ -31,6 +39,7 @@ class Device {
 
   const DevicePlan& plan() const { return plan_; }
   std::uint16_t id() const { return port_.id; }
+  Landing landing() const { return landing_; }
   Station station() const;
   const Pool& pool_of(Count sender) const { return tx_pools_.at(static_cast<std::size_t>(sender)); }
 
@@ -51,7 +60,11 @@ class Device {
   };
 
   void check(int result, std::string_view doing) const;
+  int numa_node() const;
+  void fit_depths();
+  void borrow_memory(Engine& engine);
   void configure();
+  void set_up_receive_queue(std::uint16_t queue);
   void set_up_queues();
   void steer();
   rte_eth_link link() const;
@@ -60,7 +73,9 @@ class Device {
 
   const Eal& eal_;
   DevicePlan plan_;
+  Landing landing_ = Landing::own;
   // Before the port, which holds their buffers until it closes.
+  std::vector<Memory> borrowed_;  ///< For each receive queue.
   std::vector<Pool> tx_pools_;
   std::vector<Pool> rx_pools_;
   OpenPort port_;

@@ -36,9 +36,10 @@ std::vector<Base*> pointers_to(std::deque<Derived>& items) {
 
 class DpdkLink final : public Link {
  public:
-  DpdkLink(const Job& job, const std::vector<DevicePlan>& plans) : job_(job), eal_(plans) {
+  DpdkLink(const Job& job, const std::vector<DevicePlan>& plans, Engine* engine)
+      : job_(job), eal_(plans) {
     for (const DevicePlan& plan : plans) {
-      devices_.emplace_back(eal_, plan);
+      devices_.emplace_back(eal_, plan, engine);
     }
     // A memif client can start only once its server has, so the near end waits until `connect`.
     if (!job.is_near) {
@@ -97,8 +98,8 @@ class DpdkLink final : public Link {
   std::deque<QueueReceiver> receivers_;
 };
 
-std::unique_ptr<Link> open_link(const Job& job) {
-  return std::make_unique<DpdkLink>(job, plan_devices(job));
+std::unique_ptr<Link> open_link(const Job& job, Engine* engine) {
+  return std::make_unique<DpdkLink>(job, plan_devices(job), engine);
 }
 
 }  // namespace

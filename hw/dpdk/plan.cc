@@ -12,6 +12,7 @@
 #include "hw/host/posix.h"
 #include "model/error.h"
 #include "model/wire.h"
+#include "model/workload.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {
@@ -217,8 +218,10 @@ Count DevicePlan::rx_buffers() const {
 
 Bytes DevicePlan::memory() const {
   constexpr Bytes kBookkeeping{512};
+  // A workload's frames lie in memory of its own, but may each need two descriptions here.
   return (buffer + kBookkeeping) *
-         ((sends ? senders * tx_buffers() : 0) + rx_queues * rx_buffers());
+             ((sends ? senders * tx_buffers() : 0) + rx_queues * rx_buffers()) +
+         kBookkeeping * 2 * rx_queues * kept;
 }
 
 DevicePlan plan_device(const Job& job, Count rail) {
@@ -250,6 +253,7 @@ DevicePlan plan_device(const Job& job, Count rail) {
   plan.tx_burst = cell.batch;
   // Vectorised drivers deliver nothing unless asked for a multiple of 4 or 8.
   plan.rx_burst = std::min(round_up(cell.batch, 8), kLargestBurst);
+  plan.kept = plan.receives && cell.has_workload() ? buffers_in_use(cell) * cell.workload_batch : 0;
   plan.mtu = cell.mtu;
   plan.frame = cell.payload + kDpdkHeaders;
   // Room for the largest frame with two VLAN tags, in the whole KiB that some NICs count in.

@@ -45,7 +45,7 @@ struct DevicePlan {
   std::vector<Route> routes_of(Count sender, const Station& from, const Station& to) const;
   std::vector<Count> queues_of(Count receiver) const;
 
-  /// The buffers in each queue's pool: enough that it never runs dry.
+  /// The buffers in each queue's pool: enough that it never runs dry. A workload needs `kept` more.
   Count tx_buffers() const;
   Count rx_buffers() const;
   /// A little more than all the pools take.
@@ -70,6 +70,7 @@ struct DevicePlan {
   Count rx_depth = 0;
   Count tx_burst = 0;
   Count rx_burst = 0;
+  Count kept = 0;  ///< The most frames that a receiver's workload holds.
   Bytes mtu;
   Bytes frame;
   Bytes buffer;  ///< The room for a frame in each of a pool's buffers.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "hw/worker/stamp.h"
 #include "model/wire.h"
@@ -67,11 +68,17 @@ Count QueueSender::send() {
 
 QueueReceiver::QueueReceiver(const Device& device, Count receiver)
     : device_(device.id()),
+      landing_(device.landing()),
+      frame_size_(device.plan().frame),
       queues_(device.plan().queues_of(receiver)),
       frames_(static_cast<std::size_t>(device.plan().rx_burst)),
-      buffers_(frames_.size()) {}
+      buffers_(frames_.size()),
+      kept_(static_cast<std::size_t>(device.plan().kept)) {}
 
-QueueReceiver::~QueueReceiver() { rte_pktmbuf_free_bulk(frames_.data(), held_); }
+QueueReceiver::~QueueReceiver() {
+  rte_pktmbuf_free_bulk(frames_.data(), held_);
+  rte_pktmbuf_free_bulk(kept_.data(), static_cast<unsigned>(kept_.size()));
+}
 
 std::span<const Buffer> QueueReceiver::receive() {
   rte_pktmbuf_free_bulk(frames_.data(), held_);
@@ -83,10 +90,34 @@ std::span<const Buffer> QueueReceiver::receive() {
   }
   Buffer* buffer = buffers_.data();
   for (rte_mbuf* frame : std::span(frames_).first(held_)) {
-    // Some NICs split a jumbo frame although one buffer would hold it.
-    *buffer++ = rte_pktmbuf_linearize(frame) == 0 ? udp_data(bytes_of(frame)) : Buffer{};
+    *buffer++ = message_in(frame);
   }
   return std::span(buffers_).first(held_);
+}
+
+Buffer QueueReceiver::message_in(rte_mbuf* frame) const {
+  // Some NICs split a jumbo frame although one buffer would hold it.
+  const bool is_whole = is_split() ? Bytes{frame->pkt_len} == frame_size_ && frame->nb_segs == 2
+                                   : rte_pktmbuf_linearize(frame) == 0;
+  return is_whole ? udp_data(bytes_of(frame)) : Buffer{};
+}
+
+const std::byte* QueueReceiver::keep(std::size_t index) {
+  rte_mbuf* const frame = std::exchange(frames_[index], nullptr);
+  kept_[next_kept_] = frame;
+  next_kept_ = next_in_turn(next_kept_, kept_.size());
+  return is_split() ? bytes_of(frame->next).data() : bytes_of(frame).data() + kDpdkHeaders.count();
+}
+
+void QueueReceiver::release(Count count) {
+  for (auto left = static_cast<std::size_t>(count); left > 0;) {
+    const std::span run =
+        std::span(kept_).subspan(oldest_kept_, std::min(left, kept_.size() - oldest_kept_));
+    rte_pktmbuf_free_bulk(run.data(), static_cast<unsigned>(run.size()));
+    std::ranges::fill(run, nullptr);
+    left -= run.size();
+    oldest_kept_ = (oldest_kept_ + run.size()) % kept_.size();
+  }
 }
 
 }  // namespace wiretwin::hw::dpdk

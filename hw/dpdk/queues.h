@@ -35,7 +35,7 @@ class alignas(RTE_CACHE_LINE_SIZE) QueueSender final : public Sender {
   std::span<rte_mbuf*> unsent_;
 };
 
-class alignas(RTE_CACHE_LINE_SIZE) QueueReceiver final : public Receiver {
+class alignas(RTE_CACHE_LINE_SIZE) QueueReceiver final : public Receiver, public Lender {
  public:
   QueueReceiver(const Device& device, Count receiver);
   QueueReceiver(const QueueReceiver&) = delete;
@@ -43,14 +43,26 @@ class alignas(RTE_CACHE_LINE_SIZE) QueueReceiver final : public Receiver {
   ~QueueReceiver() override;
 
   std::span<const Buffer> receive() override;
+  Lender* lender() override { return landing_ == Landing::own ? nullptr : this; }
+  bool is_split() const override { return landing_ == Landing::split; }
+
+  const std::byte* keep(std::size_t index) override;
+  void release(Count count) override;
 
  private:
+  Buffer message_in(rte_mbuf* frame) const;
+
   std::uint16_t device_;
+  Landing landing_;
+  Bytes frame_size_;
   std::vector<Count> queues_;
   std::size_t queue_ = 0;
   std::vector<rte_mbuf*> frames_;
   std::vector<Buffer> buffers_;
-  unsigned held_ = 0;
+  unsigned held_ = 0;            ///< The last burst, in which those that were kept are null.
+  std::vector<rte_mbuf*> kept_;  ///< A ring.
+  std::size_t oldest_kept_ = 0;
+  std::size_t next_kept_ = 0;
 };
 
 }  // namespace wiretwin::hw::dpdk

@@ -58,15 +58,26 @@ namespace hw {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Port, interface, address, port, pci, vdev, rdma_device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, cell, is_near, ports, sender_cores, receiver_cores, run_id,
-                                   warm_up, check_payload, is_buffer_stated)
+                                   warm_up, check_payload, is_buffer_stated, journal_entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Address, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, now_ns)
+
+// As a list, because there are very many.
+static void to_json(Json& out, const JournalEntry& entry) {
+  out = {entry.begin_ns, entry.end_ns, entry.sent, entry.arrived, entry.lost};
+}
+static void from_json(const Json& in, JournalEntry& entry) {
+  entry = {in.at(0), in.at(1), in.at(2), in.at(3), in.at(4)};
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Journal, activity, from_ns, until_ns, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, mtu, link, socket_buffer, tx_depth, rx_depth, pcie_gen,
                                    pcie_lanes, versions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCounts, drops_sender, drops_nic, drops_ring, drops_socket,
                                    rnr_retries, retries, phy_packets, corrupt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tallies, sent, sent_timed, received, received_timed,
                                    out_of_order, strays, corrupt, sender_cpu, receiver_cpu,
-                                   latencies)
+                                   latencies, calls, call_time, compute_busy, path, journals)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, tallies, device, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, cause, host_lacks)
 
@@ -98,6 +109,11 @@ void Tallies::add(const Tallies& other) {
   sender_cpu += other.sender_cpu;
   receiver_cpu += other.receiver_cpu;
   latencies.add(other.latencies);
+  calls += other.calls;
+  call_time += other.call_time;
+  compute_busy += other.compute_busy;
+  path = std::max(path, other.path);  // If any rail needs copies, the row says so.
+  journals.insert(journals.end(), other.journals.begin(), other.journals.end());
 }
 
 std::string encode(const Message& message) {

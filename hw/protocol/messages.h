@@ -23,6 +23,7 @@
 
 #include "model/cell.h"
 #include "model/histogram.h"
+#include "model/row.h"
 #include "model/units.h"
 
 namespace wiretwin::hw {
@@ -52,6 +53,7 @@ struct Job {
   Duration warm_up{};
   bool check_payload = false;
   bool is_buffer_stated = false;  ///< Whether the user chose `socket_buffer_bytes`.
+  Count journal_entries = 0;      ///< The most in each journal; 0 keeps none.
 };
 
 /// Whatever the other end needs to connect, in the backend's own notation.
@@ -60,7 +62,9 @@ struct Address {
 };
 
 struct Ready {};
-struct Go {};
+struct Go {
+  std::int64_t now_ns = 0;  ///< By the machine's monotonic clock.
+};
 
 /// What was really in effect. Empty where it is not known or does not apply.
 struct Facts {
@@ -87,6 +91,25 @@ struct DeviceCounts {
   Count corrupt = 0;
 };
 
+enum class Activity { sending, receiving, computing, copying, in_flight };
+
+/// One burst or call, and the thread's totals of messages after it.
+struct JournalEntry {
+  std::int64_t begin_ns = 0;
+  std::int64_t end_ns = 0;
+  Count sent = 0;
+  Count arrived = 0;
+  Count lost = 0;  ///< As far as gaps in the sequence numbers tell.
+};
+
+/// All that one thread or stream did between two times, in order, for `--trace`.
+struct Journal {
+  Activity activity{};
+  std::int64_t from_ns = 0;
+  std::int64_t until_ns = 0;
+  std::vector<JournalEntry> entries;
+};
+
 /// What the measuring loop counted, in messages. `timed` is within the duration, after the warm-up.
 struct Tallies {
   void add(const Tallies& other);
@@ -101,6 +124,11 @@ struct Tallies {
   Duration sender_cpu{};
   Duration receiver_cpu{};
   Histogram latencies;
+  Count calls = 0;          ///< Compute calls that ran within the duration, wholly or partly.
+  Duration call_time{};     ///< All that they took.
+  Duration compute_busy{};  ///< The part of that within the duration.
+  std::optional<ComputePath> path;
+  std::vector<Journal> journals;
 };
 
 struct Report {

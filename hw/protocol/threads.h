@@ -12,6 +12,9 @@ inline bool is_one_sided(const Cell& cell) {
   return cell.transport == Transport::roce && cell.roce_op != RoceOp::send;
 }
 
+/// Whether each receiver gets all of one sender's messages, and no others.
+inline bool has_one_lane(const Cell& cell) { return cell.tx_queues == 1 && cell.rx_queues == 1; }
+
 struct ThreadCounts {
   Count senders = 0;
   Count receivers = 0;

@@ -22,6 +22,7 @@ cc_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":plan",
+        "//hw/compute:engine",
         "//hw/host",
         "//hw/protocol",
         "//hw/worker",

@@ -5,7 +5,7 @@
 
 int main() {
   namespace hw = wiretwin::hw;
-  return hw::run_worker([](const hw::Job& job) -> std::unique_ptr<hw::Link> {
-    return std::make_unique<hw::roce::RoceLink>(job);
+  return hw::run_worker([](const hw::Job& job, hw::Engine* engine) -> std::unique_ptr<hw::Link> {
+    return std::make_unique<hw::roce::RoceLink>(job, engine);
   });
 }

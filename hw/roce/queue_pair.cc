@@ -21,12 +21,15 @@ void check_limit(const Device& device, const char* setting, Count value, Count m
   }
 }
 
-Ring ring_for(const Device& device, const Cell& cell, Role role) {
+Ring ring_for(const Device& device, const Cell& cell, Role role, Engine* engine) {
   const bool receives = role == Role::receiver;
   const Count depth = receives ? cell.rx_depth : cell.tx_depth;
   check_limit(device, "payload_bytes", cell.payload.count(), device.port().max_msg_sz);
   check_limit(device, receives ? "rx_depth" : "tx_depth", depth,
               std::min(device.limits().max_qp_wr, device.limits().max_cqe));
+  if (receives && engine != nullptr) {
+    return {device, depth, cell.payload, *engine};
+  }
   return {device, depth, cell.payload, role == Role::target ? kRemoteAccess : 0};
 }
 
@@ -34,8 +37,8 @@ std::uint8_t as_read_limit(int reads) { return static_cast<std::uint8_t>(std::mi
 
 }  // namespace
 
-QueuePair::QueuePair(const Device& device, const Cell& cell, Role role)
-    : device_(device), ring_(ring_for(device, cell, role)) {
+QueuePair::QueuePair(const Device& device, const Cell& cell, Role role, Engine* engine)
+    : device_(device), ring_(ring_for(device, cell, role, engine)) {
   const auto depth_for = [&](Role user) {
     return static_cast<std::uint32_t>(role == user ? ring_.slots() : 1);
   };
@@ -45,11 +48,13 @@ QueuePair::QueuePair(const Device& device, const Cell& cell, Role role)
       created(ibv_create_cq(&device.context(), static_cast<int>(std::max(sends, receives)), nullptr,
                             nullptr, 0),
               "creating a completion queue");
-  ibv_qp_init_attr wanted{
-      .send_cq = completions_.get(),
-      .recv_cq = completions_.get(),
-      .cap = {.max_send_wr = sends, .max_recv_wr = receives, .max_send_sge = 1, .max_recv_sge = 1},
-      .qp_type = IBV_QPT_RC};
+  ibv_qp_init_attr wanted{.send_cq = completions_.get(),
+                          .recv_cq = completions_.get(),
+                          .cap = {.max_send_wr = sends,
+                                  .max_recv_wr = receives,
+                                  .max_send_sge = 1,
+                                  .max_recv_sge = ring_.is_on_gpu() ? 2U : 1U},
+                          .qp_type = IBV_QPT_RC};
   const std::string doing =
       fmt::format("creating a queue pair of depth {} on {}", ring_.slots(), device.name());
   pair_ = created(ibv_create_qp(&device.domain(), &wanted), doing.c_str());

@@ -17,7 +17,8 @@ inline constexpr std::size_t kPollBatch = 16;
 class QueuePair {
  public:
   /// Throws if the device cannot do what the cell asks. Receives can be posted at once.
-  QueuePair(const Device& device, const Cell& cell, Role role);
+  /// A receiver's messages land in the memory of `engine`, if that is not null.
+  QueuePair(const Device& device, const Cell& cell, Role role, Engine* engine);
 
   const Device& device() const { return device_; }
   const Ring& ring() const { return ring_; }

@@ -15,7 +15,12 @@ class Ring {
  public:
   /// `remote_access` is what the other end may do to it, in `ibv_access_flags`.
   Ring(const Device& device, Count slots, Bytes message, unsigned remote_access = 0);
+  /// In a discrete GPU's own memory if the NIC can reach that, and else in the engine's host
+  /// memory.
+  Ring(const Device& device, Count slots, Bytes message, Engine& engine);
 
+  /// If so, the CPU must not touch the buffers.
+  bool is_on_gpu() const { return is_on_gpu_; }
   Count slots() const { return slots_; }
   /// Messages are numbered from 0 and never wrap. `count` is at most `slots()`.
   std::span<const Buffer> buffers(Count first, Count count) const {
@@ -37,17 +42,17 @@ class Ring {
   std::uint32_t remote_key() const { return region_->rkey; }
 
  private:
-  struct Unmap {
-    std::size_t size;
-    void operator()(std::byte* memory) const;
-  };
-  using Mapping = std::unique_ptr<std::byte, Unmap>;
-
-  static Mapping map(Bytes size);
+  Bytes size() const { return stride_ * slots_; }
+  bool try_gpu(const Device& device, Engine& engine);
+  /// Null, with `errno` set, if it fails.
+  ibv_mr* try_register(const Device& device, unsigned remote_access) const;
+  void use_host(const Device& device, Memory memory, unsigned remote_access);
+  void slice(Bytes message);
 
   Count slots_;
   Bytes stride_;
-  Mapping memory_;
+  bool is_on_gpu_ = false;
+  Memory memory_;
   Owned<ibv_mr> region_;
   std::vector<Buffer> buffers_;  ///< Twice round, so that any run of them is contiguous.
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hw/protocol/threads.h"
+#include "model/workload.h"
 
 namespace wiretwin::hw::roce {
 namespace {
@@ -34,13 +35,13 @@ void add_rise(std::optional<Count>& sum, std::optional<Count> before, std::optio
 
 }  // namespace
 
-RoceLink::RoceLink(Job job) : job_(std::move(job)) {
+RoceLink::RoceLink(Job job, Engine* engine) : job_(std::move(job)) {
   allow_locked_memory();
   for (const Port& port : job_.ports) {
     add_rail(port);
   }
   for (const Stream& stream : streams_of(job_.cell, job_.is_near)) {
-    add_stream(stream);
+    add_stream(stream, engine);
   }
 }
 
@@ -53,13 +54,13 @@ void RoceLink::add_rail(const Port& port) {
   }
 }
 
-void RoceLink::add_stream(const Stream& stream) {
+void RoceLink::add_stream(const Stream& stream, Engine* engine) {
   const Device& device = devices_.at(static_cast<std::size_t>(stream.rail));
-  QueuePair& pair = pairs_.emplace_back(device, job_.cell, stream.role);
+  QueuePair& pair = pairs_.emplace_back(device, job_.cell, stream.role, engine);
   if (stream.role == Role::initiator) {
     initiators_.emplace_back(pair, job_);
   } else if (stream.role == Role::receiver) {
-    responders_.emplace_back(pair);
+    responders_.emplace_back(pair, receives_in_use(job_.cell));
   } else if (job_.cell.roce_op == RoceOp::read) {
     fill_for_reading(pair.ring());
   }

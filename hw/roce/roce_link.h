@@ -14,7 +14,7 @@ namespace wiretwin::hw::roce {
 
 class RoceLink final : public Link {
  public:
-  explicit RoceLink(Job job);
+  RoceLink(Job job, Engine* engine);
 
   Address address() override;
   void connect(const Address& peer) override;
@@ -31,7 +31,7 @@ class RoceLink final : public Link {
   };
 
   void add_rail(const Port& port);
-  void add_stream(const Stream& stream);
+  void add_stream(const Stream& stream, Engine* engine);
 
   Job job_;
   // Deques, because each refers to the elements of those above it.

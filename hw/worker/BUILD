@@ -7,6 +7,8 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//hw/compute",
+        "//hw/compute:engine",
         "//hw/host",
         "//hw/protocol",
         "//model",

@@ -24,15 +24,20 @@ void pin_to(int core) {
 
 }  // namespace
 
-Crew::Crew(Link& link, const Job& job, std::function<void()> on_tick)
+Crew::Crew(Link& link, std::deque<Pipeline>& pipelines, const Job& job, Go go,
+           std::function<void()> on_tick)
     : link_(link), on_tick_(std::move(on_tick)) {
   schedule_.start = Clock::now() + kHeadStart;
   schedule_.timed_from = schedule_.start + duration_cast<Clock::duration>(job.warm_up);
   schedule_.timed_until = schedule_.timed_from + duration_cast<Clock::duration>(job.cell.duration);
+  schedule_.traced_from = Clock::time_point(std::chrono::nanoseconds(go.now_ns)) + kHeadStart +
+                          duration_cast<Clock::duration>(job.warm_up);
   try {
     for (Receiver* receiver : link.receivers()) {
-      launch(receivers_, job.receiver_cores,
-             [this, receiver, &job] { return receive_loop(*receiver, job, schedule_); });
+      Pipeline* const pipeline = pipelines.empty() ? nullptr : &pipelines.at(receivers_.size());
+      launch(receivers_, job.receiver_cores, [this, receiver, pipeline, &job] {
+        return receive_loop(*receiver, job, schedule_, pipeline);
+      });
     }
     for (Sender* sender : link.senders()) {
       launch(senders_, job.sender_cores, [this, sender, &job, index = std::ssize(senders_)] {

@@ -1,6 +1,7 @@
 // An end's threads: one for each sender and each receiver.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <future>
 #include <vector>
@@ -14,7 +15,9 @@ namespace wiretwin::hw {
 class Crew {
  public:
   /// Starts the run. The waits call `on_tick` ten times a second, which may throw to end them.
-  Crew(Link& link, const Job& job, std::function<void()> on_tick);
+  /// There is a pipeline for each of the link's receivers, or for none.
+  Crew(Link& link, std::deque<Pipeline>& pipelines, const Job& job, Go go,
+       std::function<void()> on_tick);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew() { schedule_.is_aborted = true; }

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "hw/compute/engine.h"
 #include "hw/protocol/messages.h"
 
 namespace wiretwin::hw {
@@ -42,6 +43,17 @@ class Sender {
   virtual bool flush() { return true; }
 };
 
+/// A receiver whose messages land in the engine's memory, where a workload can use them.
+class Lender {
+ public:
+  virtual ~Lender() = default;
+
+  /// Holds one of the last `receive`'s messages beyond the next, and returns its payload's address.
+  virtual const std::byte* keep(std::size_t index) = 0;
+  /// Takes back those that were kept longest.
+  virtual void release(Count count) = 0;
+};
+
 class Receiver {
  public:
   virtual ~Receiver() = default;
@@ -49,6 +61,11 @@ class Receiver {
   /// The whole messages that have arrived, perhaps none, valid until the next call. A stray is any
   /// buffer of the wrong size, such as an empty one, or with another run's stamp.
   virtual std::span<const Buffer> receive() = 0;
+
+  /// Null if a workload must copy the messages.
+  virtual Lender* lender() { return nullptr; }
+  /// Whether payloads land in a GPU's own memory, so that `receive` returns only their stamps.
+  virtual bool is_split() const { return false; }
 };
 
 /// One end of a cell. Its constructor opens the devices, and must not wait for the other end.
@@ -75,7 +92,8 @@ class Link {
   virtual Facts facts() = 0;
 };
 
-using OpenLink = std::unique_ptr<Link> (*)(const Job& job);
+/// `engine` is null unless this end has a workload. It outlives the link.
+using OpenLink = std::unique_ptr<Link> (*)(const Job& job, Engine* engine);
 
 /// A worker's whole `main`. It keeps standard output for itself; anything printed goes to
 /// standard error, whose last lines wiretwin shows if the worker dies.

@@ -23,8 +23,6 @@ constexpr auto kLongestStall = 5s;
 constexpr auto kSpin = 60us;
 constexpr Duration kLongestLatency = 1000s;
 
-std::int64_t in_ns(Clock::time_point time) { return nanoseconds(time.time_since_epoch()).count(); }
-
 Tallies new_tallies() {
   Tallies tallies;
   tallies.latencies.add(kLongestLatency, 0);  // All buckets now, so that none is allocated later.
@@ -74,7 +72,8 @@ class SendLoop {
         schedule_(schedule),
         confirms_(is_one_sided(job.cell)),
         stamp_{.run_id = job.run_id, .sender = static_cast<std::uint16_t>(index)},
-        posted_ns_(confirms_ ? static_cast<std::size_t>(2 * job.cell.tx_depth) : 0) {
+        posted_ns_(confirms_ ? static_cast<std::size_t>(2 * job.cell.tx_depth) : 0),
+        diarist_(Activity::sending, job, schedule) {
     if (job.cell.is_paced()) {
       const auto senders = static_cast<double>(thread_counts(job.cell, job.is_near).senders);
       ns_per_message_ = counted_bytes(job.cell).bits() / (job.cell.target / senders).in_gbps();
@@ -88,12 +87,17 @@ class SendLoop {
       if (now >= schedule_.timed_until) {
         break;
       }
+      const Count before = tallies_.sent + tallies_.received;
       if (held_ > 0 || is_due(now)) {
         send(now);
       }
       confirm();
+      if (diarist_.is_open() && tallies_.sent + tallies_.received > before) {
+        diarist_.add({in_ns(now), in_ns(Clock::now()), tallies_.sent, tallies_.received});
+      }
     }
     finish();
+    diarist_.hand_in(tallies_);
     tallies_.sender_cpu = cpu.total();
     return std::move(tallies_);
   }
@@ -198,40 +202,79 @@ class SendLoop {
   bool confirms_;
   Stamp stamp_;
   std::vector<std::int64_t> posted_ns_;
+  Diarist diarist_;
   double ns_per_message_ = 0;
   Count batch_left_ = 0;
   Count held_ = 0;  ///< Prepared, but not yet taken by the network.
   Tallies tallies_ = new_tallies();
 };
 
+std::size_t message_size(const Cell& cell) {
+  return size_of(cell.payload) + (cell.transport == Transport::dpdk ? kStampSize : 0);
+}
+
 class ReceiveLoop {
  public:
-  ReceiveLoop(const Job& job, const Schedule& schedule)
-      : job_(job),
+  ReceiveLoop(Receiver& receiver, const Job& job, const Schedule& schedule, Pipeline* pipeline)
+      : receiver_(receiver),
+        job_(job),
         schedule_(schedule),
-        size_(static_cast<std::size_t>(job.cell.payload.count()) +
-              (job.cell.transport == Transport::dpdk ? kStampSize : 0)),
+        pipeline_(pipeline),
+        size_(receiver.is_split() ? kStampSize : message_size(job.cell)),
+        diarist_(Activity::receiving, job, schedule),
         next_sequence_(static_cast<std::size_t>(thread_counts(job.cell, !job.is_near).senders)) {}
 
-  Tallies run(Receiver& receiver) {
+  Tallies run() {
+    if (pipeline_ != nullptr) {
+      pipeline_->start(schedule_);
+    }
     CpuTimer cpu(schedule_);
     Clock::time_point heard_at = Clock::now();
     while (!schedule_.is_aborted) {
       const bool was_draining = schedule_.is_draining;
-      const std::span<const Buffer> messages = receiver.receive();
+      const Clock::time_point begin = diarist_.is_open() ? Clock::now() : Clock::time_point();
+      const std::span<const Buffer> messages = receiver_.receive();
       const Clock::time_point now = Clock::now();
       cpu.update(now);
-      if (count(messages, now) > 0 || !was_draining) {
+      const Count ours = count(messages, now);
+      const bool has_room = pipeline_ == nullptr || pipeline_->advance(now);
+      if (diarist_.is_open() && ours > 0) {
+        diarist_.add({in_ns(begin), in_ns(Clock::now()), 0, tallies_.received, lost()});
+      }
+      if (!has_room) {
+        await_room(cpu);
+      }
+      if (ours > 0 || !was_draining) {
         heard_at = now;
       } else if (messages.empty() ? now - heard_at > kQuiet : now - heard_at > 10 * kQuiet) {
         break;  // A flood of strays must not keep the run going either.
       }
     }
     tallies_.receiver_cpu = cpu.total();
+    diarist_.hand_in(tallies_);
+    if (pipeline_ != nullptr) {
+      pipeline_->finish(tallies_);
+    }
     return std::move(tallies_);
   }
 
  private:
+  void await_room(CpuTimer& cpu) {
+    Clock::time_point now;
+    do {
+      pipeline_->wait();
+      now = Clock::now();
+      cpu.update(now);
+    } while (!schedule_.is_aborted && !pipeline_->advance(now));
+  }
+
+  /// With several lanes, a gap may be another receiver's messages.
+  Count lost() const {
+    return has_one_lane(job_.cell)
+               ? std::max<Count>(0, std::ranges::max(next_sequence_) - tallies_.received)
+               : 0;
+  }
+
   /// Returns how many were this run's.
   Count count(std::span<const Buffer> messages, Clock::time_point now) {
     const bool is_timed = schedule_.is_timed(now);
@@ -245,7 +288,7 @@ class ReceiveLoop {
       batch_size = 0;
     };
     Count ours = 0;
-    for (const Buffer message : messages) {
+    for (const Buffer& message : messages) {
       if (message.size() != size_) {
         continue;
       }
@@ -262,6 +305,9 @@ class ReceiveLoop {
       }
       ++ours;
       tallies_.corrupt += job_.check_payload && !is_intact(message) ? 1 : 0;
+      if (pipeline_ != nullptr) {
+        pipeline_->offer(static_cast<std::size_t>(&message - messages.data()), message);
+      }
     }
     end_batch();
     tallies_.strays += std::ssize(messages) - ours;
@@ -283,9 +329,12 @@ class ReceiveLoop {
     return true;
   }
 
+  Receiver& receiver_;
   const Job& job_;
   const Schedule& schedule_;
+  Pipeline* pipeline_;
   std::size_t size_;
+  Diarist diarist_;
   std::vector<Count> next_sequence_;  ///< For each sender.
   Tallies tallies_ = new_tallies();
 };
@@ -296,8 +345,9 @@ Tallies send_loop(Sender& sender, const Job& job, const Schedule& schedule, Coun
   return SendLoop(sender, job, schedule, index).run();
 }
 
-Tallies receive_loop(Receiver& receiver, const Job& job, const Schedule& schedule) {
-  return ReceiveLoop(job, schedule).run(receiver);
+Tallies receive_loop(Receiver& receiver, const Job& job, const Schedule& schedule,
+                     Pipeline* pipeline) {
+  return ReceiveLoop(receiver, job, schedule, pipeline).run();
 }
 
 }  // namespace wiretwin::hw

@@ -8,7 +8,10 @@ namespace {
 constexpr std::size_t kWord = sizeof(std::uint64_t);
 
 std::uint64_t word_at(std::size_t offset, std::int64_t seed) {
-  return (static_cast<std::uint64_t>(seed) * 0x100000001 + offset + 1) * 0x9e3779b97f4a7c15;
+  std::uint64_t word =
+      (static_cast<std::uint64_t>(seed) * 0x100000001 + offset + 1) * 0x9e3779b97f4a7c15;
+  word ^= word >> 29U;
+  return (word & 0x8383838383838383) | 0x3c3c3c3c3c3c3c3c;
 }
 
 }  // namespace

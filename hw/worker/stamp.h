@@ -34,7 +34,8 @@ struct Stamp {
   std::uint16_t sender;
 };
 
-/// Bytes that depend on `seed` and on their place.
+/// Bytes that depend on `seed` and on their place. Any two or four make a float of modest size, so
+/// a workload can compute on them however they are aligned.
 void fill_pattern(std::span<std::byte> data, std::int64_t seed);
 bool has_pattern(std::span<const std::byte> data, std::int64_t seed);
 

@@ -10,6 +10,7 @@
 
 #include "hw/host/posix.h"
 #include "hw/worker/crew.h"
+#include "hw/worker/engines.h"
 #include "hw/worker/link.h"
 #include "model/error.h"
 
@@ -70,12 +71,19 @@ class Conversation {
  private:
   void work(OpenLink open) {
     job_ = expect<Job>();
-    link_ = open(job_);
+    if (job_.cell.has_workload() && job_.receives()) {
+      engine_ = open_engine(job_.cell.workload_device);
+    }
+    link_ = open(job_, engine_.get());
     say(link_->address());
     link_->connect(expect<Address>());
+    if (engine_) {
+      for (Receiver* const receiver : link_->receivers()) {
+        pipelines_.emplace_back(*engine_, *receiver, job_);
+      }
+    }
     say(Ready{});
-    expect<Go>();
-    crew_ = std::make_unique<Crew>(*link_, job_, [] {
+    crew_ = std::make_unique<Crew>(*link_, pipelines_, job_, expect<Go>(), [] {
       if (has_input(0, 0)) {
         throw Dismissed{};
       }
@@ -86,13 +94,19 @@ class Conversation {
       crew_->check();
     }
     expect<Go>();
-    say(Report{crew_->drain(), link_->counts(), link_->facts()});
+    Report report{crew_->drain(), link_->counts(), link_->facts()};
+    if (engine_) {
+      report.facts.versions += "; " + engine_->version();
+    }
+    say(report);
   }
 
   Descriptor output_;
   // Members, so that a fault is reported before the other end sees this one go.
   Job job_;
+  std::unique_ptr<Engine> engine_;
   std::unique_ptr<Link> link_;
+  std::deque<Pipeline> pipelines_;
   std::unique_ptr<Crew> crew_;
 };
 

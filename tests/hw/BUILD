@@ -1,3 +1,4 @@
+load("@system//:libraries.bzl", "FOUND")
 load("//tests:unit_test.bzl", "unit_tests")
 
 exports_files(["veth.sh"])
@@ -6,7 +7,19 @@ unit_tests(
     name = "hw",
     srcs = glob(["*_test.cc"]),
     deps = [
+        "//hw/compute",
         "//hw/control",
         "//hw/worker",
     ],
+)
+
+sh_test(
+    name = "workloads_test",
+    srcs = ["workloads_test.sh"],
+    args = [
+        "tcp",
+        "udp",
+    ] + (["dpdk"] if "dpdk" in FOUND else []),
+    data = ["//cli:wiretwin"],
+    deps = ["//tests/e2e:checks"],
 )

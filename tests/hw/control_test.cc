@@ -63,12 +63,21 @@ TEST_CASE("with too few cores, a default placement gives way and a stated one is
 
 TEST_CASE("a setting that cannot be honoured is an error") {
   for (const std::string setting :
-       {"hosts=2", "rails=2", "workload=fft", "collective=broadcast", "rx_queues=2", "tx_depth=8",
+       {"hosts=2", "rails=2", "workload_us=5", "collective=broadcast", "rx_queues=2", "tx_depth=8",
         "rx_depth=8", "roce_op=read", "rnr_timer_ms=1", "batch=2000", "payload_bytes=21"}) {
     CHECK_HOLDS(refusal([&] { jobs_on(spark(), "transport=udp " + setting); }),
                 setting.substr(0, setting.find('=')) + ": ");
   }
   CHECK_HOLDS(refusal([] { jobs_on(spark(), "socket_buffer_bytes=1MiB"); }), "dpdk has no sockets");
+}
+
+TEST_CASE("a workload that could not run is refused") {
+  for (const std::string settings :
+       {"roce_op=write transport=roce", "gemm_n=16385", "workload_batch=1048576 payload_bytes=2000",
+        "workload_buffers=256 workload_batch=65536 payload_bytes=1"}) {
+    CHECK_HOLDS(refusal([&] { jobs_on(spark(), "workload=gemm " + settings); }),
+                settings.substr(0, settings.find('=')) + ": ");
+  }
 }
 
 TEST_CASE("endpoints") {

@@ -132,6 +132,17 @@ test_receiver_not_ready() {
   expect "$stalls > 0 && $stalls <= 2 * ($SECONDS - $before + 1)"
 }
 
+test_workloads() {
+  local small=(workload_device=cpu gemm_n=32 fft_length=16 rnr_timer_ms=0.64 duration_s=2)
+  # One message to a call is computed on where it lies; several are reordered.
+  intact "${small[@]}" workload=gemm workload_batch=1
+  column_is out compute_path cpu
+  intact "${small[@]}" workload=fft workload_batch=3 payload_bytes=1001
+  # Without overlap only one receive is posted, so the rest of a batch is refused.
+  intact "${small[@]}" workload=gemm_fp16 workload_batch=1 overlap=false batch=4
+  expect "$(column out rnr_retries) > 0"
+}
+
 test_the_smaller_mtu_holds() {
   local before
   ip link set veth1 mtu 1500

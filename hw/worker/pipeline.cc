@@ -1,0 +1,164 @@
+#include "hw/worker/pipeline.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "hw/compute/reference.h"
+#include "hw/protocol/threads.h"
+#include "hw/worker/stamp.h"
+
+namespace wiretwin::hw {
+namespace {
+
+/// The most messages that any receiver returns at once.
+constexpr std::size_t kLargestBurst = 1U << 18U;
+/// A prime, so that the checks come round to every buffer.
+constexpr Count kCallsPerCheck = 17;
+/// The reference's effort on one result: each element costs `Task::length` terms.
+constexpr Count kTermsPerCheck = 1 << 16;
+
+}  // namespace
+
+Pipeline::Pipeline(Engine& engine, Receiver& receiver, const Job& job)
+    : job_(job),
+      task_(Task::of(job.cell)),
+      lender_(receiver.lender()),
+      path_(receiver.is_split() ? ComputePath::gpudirect : engine.host_path()),
+      is_sequenced_(has_one_lane(job.cell)),
+      stamp_in_payload_(
+          job.cell.transport != Transport::dpdk && size_of(task_.payload) >= kStampSize ? kStampSize
+                                                                                        : 0),
+      processor_(engine.open(task_, path_)),
+      submitted_at_(static_cast<std::size_t>(task_.buffers)) {
+  for (Count i = 0; lender_ == nullptr && i < task_.buffers; ++i) {
+    staging_.push_back(engine.host_memory(task_.room()));
+  }
+  offered_.reserve(kLargestBurst);
+  filling_.reserve(static_cast<std::size_t>(task_.batch));
+  seeds_.reserve(filling_.capacity());
+}
+
+void Pipeline::start(const Schedule& schedule) {
+  schedule_ = &schedule;
+  diarists_ = std::make_unique<Diarists>(Diarists{{Activity::computing, job_, schedule},
+                                                  {Activity::copying, job_, schedule},
+                                                  {Activity::in_flight, job_, schedule}});
+}
+
+bool Pipeline::advance(Clock::time_point now) {
+  while (reap({})) {
+  }
+  if (now < schedule_->timed_until) {
+    while (has_room() && taken_ < offered_.size()) {
+      take(offered_[taken_++]);
+    }
+    if (!has_room()) {
+      return false;
+    }
+  } else if (lender_ != nullptr && ended_ == submitted_) {
+    lender_->release(std::ssize(filling_));
+    filling_.clear();
+  }
+  offered_.clear();
+  taken_ = 0;
+  return true;
+}
+
+void Pipeline::take(const Offer& offer) {
+  const Buffer message = offer.message;
+  const bool is_stamped = message.size() >= kStampSize;
+  const Count sequence = is_stamped ? Stamp::read(message).sequence : 0;
+  // A stamp is no number to compute on.
+  std::memset(message.data(), 0, stamp_in_payload_);
+  const std::byte* payload = nullptr;
+  if (lender_ != nullptr) {
+    payload = lender_->keep(offer.index);
+  } else {
+    const std::size_t size = size_of(task_.payload);
+    std::byte* const place = staging_[turn_of(submitted_)].get() + filling_.size() * size;
+    std::memcpy(place, message.last(size).data(), size);
+    payload = place;
+  }
+  filling_.push_back({payload, is_stamped && is_sequenced_ ? static_cast<std::uint64_t>(sequence)
+                                                           : filling_.size()});
+  seeds_.push_back(sequence);
+  if (std::ssize(filling_) == task_.batch) {
+    submit();
+  }
+}
+
+void Pipeline::submit() {
+  const bool is_checked =
+      job_.check_payload && check_.call < ended_ && submitted_ % kCallsPerCheck == 0;
+  if (is_checked) {
+    check_ = {submitted_, filling_, seeds_};
+  }
+  submitted_at_[turn_of(submitted_++)] = Clock::now();
+  processor_->submit(filling_, is_checked);
+  filling_.clear();
+  seeds_.clear();
+}
+
+bool Pipeline::reap(Clock::duration patience) {
+  const std::optional<Timing> timing =
+      ended_ < submitted_ ? processor_->reap(patience) : std::nullopt;
+  if (!timing) {
+    return false;
+  }
+  if (lender_ != nullptr) {
+    lender_->release(task_.batch);
+  }
+  book(*timing);
+  if (ended_++ == check_.call) {
+    verify();
+  }
+  return true;
+}
+
+void Pipeline::book(const Timing& timing) {
+  const auto [begin, end] = timing.compute;
+  const Clock::duration timed =
+      std::min(end, schedule_->timed_until) - std::max(begin, schedule_->timed_from);
+  if (timed > Clock::duration{}) {
+    ++tallies_.calls;
+    tallies_.call_time += end - begin;
+    tallies_.compute_busy += timed;
+  }
+  diarists_->computing.add(timing.compute);
+  diarists_->in_flight.add(Interval{submitted_at_[turn_of(ended_)], end});
+  if (timing.copy) {
+    diarists_->copying.add(*timing.copy);
+  }
+}
+
+void Pipeline::verify() {
+  const std::size_t size = size_of(task_.payload);
+  std::vector<std::byte> payloads(size_of(task_.gathered()));
+  for (std::size_t i = 0; i < check_.arrivals.size(); ++i) {
+    const std::span payload = std::span(payloads).subspan(i * size, size);
+    fill_pattern(payload.subspan(stamp_in_payload_), check_.seeds[i]);
+    check_.arrivals[i].payload = payload.data();
+  }
+  const auto samples = static_cast<std::size_t>(ceil_div(kTermsPerCheck, task_.length));
+  if (const auto error =
+          find_error(task_, plain_reorder(task_, check_.arrivals), processor_->kept_result(),
+                     samples, static_cast<std::size_t>(check_.call))) {
+    throw std::runtime_error("the workload's result is wrong: " + *error);
+  }
+}
+
+void Pipeline::finish(Tallies& tallies) {
+  while (ended_ < submitted_ && !schedule_->is_aborted) {
+    wait();
+  }
+  tallies_.path = path_;
+  diarists_->computing.hand_in(tallies_);
+  diarists_->in_flight.hand_in(tallies_);
+  if (path_ == ComputePath::copy) {
+    diarists_->copying.hand_in(tallies_);
+  }
+  tallies.add(tallies_);
+}
+
+}  // namespace wiretwin::hw

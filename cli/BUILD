@@ -1,4 +1,5 @@
 load("@system//:libraries.bzl", "FOUND")
+load("//tools:cuda.bzl", "with_cuda")
 
 WORKERS = {
     "asio": "//hw/socket:wiretwin-socket",
@@ -42,7 +43,9 @@ cc_library(
 
 cc_binary(
     name = "wiretwin",
-    data = [WORKERS[library] for library in FOUND],
+    data = [WORKERS[library] for library in FOUND if library in WORKERS] + with_cuda([
+        "//hw/gpu:libwiretwin-gpu.so",
+    ]),
     visibility = ["//visibility:public"],
     deps = [":cli"],
 )

@@ -14,3 +14,15 @@ cc_binary(
         "//third_party:fmt",
     ],
 )
+
+[
+    config_setting(
+        name = sanitizer,
+        values = {"platform_suffix": sanitizer},
+        visibility = ["//:__subpackages__"],
+    )
+    for sanitizer in [
+        "sanitize",
+        "tsan",
+    ]
+]

@@ -42,12 +42,12 @@ install_packages() {
   missing_packages=()
 }
 
-# install_from_conda PREFIX SPEC. Fails if there is no micromamba, or no such package.
+# install_from_conda PREFIX SPEC... Fails if there is no micromamba, or no such package.
 install_from_conda() {
   [[ ! -e $1/.complete ]] || return 0
   command -v micromamba >/dev/null || return 1
   say "$2 is missing; installing it from conda-forge into $1"
   rm -rf "$1"
-  micromamba create --yes --quiet --prefix "$1" --channel conda-forge "$2" >&2 || return 1
+  micromamba create --yes --quiet --prefix "$1" --channel conda-forge "${@:2}" >&2 || return 1
   touch "$1/.complete"
 }

@@ -34,6 +34,7 @@ cc_binary(
             "sockets",
             ["//tests/hw:veth.sh"],
         ),
+        ("workloads", []),
     ]
 ]
 

@@ -30,7 +30,8 @@ ExitCode run(const DoctorOptions& options) {
     context.output().write(hw::describe_machine(host.platform, host.cores, host.nics));
     return ExitCode::fine;
   }
-  const auto findings = hw::examine(host, context.catalog(), context.backend(), hw::worker_for);
+  const auto findings =
+      hw::examine(host, context.catalog(), context.backend(), {hw::worker_for, hw::gpu_plugin});
   context.output().write(hw::format_findings(findings, context.format()));
   return ExitCode::fine;
 }

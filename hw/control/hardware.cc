@@ -21,6 +21,18 @@ using namespace std::chrono_literals;
 
 constexpr Duration kLongestBaseline = 2s;
 
+/// Beside this program once installed, and in its backend's folder of Bazel's output before that.
+std::string installed(const std::string& file, const std::string& backend, std::string_view needs) {
+  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {here, here.parent_path() / "hw" / backend}) {
+    if (fs::exists(folder / file)) {
+      return folder / file;
+    }
+  }
+  throw HostError(fmt::format(
+      "{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin", file, needs));
+}
+
 std::vector<std::string> command_for(const Endpoint& endpoint, Transport transport) {
   std::vector<std::string> command = endpoint.launcher();
   command.push_back(worker_for(transport));
@@ -57,17 +69,13 @@ Row failed_row(Cell cell, const RunFailure& failure) {
 
 std::string worker_for(Transport transport) {
   const std::string backend(is_socket(transport) ? "socket" : name_of(transport));
-  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {here, here.parent_path() / "hw" / backend}) {
-    if (const fs::path path = folder / ("wiretwin-" + backend); fs::exists(path)) {
-      return path.string();
-    }
-  }
   const std::string_view package =
       transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
-  throw HostError(fmt::format(
-      "wiretwin-{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin",
-      backend, is_socket(transport) ? "libboost-dev" : package));
+  return installed("wiretwin-" + backend, backend, is_socket(transport) ? "libboost-dev" : package);
+}
+
+std::string gpu_plugin() {
+  return installed("libwiretwin-gpu.so", "gpu", "the CUDA Toolkit, 12.9 or later");
 }
 
 void Hardware::check(const Setup& setup) const {

@@ -19,9 +19,9 @@ struct HardwareOptions {
   bool check_payload = false;
 };
 
-/// That transport's program: beside this one once installed, and in its own folder of Bazel's
-/// output before that. Throws HostError if it is not built.
+/// Their paths. Both throw HostError if it is not built.
 std::string worker_for(Transport transport);
+std::string gpu_plugin();
 
 /// Runs one cell at a time.
 class Hardware final : public Backend {

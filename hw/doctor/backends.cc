@@ -43,9 +43,14 @@ Finding roce_state(const HostState& host) {
   return {Level::ok, "backend", "roce", fmt::format("Runs on {}.", usable->device)};
 }
 
-Finding gpu_state(const HostState& host) {
+Finding gpu_state(const HostState& host, const Installation& installation) {
   if (!gpu_driver(host).empty()) {
-    return {Level::ok, "backend", "gpu", "NVIDIA's driver is loaded, as GPU workloads need."};
+    try {
+      installation.check_gpu_plugin();
+      return {Level::ok, "backend", "gpu", "NVIDIA's driver is loaded, and the plugin is built."};
+    } catch (const HostError& error) {
+      return {Level::missing, "backend", "gpu", "Its plugin is not built.", error.what()};
+    }
   }
   return {Level::missing, "backend", "gpu",
           host.gpus.empty() ? "There is no NVIDIA GPU." : "NVIDIA's driver is not loaded.",
@@ -93,7 +98,7 @@ std::string gpu_driver(const HostState& host) {
   return read_line(host.root / "sys/module/nvidia/version");
 }
 
-void check_backends(Examination& exam, const WorkerCheck& check_worker) {
+void check_backends(Examination& exam, const Installation& installation) {
   const std::string sockets = "Runs on loopback and on any interface.";
   const std::vector<std::pair<Transport, Finding>> states{
       {Transport::tcp, {Level::ok, "backend", "tcp", sockets}},
@@ -102,7 +107,7 @@ void check_backends(Examination& exam, const WorkerCheck& check_worker) {
       {Transport::roce, roce_state(exam.host)}};
   for (const auto& [transport, state] : states) {
     try {
-      check_worker(transport);
+      installation.check_worker(transport);
       exam.add(state);
     } catch (const HostError& error) {
       exam.add({Level::missing, "backend", state.subject,
@@ -110,7 +115,7 @@ void check_backends(Examination& exam, const WorkerCheck& check_worker) {
                 error.what()});
     }
   }
-  exam.add(gpu_state(exam.host));
+  exam.add(gpu_state(exam.host, installation));
 }
 
 void check_rdma(Examination& exam) {

@@ -48,7 +48,7 @@ Bytes free_hugepages(const HostState& host);
 /// Empty if NVIDIA's driver is not loaded.
 std::string gpu_driver(const HostState& host);
 
-void check_backends(Examination& exam, const WorkerCheck& check_worker);
+void check_backends(Examination& exam, const Installation& installation);
 void check_buses(Examination& exam);
 void check_ports(Examination& exam);
 void check_spark(Examination& exam);

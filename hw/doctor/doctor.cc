@@ -104,9 +104,9 @@ std::optional<Cost> Examination::compare(const Setup& base, const Changes& befor
 }
 
 std::vector<Finding> examine(const HostState& host, Catalog& catalog, const Backend& model,
-                             const WorkerCheck& check_worker) {
+                             const Installation& installation) {
   Examination exam(host, catalog, model);
-  check_backends(exam, check_worker);
+  check_backends(exam, installation);
   exam.add(
       host.platform == kUnknownPlatform
           ? Finding{Level::note, "platform", host.platform,

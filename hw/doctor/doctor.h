@@ -31,12 +31,15 @@ struct Finding {
   std::optional<Cost> cost;
 };
 
-/// Throws HostError if that transport's worker is not installed.
-using WorkerCheck = std::function<void(Transport)>;
+/// Each throws HostError if that part of wiretwin is not built.
+struct Installation {
+  std::function<void(Transport)> check_worker;
+  std::function<void()> check_gpu_plugin;
+};
 
 /// The backends first, and then each check. `model` prices the findings.
 std::vector<Finding> examine(const HostState& host, Catalog& catalog, const Backend& model,
-                             const WorkerCheck& check_worker);
+                             const Installation& installation);
 
 std::string format_findings(std::span<const Finding> findings, Format format);
 

@@ -53,9 +53,14 @@ exits 2 wiretwin doctor --root copy --describe --format csv
 
 # Without the workers beside it, no backend can run.
 mkdir alone
+put copy/sys/module/nvidia version=580.95.05
 cp "$project/cli/wiretwin" alone/
 exits 0 alone/wiretwin doctor --root copy --format csv
 holds out "missing,backend,tcp,,Its worker is not built."
+holds out "missing,backend,gpu,,Its plugin is not built."
+touch alone/libwiretwin-gpu.so
+exits 0 alone/wiretwin doctor --root copy --format csv
+holds out "ok,backend,gpu,,"
 
 # With no root it examines this machine, as this namespace shows it.
 echo "4096 4096 65536" >/proc/sys/net/ipv4/tcp_wmem

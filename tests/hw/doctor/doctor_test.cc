@@ -65,7 +65,7 @@ struct Report {
 
 Report examined(const HostState& host, const Backend& model = NoModel()) {
   Cells cells;
-  return {examine(host, cells.catalog(), model, [](Transport) {})};
+  return {examine(host, cells.catalog(), model, {[](Transport) {}, [] {}})};
 }
 
 Report examined(const Tree& tree) { return examined(read_host_state(tree.root())); }

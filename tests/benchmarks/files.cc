@@ -2,10 +2,13 @@
 //
 //   ./bazelw run //tests/benchmarks:files
 #include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <ctime>
+#include <cstdio>
 #include <limits>
 
 #include "analysis/import/import.h"
@@ -49,24 +52,37 @@ TextFile file_of(const Kind& kind, Count rows) {
   return file;
 }
 
-/// The least CPU time in which it is read and written as CSV, or refused if it is too long.
+/// Whether it is read and written as CSV, or refused if it is too long.
+bool is_handled(const TextFile& file, Count rows) {
+  try {
+    Catalog catalog(built_in_descriptions());
+    const std::string csv = format_rows(import_files({&file, 1}, {}, catalog).rows, Format::csv);
+    return rows <= kCellLimit && std::ranges::count(csv, '\n') == rows + 1;
+  } catch (const InputError& error) {
+    return rows > kCellLimit && std::string(error.what()).find("limit") != std::string::npos;
+  }
+}
+
+double in_seconds(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+/// The least CPU time of several processes. Within one, only a small file would find its memory
+/// already mapped.
 double seconds_for(const Kind& kind, Count rows) {
   const TextFile file = file_of(kind, rows);
-  Catalog catalog(built_in_descriptions());
   double best = std::numeric_limits<double>::infinity();
   for (int round = 0; round < kRounds; ++round) {
-    const std::clock_t start = std::clock();
-    try {
-      const std::string csv = format_rows(import_files({&file, 1}, {}, catalog).rows, Format::csv);
-      if (rows > kCellLimit || std::ranges::count(csv, '\n') != rows + 1) {
-        throw std::logic_error(fmt::format("{}: wrong rows for {} lines", kind.name, rows));
-      }
-    } catch (const InputError& error) {
-      if (rows <= kCellLimit || std::string(error.what()).find("limit") == std::string::npos) {
-        throw;
-      }
+    const pid_t child = fork();
+    if (child == 0) {
+      _exit(is_handled(file, rows) ? 0 : 1);
     }
-    best = std::min(best, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    int status = 1;
+    rusage usage{};
+    if (wait4(child, &status, 0, &usage) < 0 || status != 0) {
+      throw std::runtime_error(fmt::format("{}: wrong result for {} rows", kind.name, rows));
+    }
+    best = std::min(best, in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime));
   }
   return best;
 }

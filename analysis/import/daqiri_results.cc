@@ -182,16 +182,22 @@ void report_figures(const Entry& entry, Reading& reading) {
   reading.report("gpu_pct", entry.real("gpu_sm_pct"));
 }
 
+bool is_own_column(std::string_view name) {
+  return name == kSchemaColumn || find_variable(name) != nullptr ||
+         find_named(outcome_columns(), name) != nullptr ||
+         find_named(judgement_columns(), name) != nullptr ||
+         find_named(diagnosis_columns(), name) != nullptr;
+}
+
 void carry_the_rest(const Entry& entry, Reading& reading) {
   const bool is_dpdk = reading.row.cell.transport == Transport::dpdk;
   for (const ExtraColumn& field : entry.record().fields) {
     if (is_dpdk && field.name == "drops" && number_of(trimmed(field.text)) == 0) {
       reading.remarks.emplace_back(
           "its script writes 0 drops for every DPDK run, so loss is unknown");
-    } else if (const Field<Outcome>* own = find_named(outcome_columns(), field.name);
-               !field.name.empty() && !is_among(kTranslated, field.name)) {
-      const bool clashes = own != nullptr || find_variable(field.name) != nullptr;
-      reading.row.extras.push_back({(clashes ? "daqiri_" : "") + field.name, field.text});
+    } else if (!field.name.empty() && !is_among(kTranslated, field.name)) {
+      reading.row.extras.push_back(
+          {(is_own_column(field.name) ? "daqiri_" : "") + field.name, field.text});
     }
   }
 }

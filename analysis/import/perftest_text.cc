@@ -132,7 +132,8 @@ class Scanner {
     const std::string text = normalised(line.text);
     if (is_title(text)) {
       take_title(text);
-    } else if (text.starts_with("#bytes")) {
+    } else if (first_word(text).ends_with("bytes") && contains(text, "#iterations")) {
+      // Markdown takes the first `#` for a heading's.
       take_header(after(text, "#iterations"));
     } else if (text.starts_with("---") || text.starts_with("—")) {
       run_.is_closed = !run_.results.empty();
@@ -177,9 +178,9 @@ class Scanner {
     const Words words = words_of(line.text);
     const std::vector<double> figures = leading_figures(words);
     // It prints at least two decimals.
-    const bool is_whole = figures.size() > state_.columns.size() &&
-                          !(line.is_unfinished && figures.size() == words.size() &&
-                            after(words.back(), ".").size() < 2);
+    const bool ends_within_figure =
+        line.is_unfinished && figures.size() == words.size() && after(words.back(), ".").size() < 2;
+    const bool is_whole = figures.size() > state_.columns.size() && !ends_within_figure;
     if (state_.is_per_side || (!is_whole && (run_.is_closed || figures.size() < words.size()))) {
       return false;
     }

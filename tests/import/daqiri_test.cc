@@ -32,6 +32,11 @@ TEST_CASE("an older runs.csv: broken RoCE rows are joined, and sockets' zeros ha
   CHECK_HOLDS(format_rows(plan.rows, Format::jsonl), R"("cpu_busy_mean":"12.5")");
 }
 
+TEST_CASE("an added column keeps its text, even under a name that wiretwin uses") {
+  const Plan plan = imported("backend,payload,gbps,verdict\nrdma,4096,30,looks fine\n");
+  CHECK_HOLDS(format_rows(plan.rows, Format::jsonl), R"("daqiri_verdict":"looks fine")");
+}
+
 TEST_CASE("the multi-queue sweep") {
   CHECK(shown(imported(fixture("multi_queue.csv")), "tx_queues rx_queues batch gbps") ==
         "1 2 10240 25.6");

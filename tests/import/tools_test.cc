@@ -123,6 +123,26 @@ TEST_CASE("prompts, colours, warnings and Windows line ends change nothing") {
   }
 }
 
+TEST_CASE("a forum may drop the table's first #, and newer versions write MiB") {
+  CHECK(shown(imported(edited(fixture("write_bw.txt"), "#bytes", "bytes")), "gbps") == "90");
+  CHECK(imported(edited(fixture("send_bw_sweep.txt"), "MB/", "MiB/")).rows[0].outcome.gbps ==
+        16.7772);
+}
+
+TEST_CASE("iperf3 in both directions, and UDP before 3.2") {
+  const std::string out =
+      "[5][TX-C] 0.00-10.00 sec 11.6 GBytes 10.0 Gbits/sec 0 sender\n"
+      "[5][TX-C] 0.00-10.00 sec 11.6 GBytes 10.0 Gbits/sec receiver\n";
+  const std::string back =
+      "[7][RX-C] 0.00-10.00 sec 23.3 GBytes 20.0 Gbits/sec 0 sender\n"
+      "[7][RX-C] 0.00-10.00 sec 23.3 GBytes 20.0 Gbits/sec receiver\n";
+  CHECK(shown(imported(out + back), "direction pairs gbps") == "both 1 15");
+  CHECK(shown(imported(out), "status") == "failed");
+  CHECK(shown(imported("- - - - -\n[ ID] Interval Transfer Bandwidth Jitter Lost/Total Datagrams\n"
+                       "[4] 0.00-10.00 sec 954 MBytes 800 Mbits/sec 0.1 ms 100000/1000000 (10%)\n"),
+              "payload_bytes tx_gbps gbps") == "1000 0.8 0.72");
+}
+
 TEST_CASE("one paste may hold several tools") {
   CHECK(shown(imported(fixture("iperf3_tcp.txt") + fixture("write_bw.txt") +
                        fixture("iperf3_tcp.json") + fixture("all_reduce_old.log")),

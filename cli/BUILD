@@ -28,6 +28,7 @@ cc_library(
         ":command",
         "//analysis",
         "//analysis/campaign",
+        "//analysis/diagnose",
         "//analysis/explain",
         "//analysis/import",
         "//hw/control",

@@ -1,0 +1,12 @@
+// `faults.yaml`, built into the binary.
+#pragma once
+
+#include <vector>
+
+#include "model/files.h"
+
+namespace wiretwin::diagnosing {
+
+std::vector<TextFile> built_in_faults();
+
+}  // namespace wiretwin::diagnosing

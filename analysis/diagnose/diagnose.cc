@@ -1,0 +1,321 @@
+#include "analysis/diagnose/diagnose.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <future>
+#include <map>
+#include <mutex>
+
+#include "analysis/compare.h"
+#include "analysis/diagnose/evidence.h"
+#include "analysis/diagnose/readings.h"
+
+namespace wiretwin {
+namespace diagnosing {
+namespace {
+
+/// A remedy is worth naming if it gains this factor.
+constexpr double kWorthwhileGain = 1.1;
+/// The odds of a sound machine, on the scale of the faults' `odds`.
+constexpr double kSoundOdds = 20;
+/// A suspect this many times less likely than the first is left out.
+constexpr double kOutsiderOdds = 50;
+constexpr std::size_t kMostNamed = 3;
+
+struct Finding {
+  Diagnosis diagnosis;
+  std::vector<std::string> suspects;
+};
+
+/// A costly setting that the row states, and the rate without it.
+struct Remedy {
+  Suspect suspect;
+  std::string gain;
+};
+
+std::optional<Remedy> find_remedy(const Patient& patient, Trials& trials) {
+  for (const Fault& remedy : fault_book().remedies) {
+    if (!remedy.limited_by.empty() &&
+        std::ranges::count(remedy.limited_by, patient.predicted.bottleneck) == 0) {
+      continue;
+    }
+    for (const Changes& changes : remedy.variants(patient.setup)) {
+      const std::optional<Symptoms> cured = trials.run(patient.setup, changes);
+      if (cured &&
+          cured->gbps > kWorthwhileGain * std::max(patient.measured.gbps, patient.predicted.gbps)) {
+        const std::string& name = changes.front().name;
+        return Remedy{{.fault = &remedy,
+                       .blamed = {{name, variable_named(name).read(patient.setup)}},
+                       .simulated = patient.predicted,
+                       .weight = remedy.odds *
+                                 likelihood(patient.predicted, patient.measured, remedy.spread)},
+                      fmt::format("With {} it gives {}.", text_of(changes), rounded(cured->gbps))};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+class Examination {
+ public:
+  Examination(std::span<const Patient> patients, std::size_t index, Trials& trials)
+      : patients_(patients), index_(index), patient_(patients[index]), trials_(trials) {}
+
+  Finding run() {
+    remedy_ = find_remedy(patient_, trials_);
+    gather_suspects();
+    Finding finding;
+    if (has_culprit()) {
+      finding.diagnosis = blame_first();
+    } else if (patient_.disagrees()) {
+      finding.diagnosis = without_suspect();
+    } else {
+      finding.diagnosis = remarks_on_health();
+    }
+    account_for_loss(finding.diagnosis);
+    for (const Suspect& suspect : suspects_) {
+      finding.suspects.push_back(suspect.fault->name);
+    }
+    return finding;
+  }
+
+ private:
+  bool states_a_fault() const {
+    return remedy_ && remedy_->suspect.fault->is_fault &&
+           (!patient_.disagrees() || patient_.measured.gbps > patient_.predicted.gbps ||
+            reproduces(patient_.predicted, patient_.measured, remedy_->suspect.fault->spread));
+  }
+
+  void gather_suspects() {
+    // Inside a wide interval a fault may hide, but only one that is slower is worth the search.
+    if (patient_.disagrees() ||
+        (gap(patient_.predicted.gbps, patient_.measured.gbps) > 1.5 * patient_.noise_reach &&
+         !states_a_fault())) {
+      suspects_ = find_suspects(patient_, trials_);
+    }
+    if (remedy_ && states_a_fault()) {
+      suspects_.push_back(remedy_->suspect);
+    }
+    if (suspects_.empty()) {
+      return;
+    }
+    neighbours_ = neighbours_of(patients_, index_);
+    rank(suspects_, neighbours_, trials_);
+    suspects_.resize(std::min(suspects_.size(), kMostNamed));
+    const double least = suspects_.front().weight / kOutsiderOdds;
+    std::erase_if(suspects_, [&](const Suspect& suspect) { return suspect.weight < least; });
+  }
+
+  bool has_culprit() const {
+    return !suspects_.empty() &&
+           (patient_.disagrees() || states_a_fault() ||
+            suspects_.front().weight >
+                kSoundOdds * likelihood(patient_.predicted, patient_.measured, 0));
+  }
+
+  Diagnosis blame_first() {
+    const Suspect& first = suspects_.front();
+    Diagnosis diagnosis = first.fault->words;
+    diagnosis.cause = first.cause();
+    diagnosis.evidence = standing_of(patient_);
+    append(diagnosis.evidence, remedy_ && first.fault->is_fault
+                                   ? remedy_->gain
+                                   : evidence_for(first, patient_, neighbours_));
+    if (suspects_.size() > 1) {
+      diagnosis.other_causes = listed(std::span(suspects_).subspan(1));
+      append(diagnosis.other_causes, telling_apart(first, suspects_[1], patient_, trials_));
+    }
+    return diagnosis;
+  }
+
+  /// Datagrams that no counter places elsewhere die there: the kernel has no other queue as short.
+  bool overflows_socket() const {
+    const DropPlace place = patient_.measured.drop_place;
+    return patient_.row.cell.transport == Transport::udp && patient_.measured.is_lossy() &&
+           (place == DropPlace::socket || place == DropPlace::unknown);
+  }
+
+  Diagnosis without_suspect() const {
+    const bool is_impossible = patient_.row.judgement.verdict == Verdict::impossible;
+    const char* const otherwise = overflows_socket() ? "socket_overflow" : "none_fits";
+    Diagnosis diagnosis = fault_book().readings.at(is_impossible ? "impossible" : otherwise);
+    diagnosis.evidence = standing_of(patient_);
+    append(diagnosis.evidence, "No single known fault gives that in the simulator.");
+    return diagnosis;
+  }
+
+  Diagnosis remarks_on_health() const {
+    Diagnosis diagnosis;
+    std::string remarks;
+    if (patient_.row.judgement.verdict != Verdict::ok) {
+      remarks = "A difference this small can be noise or a timing error; repeat it for longer.";
+    }
+    if (!suspects_.empty()) {
+      append(remarks, "That is within the model's doubt, which could also hide a fault.");
+      diagnosis.other_causes = listed(suspects_);
+    }
+    if (remedy_) {
+      const Suspect& limit = remedy_->suspect;
+      append(remarks, fmt::format("{}. {}", limit.cause(), remedy_->gain));
+      diagnosis.confirm = limit.fault->words.confirm;
+      diagnosis.fix = limit.fault->words.fix;
+    }
+    if (!remarks.empty()) {
+      diagnosis.evidence = standing_of(patient_) + " " + remarks;
+    }
+    return diagnosis;
+  }
+
+  void account_for_loss(Diagnosis& diagnosis) const {
+    const Symptoms& measured = patient_.measured;
+    if (!measured.is_lossy()) {
+      return;
+    }
+    const bool has_fault = has_culprit();
+    const Symptoms& simulated = has_fault ? suspects_.front().simulated : patient_.predicted;
+    if (diagnosis.evidence.empty()) {
+      diagnosis.evidence = standing_of(patient_);
+    }
+    std::string place = "and the row has no counters to say where";
+    if (measured.drop_place != DropPlace::unknown) {
+      place = fmt::format("most of it at {}", name_of(measured.drop_place));
+    } else if (simulated.is_lossy()) {
+      place = fmt::format("which the model puts at {}", name_of(simulated.drop_place));
+    }
+    append(diagnosis.evidence,
+           fmt::format("It lost {:.1f}%, {}.", measured.loss_pct.value_or(0), place));
+    const bool dies_earlier = measured.drop_place == DropPlace::unknown && has_fault &&
+                              simulated.drop_place != DropPlace::socket;
+    if (overflows_socket() && !dies_earlier) {
+      account_for_overflow(diagnosis, has_fault ? suspects_.front().changes : Changes{});
+    }
+  }
+
+  void account_for_overflow(Diagnosis& diagnosis, const Changes& changes) const {
+    const Setup setup = with_changes(patient_.setup, changes);
+    append(diagnosis.evidence,
+           fmt::format("The socket buffer overflows; {} {} B.",
+                       setup.is_stated("socket_buffer_bytes") ? "the kernel granted"
+                                                              : "it is assumed to hold",
+                       setup.cell.socket_buffer.count()));
+    const bool is_modelled = has_culprit() || !patient_.disagrees();
+    if (const Figure loss_free =
+            is_modelled ? trials_.loss_free_gbps(patient_.setup, changes) : std::nullopt) {
+      append(diagnosis.evidence, fmt::format("The highest loss-free rate is {} Gb/s in the model.",
+                                             rounded(*loss_free)));
+    } else {
+      append(diagnosis.evidence,
+             fmt::format("Expect the highest loss-free rate near the {} Gb/s that arrived; "
+                         "`wiretwin measure --loss-free` finds it.",
+                         rounded(patient_.measured.gbps)));
+    }
+    if (diagnosis.fix.empty()) {
+      const Diagnosis& words = fault_book().readings.at("socket_overflow");
+      diagnosis.confirm = words.confirm;
+      diagnosis.fix = words.fix;
+    }
+  }
+
+  std::span<const Patient> patients_;
+  std::size_t index_;
+  const Patient& patient_;
+  Trials& trials_;
+  std::optional<Remedy> remedy_;
+  std::vector<const Patient*> neighbours_;
+  std::vector<Suspect> suspects_;
+};
+
+std::vector<Finding> examine_all(std::span<const Patient> patients, const Backend& backend,
+                                 const RunOptions& options) {
+  Trials trials(backend);
+  std::vector<Finding> findings(patients.size());
+  std::atomic<std::size_t> next = 0;
+  std::mutex progress_mutex;
+  std::size_t done = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < patients.size(); i = next++) {
+      findings[i] = Examination(patients, i, trials).run();
+      if (options.on_progress) {
+        const std::scoped_lock lock(progress_mutex);
+        options.on_progress(++done, patients.size());
+      }
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  for (std::size_t i = 1; i < std::min<std::size_t>(options.threads, patients.size()); ++i) {
+    helpers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  std::ranges::for_each(helpers, &std::future<void>::get);
+  return findings;
+}
+
+/// An interval on a measured row says nothing of the model, so only its repeats' spread is kept.
+Symptoms measured_symptoms(const Row& row) {
+  Symptoms symptoms = symptoms_of(row);
+  symptoms.doubt_below = symptoms.doubt_above = row.outcome.gbps_std.value_or(0) / symptoms.gbps;
+  return symptoms;
+}
+
+/// For a row that the model has no figure for.
+Diagnosis unsimulated(const Row& row) {
+  if (row.judgement.verdict != Verdict::impossible) {
+    return {};
+  }
+  Diagnosis diagnosis = fault_book().readings.at("impossible");
+  diagnosis.evidence = row.judgement.reason;
+  return diagnosis;
+}
+
+}  // namespace
+}  // namespace diagnosing
+
+Diagnoses diagnose(const Plan& measured, const Backend& backend,
+                   std::optional<double> tolerance_pct, const RunOptions& options) {
+  using namespace diagnosing;
+  const std::vector<Row> predicted = predict_measured(measured, backend, options);
+  std::map<std::string, const Row*> predictions;
+  for (const Row& row : predicted) {
+    if (row.outcome.gbps) {
+      predictions[identity(row.cell)] = &row;
+    }
+  }
+  Diagnoses result{compare(measured, predicted, tolerance_pct)};
+  result.suspects.resize(result.rows.size());
+
+  std::vector<Patient> patients;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < result.rows.size(); ++i) {
+    Row& row = result.rows[i];
+    row.diagnosis = read_off(row);
+    if (row.diagnosis) {
+      if (outruns_the_wire(row)) {
+        row.judgement.verdict = Verdict::impossible;
+        row.judgement.reason = "the time is less than the wire needs";
+      }
+      continue;
+    }
+    const auto prediction = predictions.find(identity(row.cell));
+    if (!row.outcome.gbps || prediction == predictions.end()) {
+      row.diagnosis = unsimulated(row);
+      continue;
+    }
+    patients.push_back({row, measured.setups[i], measured_symptoms(row),
+                        symptoms_of(*prediction->second),
+                        tolerance_pct ? *tolerance_pct / 100 : kNoiseReach});
+    places.push_back(i);
+  }
+  std::vector<Finding> findings = examine_all(patients, backend, options);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    result.rows[places[i]].diagnosis = std::move(findings[i].diagnosis);
+    result.suspects[places[i]] = std::move(findings[i].suspects);
+  }
+  return result;
+}
+
+bool has_cause(const Row& row) { return row.diagnosis && !row.diagnosis->cause.empty(); }
+
+}  // namespace wiretwin

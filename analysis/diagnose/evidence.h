@@ -1,0 +1,28 @@
+// Says why a suspect is believed, and how to tell it from the next.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "analysis/diagnose/ranking.h"
+
+namespace wiretwin::diagnosing {
+
+/// Adds a sentence, unless it is empty.
+void append(std::string& text, const std::string& sentence);
+
+/// The measured rate beside the predicted one, and any ceiling that it breaks.
+std::string standing_of(const Patient& patient);
+
+/// What the suspect gives in the simulator, here and for the neighbours.
+std::string evidence_for(const Suspect& suspect, const Patient& patient,
+                         std::span<const Patient* const> neighbours);
+
+/// Each with its simulated rate and the command that would confirm it.
+std::string listed(std::span<const Suspect> suspects);
+
+/// The measurement on which the two differ most.
+std::string telling_apart(const Suspect& first, const Suspect& second, const Patient& patient,
+                          Trials& trials);
+
+}  // namespace wiretwin::diagnosing

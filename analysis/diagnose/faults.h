@@ -1,0 +1,65 @@
+// What can go wrong, and what to say about it, as `faults.yaml` lists it.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/files.h"
+#include "model/row.h"
+#include "model/variable.h"
+
+namespace wiretwin::diagnosing {
+
+using Changes = std::vector<Assignment>;
+
+/// Such as `rails=1 mtu=1500`.
+std::string text_of(std::span<const Assignment> changes);
+
+/// A new value for a variable: a fixed one, or a multiple of the cell's own.
+struct Change {
+  const Variable* variable = nullptr;
+  Value value;
+  double factor = 0;
+};
+
+struct Condition {
+  const Variable* variable = nullptr;
+  std::vector<Value> any_of;
+};
+
+/// An entry of any of the file's sections.
+struct Fault {
+  /// The forms that it can take in that set-up, mildest first. None if it cannot happen there.
+  std::vector<Changes> variants(const Setup& setup) const;
+
+  std::string name;
+  Diagnosis words;
+  std::vector<Condition> when;
+  std::vector<std::string> limited_by;
+  std::vector<Change> fixed;
+  std::vector<Change> steps;
+  bool steps_rise = false;
+  double scale = 1;
+  double odds = 1;
+  double spread = 0;  ///< Of the logarithm of its rate, beyond the model's own doubt.
+  bool speeds_up = false;
+  bool known_state = false;
+  bool may_be_at_receiver = false;
+  bool is_fault = false;
+};
+
+struct FaultBook {
+  std::vector<Fault> faults;
+  std::vector<Fault> units;
+  std::vector<Fault> remedies;
+  std::map<std::string, Diagnosis> readings;
+};
+
+/// Throws InputError.
+FaultBook read_faults(const TextFile& file);
+
+const FaultBook& fault_book();
+
+}  // namespace wiretwin::diagnosing

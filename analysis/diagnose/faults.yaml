@@ -1,0 +1,319 @@
+# What `diagnose` knows. docs/diagnosing.md describes the keys.
+version: 1
+
+# Ways in which a run may differ from what its row says. Each is simulated.
+faults:
+  slow_link:
+    lower: {link_gbps: [400, 200, 100, 50, 40, 25, 10, 1]}
+    odds: 3
+    cause: the link runs below its stated rate
+    confirm: ethtool IFACE | grep Speed
+    fix: Check what the cable, both ports and any switch are rated for and have negotiated
+  hot_plugged_cable:
+    when: {cpu.clusters: 2, cpu.fast_cores: 5, pcie.rails: 2, pcie.lanes: 4}  # A Spark.
+    lower: {link_gbps: [13.4]}  # Owners report about 13.2 Gb/s, whatever the transport.
+    known_state: true
+    spread_pct: 4
+    odds: 8
+    cause: a known Spark state, after the cable was plugged in while the machine ran
+    confirm: "sudo dmesg -T | grep -iE 'mlx5.*(cable|link up)'; uptime -s"
+    fix: Reboot both ends with the cable in
+  one_rail:
+    lower: {rails: [1]}
+    odds: 6
+    cause: all traffic takes one PCIe rail, and this is one rail's ceiling
+    confirm: ethtool -S IFACE | grep 'vport.*bytes'  # on each rail's interface
+    fix: &both_rails >-
+      Drive both rails: an interface is one rail, however many streams it carries. On a Spark use
+      enp1s0f0np0 and enP2p1s0f0np0 together, on different subnets
+  narrow_pcie:
+    lower: {pcie_lanes: [8, 4, 2, 1]}
+    may_be_at_receiver: true
+    odds: 2
+    cause: the NIC's PCIe link has too few lanes
+    confirm: sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:'
+    fix: Check the PCIe link before adding cores. Reseat the card, or move it to a wider slot
+  slow_pcie:
+    lower: {pcie_gen: [5, 4, 3, 2, 1]}
+    may_be_at_receiver: true
+    odds: 2
+    cause: the NIC's PCIe link has trained at a lower speed
+    confirm: sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:'
+    fix: Check the PCIe link before adding cores. Power-cycle, and check the slot's speed in the firmware
+  small_pcie_payload:
+    lower: {pcie.max_payload: [256, 128]}
+    odds: 0.5
+    cause: PCIe packets are small, so their headers take more of the link
+    confirm: sudo lspci -vv -s PCI_ADDRESS | grep MaxPayload
+    fix: Raise the payload size in the firmware, or boot with pci=pcie_bus_perf
+  small_mtu:
+    when: {transport: [roce, tcp, udp]}
+    lower: {mtu: [1500]}
+    odds: 4
+    cause: one end has no jumbo frames, and a connection takes the smaller MTU
+    confirm: ip link show IFACE; ibv_devinfo | grep active_mtu
+    fix: Run `sudo ip link set IFACE mtu 9000` at both ends, and raise it on any switch between
+  threads_apart:
+    when: {placement: split}
+    set: {placement: cross-cluster}
+    spread_pct: 12
+    odds: 4
+    cause: &apart threads that hand packets to each other are unpinned or in different clusters
+    confirm: &cores ps -Lo tid,psr,pcpu,comm -p PID
+    fix: &pin >-
+      Pin each thread to a fast core of its own, and an end's threads to one cluster. On a Spark
+      those are cores 5-9 or 15-19; `lscpu -e` shows them elsewhere
+  threads_on_one_core:
+    when: {placement: split}
+    set: {placement: shared}
+    odds: 2
+    cause: threads take turns on one core
+    confirm: *cores
+    fix: *pin
+  slow_cores:
+    lower: {cpu.fast_speed: [x0.75, x0.55, x0.35]}
+    odds: 1.5
+    cause: the cores are slow, through placement on efficiency cores or a low clock
+    confirm: ps -Lo tid,psr,comm -p PID; lscpu -e; cpupower frequency-info -p
+    fix: >-
+      Pin the threads to fast cores (5-9 or 15-19 on a Spark), and run
+      `sudo cpupower frequency-set -g performance`
+  one_interrupt_core:
+    when: {transport: [tcp, udp]}
+    lower: {nic.interrupt_cores: [1]}
+    cause: one core does all the kernel's receive work
+    confirm: grep NET_RX /proc/softirqs
+    fix: Add receive queues with `ethtool -L`, and spread their interrupts over the cores
+  idle_pairs:
+    lower: {pairs: [x0.5, 1]}
+    cause: only some of the connections carry traffic
+    confirm: ss -tuni; rdma resource show qp
+    fix: Check that every connection started, and that the figure is their sum
+  idle_receive_queues:
+    when: {transport: dpdk}
+    lower: {rx_queues: [x0.5, 1]}
+    odds: 2
+    cause: packets reach only some of the receive queues
+    confirm: "dpdk-telemetry.py <<< /ethdev/xstats,0  # rx_qN_packets"
+    fix: Give each queue a flow of its own, by a steering rule or by ports that RSS tells apart
+  idle_send_queues:
+    when: {transport: dpdk}
+    lower: {tx_queues: [x0.5, 1]}
+    cause: only some of the send queues are fed
+    confirm: "dpdk-telemetry.py <<< /ethdev/xstats,0  # tx_qN_packets"
+    fix: Give each send queue a thread of its own
+  small_batch:
+    lower: {batch: [4, 1]}
+    cause: each call moves too few packets
+    confirm: wiretwin measure FILE --set batch=1,4,64
+    fix: Send and receive more packets in each call
+  shallow_send_queue:
+    when: {transport: [dpdk, roce]}
+    lower: {tx_depth: [64, 32, 16, 8, 4, 2, 1]}
+    cause: too few sends are in flight to fill the path
+    confirm: wiretwin measure FILE --set tx_depth=4,32,256
+    fix: Deepen the send queue (perftest's -t), and keep it full
+  shallow_receive_ring:
+    when: {transport: [dpdk, udp]}
+    lower: {rx_depth: [256, 64, 16]}
+    cause: the receive ring is too short for the bursts
+    confirm: ethtool -g IFACE; ethtool -S IFACE | grep rx_out_of_buffer
+    fix: Lengthen the ring, with `ethtool -G IFACE rx 8192` or DPDK's descriptor count
+  long_rnr_timer:
+    when: &sends {transport: roce, roce_op: send}
+    raise: {rnr_timer_ms: [655.36]}
+    odds: 6
+    cause: &rnr >-
+      RNR stalls. The sender outruns the posted receives, and each miss waits out the longest RNR
+      timer, which is code 0 and rdma_cm's default
+    confirm: &rnr_counters >-
+      grep . /sys/class/infiniband/*/ports/1/hw_counters/{out_of_buffer,rnr_nak_retry_err}
+    fix: &rnr_fix >-
+      Post more receives (rx_depth), and shorten the timer: min_rnr_timer 12 is 0.64 ms
+  few_receives:
+    when: *sends
+    lower: {rx_depth: [64, 16, 4, 1]}
+    odds: 2
+    cause: RNR stalls. The sender outruns the posted receives
+    confirm: *rnr_counters
+    fix: Post more receives, and post each again as soon as it completes
+  few_receives_and_long_timer:
+    when: *sends
+    lower: {rx_depth: [64, 16, 4, 1]}
+    set: {rnr_timer_ms: 655.36}
+    cause: *rnr
+    confirm: *rnr_counters
+    fix: *rnr_fix
+  few_outstanding_reads:
+    when: {transport: roce, roce_op: read}
+    lower: {nic.outstanding_reads: [4, 1]}
+    cause: the queue pair may have too few reads unanswered
+    confirm: ibv_devinfo -v | grep rd_atom
+    fix: Raise max_rd_atomic and max_dest_rd_atomic (perftest's -o)
+  small_socket_buffer:
+    when: {transport: [tcp, udp]}
+    # Twice Linux's default limit, its default, and what old programs ask for.
+    lower: {socket_buffer_bytes: [425984, 212992, 65536, 16384]}
+    odds: 2
+    cause: the kernel granted a smaller socket buffer
+    confirm: ss -tuam | grep -o 'rb[0-9]*'; sysctl net.core.rmem_max net.core.wmem_max
+    fix: Raise net.core.rmem_max and wmem_max, which cap what is granted without an error
+  no_udp_offload:
+    when: {transport: udp}
+    set: {udp.offload: false}
+    cause: datagrams pass the kernel one by one, without GSO and GRO
+    confirm: ethtool -k IFACE | grep -E 'udp-segmentation|generic-receive'
+    fix: Turn them on with `ethtool -K IFACE gro on tx-udp-segmentation on`
+  no_overlap:
+    when: {workload: [fft, gemm, gemm_fp16]}
+    set: {overlap: false}
+    odds: 2
+    cause: receiving waits for each compute call
+    confirm: nsys profile --stats=true PROGRAM
+    fix: Receive into one buffer while the last is computed on, and wait on events, not the stream
+
+  loop_inside_nic:
+    when: {hosts: 1}
+    raise: {link_gbps: [10000]}  # No wire at all.
+    known_state: true
+    speeds_up: true
+    odds: 4
+    cause: &loop the traffic looped inside the NIC and never reached the cable
+    confirm: &phy ethtool -S IFACE | grep -E '[rt]x_bytes_phy'  # before and after a run
+    fix: &loop_fix >-
+      Send from one port to the other, with each in a network namespace of its own, and check that
+      the PHY counters move
+  faster_link:
+    raise: {link_gbps: [25, 50, 100, 200, 400]}
+    speeds_up: true
+    odds: 3
+    cause: the cable is faster than the row says
+    confirm: ethtool IFACE | grep Speed; ethtool -S IFACE | grep -E '[rt]x_bytes_phy'
+    fix: Correct link_gbps, once the PHY counters show that the traffic crossed that cable
+  more_rails:
+    raise: {rails: [2]}
+    speeds_up: true
+    odds: 2
+    cause: the run used more PCIe rails than the row says
+    confirm: ethtool -S IFACE | grep 'vport.*bytes'
+    fix: Correct rails
+  not_paced:
+    lower: {target_gbps: [0]}
+    speeds_up: true
+    cause: the sender was not paced
+    confirm: wiretwin measure FILE --set target_gbps=1
+    fix: Check the program's rate option, and its unit
+  both_directions_summed:
+    when: {direction: both}
+    scale: 2
+    odds: 6
+    cause: the figure is the sum of both directions, as perftest prints it with -b
+    confirm: wiretwin import PRINT_OUT
+    fix: Halve it; gbps counts one direction
+
+# A right measurement, wrongly converted. `scale` is the quoted figure over the true one.
+units:
+  mebibytes_as_megabytes:
+    scale: 0.953674
+    cause: a unit mistake. MiB/s were taken for MB/s; perftest's "MB/sec" is MiB/s
+    confirm: wiretwin import PRINT_OUT
+    fix: Multiply MiB/s by 0.008389 for Gb/s, or run perftest with --report_gbits
+  gibibits_as_gigabits:
+    scale: 0.931323
+    odds: 0.3
+    cause: a unit mistake. The rate was divided by 2^30, not 10^9
+    confirm: wiretwin import PRINT_OUT
+    fix: Multiply it by 1.0737
+  bytes_as_bits:
+    scale: 0.125
+    cause: a unit mistake. GB/s were taken for Gb/s
+    confirm: wiretwin import PRINT_OUT
+    fix: Multiply it by 8
+  bits_as_bytes:
+    scale: 8
+    cause: a unit mistake. Gb/s were taken for GB/s, and multiplied by 8
+    confirm: wiretwin import PRINT_OUT
+    fix: Divide it by 8
+  mebibytes_as_gigabits:
+    scale: 119.209
+    cause: a unit mistake. The figure is in MiB/s
+    confirm: wiretwin import PRINT_OUT
+    fix: Multiply it by 0.008389
+  megabits_as_gigabits:
+    scale: 1000
+    cause: a unit mistake. The figure is in Mb/s
+    confirm: wiretwin import PRINT_OUT
+    fix: Divide it by 1000
+
+# Costly settings that the row itself states, and the change that would lift them. Those with
+# `is_fault` are a cause; the others are choices, and leave the cell healthy.
+remedies:
+  pin_threads:
+    when: {placement: [unpinned, cross-cluster]}
+    set: {placement: split}
+    is_fault: true
+    spread_pct: 20
+    odds: 30
+    cause: *apart
+    confirm: *cores
+    fix: *pin
+  shorten_rnr_timer:
+    when: {transport: roce, roce_op: send, rnr_timer_ms: 655.36}
+    set: {rnr_timer_ms: 0.64}
+    is_fault: true
+    odds: 30
+    cause: *rnr
+    confirm: *rnr_counters
+    fix: *rnr_fix
+  post_more_receives:
+    when: *sends
+    limited_by: [rnr]
+    set: {rx_depth: x16}
+    cause: RNR stalls limit it, as the sender outruns the posted receives
+    confirm: *rnr_counters
+    fix: Post more receives
+  drive_both_rails:
+    when: {rails: 1}
+    limited_by: [pcie_tx, pcie_rx]
+    set: {rails: 2, pairs: x2}
+    cause: this is one PCIe rail's ceiling
+    confirm: ethtool -S IFACE | grep 'vport.*bytes'
+    fix: *both_rails
+  connect_on_each_rail:
+    when: {pairs: 1, rails: 2}
+    limited_by: [pcie_tx, pcie_rx]
+    set: {pairs: 2}
+    cause: a connection stays on one PCIe rail, and this is one rail's ceiling
+    confirm: ethtool -S IFACE | grep 'vport.*bytes'
+    fix: *both_rails
+
+# What a row shows by itself.
+readings:
+  failed_run:
+    cause: the run failed, so there is no figure
+    confirm: Run it again, and read both ends' output; these tools can fail and still exit 0
+    fix: Mend what the error names. Keep the cell as failed, never as a zero
+  link_not_timed:
+    cause: the link was not in the timed part
+    confirm: ib_write_lat -s BYTES  # at the same size
+    fix: Start the clock before the send is posted, and stop it when the last byte has arrived
+  no_phy_packets:
+    cause: *loop
+    confirm: *phy
+    fix: *loop_fix
+  socket_overflow:
+    cause: the socket buffer overflows, because datagrams come faster than they are read
+    confirm: nstat -az UdpRcvbufErrors; ss -uam; sysctl net.core.rmem_max
+    fix: >-
+      Pace the sender. A larger buffer only rides out bursts, and Linux grants at most twice
+      net.core.rmem_max
+  impossible:
+    cause: none fits, and the figure is impossible on this link
+    confirm: *phy
+    fix: Check the row's settings and unit, and that the PHY counters show the traffic
+  none_fits:
+    cause: none fits
+    confirm: wiretwin doctor
+    fix: >-
+      Check the row's settings, and measure other sizes. Two faults may be at work, or the model may
+      not describe this machine or program; `wiretwin calibrate` fits it

@@ -1,0 +1,89 @@
+#include "analysis/diagnose/readings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/diagnose/faults.h"
+#include "analysis/diagnose/symptoms.h"
+#include "model/ceilings.h"
+#include "model/wire.h"
+
+namespace wiretwin::diagnosing {
+namespace {
+
+/// Allows for figures that were quoted to three digits.
+constexpr double kRounding = 0.005;
+
+Diagnosis reading(const std::string& name, std::string evidence) {
+  Diagnosis diagnosis = fault_book().readings.at(name);
+  diagnosis.evidence = std::move(evidence);
+  return diagnosis;
+}
+
+Figure message_time_us(const Row& row) {
+  if (row.cell.collective != Collective::none) {
+    return std::nullopt;
+  }
+  return row.outcome.latency_p50_us ? row.outcome.latency_p50_us : row.outcome.time_us;
+}
+
+double wire_time_us(const Cell& cell) { return to_microseconds(cell.link.time_for(cell.payload)); }
+
+/// The fewest frames that could have carried the row's packets.
+double frames_of(const Row& row) {
+  const Cell& cell = row.cell;
+  return row.outcome.packets.value_or(0) * cell.payload.bits() /
+         std::max(cell.mtu, cell.transport == Transport::tcp ? Bytes{} : cell.payload).bits();
+}
+
+std::optional<Diagnosis> unit_mistake(const Row& row, double gbps, double pps) {
+  const Bytes size = counted_bytes(row.cell);
+  const double true_gbps = pps * size.bits() / 1e9;
+  for (const Fault& unit : fault_book().units) {
+    if (std::abs(gap(gbps, true_gbps * unit.scale)) < kRounding) {
+      Diagnosis diagnosis = unit.words;
+      diagnosis.evidence =
+          fmt::format("The row's own {} messages a second, of {} B each, make {} Gb/s, not {}.",
+                      rounded(pps), size.count(), rounded(true_gbps), rounded(gbps));
+      return diagnosis;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool outruns_the_wire(const Row& row) {
+  const Figure time_us = message_time_us(row);
+  return time_us && *time_us > 0 && *time_us * kCeilingMargin < wire_time_us(row.cell);
+}
+
+std::optional<Diagnosis> read_off(const Row& row) {
+  const Outcome& outcome = row.outcome;
+  if (outcome.has_failed()) {
+    return reading("failed_run", outcome.note.empty() ? "The row gives no reason." : outcome.note);
+  }
+  if (outcome.gbps == 0) {
+    return reading("failed_run", "A rate of zero is a run that gave no result, not a slow one.");
+  }
+  if (outcome.phy_packets && *outcome.phy_packets < frames_of(row) / 2) {
+    return reading("no_phy_packets",
+                   fmt::format("The port took {:.0f} packets off the cable, of at least {:.0f}.",
+                               *outcome.phy_packets, frames_of(row)));
+  }
+  if (outruns_the_wire(row)) {
+    return reading(
+        "link_not_timed",
+        fmt::format("The row says {} us, but the wire alone needs {} us for {} B at {} Gb/s.",
+                    rounded(message_time_us(row).value_or(0)), rounded(wire_time_us(row.cell)),
+                    row.cell.payload.count(), row.cell.link.in_gbps()));
+  }
+  if (outcome.gbps && outcome.pps) {
+    return unit_mistake(row, *outcome.gbps, *outcome.pps);
+  }
+  return std::nullopt;
+}
+
+}  // namespace wiretwin::diagnosing

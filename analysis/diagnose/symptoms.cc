@@ -1,0 +1,138 @@
+#include "analysis/diagnose/symptoms.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+namespace wiretwin::diagnosing {
+namespace {
+
+/// Standard deviations to the end of a 90% interval.
+constexpr double kIntervalReach = 1.645;
+constexpr double kFitReach = 2.5;
+
+/// Figures are compared by ratio, after adding a floor below which they mean little.
+struct Column {
+  std::string_view name;
+  Figure Symptoms::* member;
+  double floor;
+  double doubt;
+};
+
+constexpr std::array kColumns{
+    Column{"loss_pct", &Symptoms::loss_pct, 3, 0.4},
+    Column{"RNR stalls a second", &Symptoms::stalls_per_second, 0.1, 0.7},
+    Column{"latency_p50_us", &Symptoms::latency_us, 1, 0.35},
+    Column{"cpu_tx_pct", &Symptoms::cpu_tx_pct, 5, 0.15},
+    Column{"cpu_rx_pct", &Symptoms::cpu_rx_pct, 5, 0.15},
+};
+
+/// Student's t with three degrees of freedom, over its peak. Its long tails keep one odd column
+/// from overruling the rest.
+double closeness(double deviations) { return std::pow(1 + deviations * deviations / 3, -2); }
+
+double density(double difference, double deviation) {
+  return 2 / (std::numbers::pi * std::numbers::sqrt3) * closeness(difference / deviation) /
+         deviation;
+}
+
+double noise_of(const Symptoms& measured) { return std::max(kNoise, measured.doubt_below); }
+
+double doubt_towards(const Symptoms& simulated, const Symptoms& measured, double spread) {
+  return std::hypot(noise_of(measured), spread,
+                    measured.gbps < simulated.gbps ? simulated.doubt_below : simulated.doubt_above);
+}
+
+DropPlace drop_place_of(const Outcome& outcome) {
+  // In the order of DropPlace. An unknown count is less than any other.
+  const std::array drops{Figure(0),          outcome.drops_sender, outcome.drops_nic,
+                         outcome.drops_ring, outcome.drops_socket, outcome.drops_elsewhere};
+  return static_cast<DropPlace>(std::ranges::max_element(drops) - drops.begin());
+}
+
+}  // namespace
+
+std::string_view name_of(DropPlace place) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"an unknown place", "the sender", "the NIC's buffer", "the receive ring",
+       "the socket buffer", "a place that no counter covers"});
+  return kNames.at(static_cast<std::size_t>(place));
+}
+
+Symptoms symptoms_of(const Row& row) {
+  const Outcome& outcome = row.outcome;
+  Symptoms symptoms{.gbps = outcome.gbps.value_or(0),
+                    .loss_pct = outcome.loss_pct,
+                    .drop_place = drop_place_of(outcome),
+                    .latency_us = outcome.latency_p50_us,
+                    .cpu_tx_pct = outcome.cpu_tx_pct,
+                    .cpu_rx_pct = outcome.cpu_rx_pct,
+                    .bottleneck = outcome.bottleneck};
+  if (outcome.rnr_retries) {
+    symptoms.stalls_per_second = *outcome.rnr_retries / to_seconds(row.cell.duration);
+  }
+  if (outcome.gbps_low && outcome.gbps_high) {
+    symptoms.doubt_below = gap(symptoms.gbps, *outcome.gbps_low) / kIntervalReach;
+    symptoms.doubt_above = gap(*outcome.gbps_high, symptoms.gbps) / kIntervalReach;
+  }
+  return symptoms;
+}
+
+double gap(double gbps, double reference_gbps) {
+  constexpr double kLeastGbps = 1e-12;
+  return std::log(std::max(gbps, kLeastGbps)) - std::log(std::max(reference_gbps, kLeastGbps));
+}
+
+bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spread) {
+  // Less loss than simulated is no objection: some tools cannot see it.
+  const bool covers_loss = measured.loss_pct.value_or(0) <= 5 + 2 * simulated.loss_pct.value_or(0);
+  return covers_loss && std::abs(gap(measured.gbps, simulated.gbps)) <=
+                            kFitReach * doubt_towards(simulated, measured, spread);
+}
+
+double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, double spread) {
+  // An interval allows for estimates that may be far out. As often they are not, so a close match
+  // counts for more than the interval alone would give it.
+  const double difference = gap(measured.gbps, simulated.gbps);
+  return std::midpoint(density(difference, noise_of(measured)),
+                       density(difference, doubt_towards(simulated, measured, spread)));
+}
+
+double likelihood(const Symptoms& simulated, const Symptoms& measured, double spread) {
+  double product = rate_likelihood(simulated, measured, spread);
+  for (const Contrast& contrast : contrasts(simulated, measured)) {
+    product *= closeness(contrast.distance);
+  }
+  if (simulated.is_lossy() && measured.is_lossy() && measured.drop_place != DropPlace::unknown &&
+      measured.drop_place != simulated.drop_place) {
+    product *= closeness(3);
+  }
+  return product;
+}
+
+std::vector<Contrast> contrasts(const Symptoms& first, const Symptoms& second) {
+  std::vector<Contrast> found;
+  for (const Column& column : kColumns) {
+    const Figure& a = first.*column.member;
+    const Figure& b = second.*column.member;
+    if (a && b) {
+      found.push_back({column.name, *a, *b,
+                       std::abs(gap(*a + column.floor, *b + column.floor)) / column.doubt});
+    }
+  }
+  return found;
+}
+
+std::string rounded(double figure) {
+  if (figure == 0 || figure >= 100) {
+    return fmt::format("{:.{}f}", figure, figure == 0 || figure >= 1000 ? 0 : 1);
+  }
+  const int decimals = 2 - static_cast<int>(std::floor(std::log10(std::abs(figure))));
+  return fmt::format("{:.{}f}", figure, std::clamp(decimals, 2, 9));
+}
+
+}  // namespace wiretwin::diagnosing

@@ -1,0 +1,64 @@
+// The figures by which a measurement and a simulation are held together.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/row.h"
+
+namespace wiretwin::diagnosing {
+
+/// The standard deviation between runs of a healthy cell, as a share of its rate.
+inline constexpr double kNoise = 0.02;
+/// Noise seldom takes a rate further than this, and MiB taken for MB takes it just beyond.
+inline constexpr double kNoiseReach = 2.15 * kNoise;
+inline constexpr double kNotableLossPct = 1;
+
+enum class DropPlace { unknown, sender, nic, ring, socket, elsewhere };
+
+std::string_view name_of(DropPlace place);
+
+struct Symptoms {
+  bool is_lossy() const { return loss_pct >= kNotableLossPct; }
+
+  double gbps = 0;
+  /// Standard deviations of the rate's logarithm: a model's doubt, or a measurement's spread.
+  double doubt_below = 0;
+  double doubt_above = 0;
+  Figure loss_pct;
+  DropPlace drop_place{};  ///< Where most were lost.
+  Figure stalls_per_second;
+  Figure latency_us;
+  Figure cpu_tx_pct;
+  Figure cpu_rx_pct;
+  std::string bottleneck;
+};
+
+Symptoms symptoms_of(const Row& row);
+
+/// The logarithm of one rate over another.
+double gap(double gbps, double reference_gbps);
+
+/// Whether noise and the model's doubt, widened by `spread`, cover the difference in rate and loss.
+bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spread);
+
+/// The probability density of the measurement if the simulated set-up is the true one.
+double likelihood(const Symptoms& simulated, const Symptoms& measured, double spread);
+/// The same for the rate alone.
+double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, double spread);
+
+/// One column besides the rate that two sets of symptoms both have.
+struct Contrast {
+  std::string_view column;
+  double first = 0;
+  double second = 0;
+  double distance = 0;  ///< In standard deviations of the model's error on that column.
+};
+
+std::vector<Contrast> contrasts(const Symptoms& first, const Symptoms& second);
+
+/// To three or four digits, and never with an exponent.
+std::string rounded(double figure);
+
+}  // namespace wiretwin::diagnosing

@@ -16,6 +16,19 @@ cc_binary(
     ],
 )
 
+cc_binary(
+    name = "diagnosis",
+    testonly = True,
+    srcs = ["diagnosis.cc"],
+    tags = ["manual"],
+    deps = [
+        "//analysis",
+        "//sim",
+        "//tests/analysis/diagnose:seeded_cells",
+        "//third_party:fmt",
+    ],
+)
+
 [
     sh_binary(
         name = name,

@@ -72,3 +72,10 @@ sh_test(
     ],
     deps = [":checks"],
 )
+
+sh_test(
+    name = "diagnose_test",
+    srcs = ["diagnose_test.sh"],
+    data = ["//cli:wiretwin_alone"],
+    deps = [":checks"],
+)

@@ -1,0 +1,80 @@
+// Diagnoses of whole sets of cells: published ones, and seeded ones.
+#include <algorithm>
+
+#include "sim/simulator.h"
+#include "tests/analysis/diagnose/seeded_cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin {
+namespace {
+
+using namespace testing;
+
+Diagnoses diagnosed(const Plan& plan) { return diagnose(plan, sim::Simulator(), std::nullopt, {}); }
+
+std::string cause_of(const Row& row) {
+  return row.diagnosis ? row.diagnosis->cause : "undiagnosed";
+}
+
+TEST_CASE("June's collapse is the RNR timer, and its slow small packets are placement") {
+  Cells cells;
+  Plan june = cells.measured("spark-2026-06-03.csv");
+  for (std::size_t i = 0; i < june.rows.size(); ++i) {
+    if (june.rows[i].cell.transport == Transport::roce) {
+      // Stalls never settle, so predicting all 30 s of them would take seconds.
+      june.rows[i].cell.duration = june.setups[i].cell.duration = std::chrono::seconds(2);
+    }
+  }
+  int collapsed = 0;
+  int misplaced = 0;
+  int deferred = 0;
+  for (const Row& row : diagnosed(june).rows) {
+    const Cell& cell = row.cell;
+    INFO(identity(cell), cause_of(row));
+    if (row.outcome.status == Status::deferred) {
+      ++deferred;
+      CHECK(row.judgement.verdict == Verdict::unchecked);
+      CHECK(cause_of(row) == "");
+    } else if (cell.transport == Transport::roce && cell.payload <= kibibytes(64)) {
+      ++collapsed;
+      CHECK(cause_of(row).starts_with("rnr_timer_ms=655.36: "));
+    } else if (cell.payload <= Bytes{256} && (!cell.is_paced() || cell.target >= Rate::gbps(50))) {
+      ++misplaced;
+      CHECK(cause_of(row).starts_with("placement=unpinned: "));
+    } else if (cell.is_paced() && cell.target <= Rate::gbps(10)) {
+      CHECK(cause_of(row) == "");
+    }
+  }
+  CHECK(collapsed == 3);
+  CHECK(misplaced == 16);
+  CHECK(deferred == 7);
+}
+
+TEST_CASE("published healthy cells seldom get a cause, even one by one") {
+  Cells cells;
+  const Plan july = cells.measured("spark-2026-07.csv");
+  int blamed = 0;
+  for (std::size_t i = 0; i < july.rows.size(); ++i) {
+    blamed += has_cause(diagnosed({{july.rows[i]}, {july.setups[i]}}).rows.front()) ? 1 : 0;
+  }
+  CHECK(blamed * 20 < std::ssize(july.rows));
+}
+
+TEST_CASE("seeded faults are found, and seeded healthy cells left alone") {
+  SeededCells cells(7);
+  Score faulty;
+  Score healthy;
+  for (int i = 0; i < 12; ++i) {
+    const SeededCell cell = cells.faulty();
+    faulty.add(cell, diagnosed(cell.measured));
+    const SeededCell sound = cells.healthy();
+    healthy.add(sound, diagnosed(sound.measured));
+  }
+  // So few cells need some slack; the benchmark holds the targets.
+  CHECK(faulty.first >= 8);
+  CHECK(faulty.named >= 10);
+  CHECK(healthy.with_cause <= 2);
+}
+
+}  // namespace
+}  // namespace wiretwin

@@ -22,7 +22,8 @@ compare() {
   while read -r row; do
     echo "$row" >row.jsonl
     cost=$(jq .compute_us row.jsonl)
-    wiretwin predict row.jsonl --set "workload_us=$cost" --format jsonl |
+    # A simulation has no warm-up, so it runs long enough that first filling the buffers is nothing.
+    wiretwin predict row.jsonl --set "workload_us=$cost" --set duration_s=30 --format jsonl |
       jq -r --argjson row "$row" '[100 * (.gbps / $row.gbps - 1), $row.gbps, $row.compute_us] | @tsv'
   done <rows | sort -g >errors
   read -r median gbps cost < <(sed -n 2p errors)

@@ -107,7 +107,7 @@ Count entries_per_journal(const Cell& cell, Count slices) {
     const ThreadCounts threads = thread_counts(cell, is_near);
     tracks += threads.senders + threads.receivers * (cell.has_workload() ? 3 : 1);
   }
-  return slices / tracks;
+  return slices / std::max<Count>(tracks, 1);
 }
 
 Timeline measured_timeline(const Cell& cell, const Reports& reports, Count slices) {

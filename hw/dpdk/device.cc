@@ -11,6 +11,7 @@
 #include <chrono>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "hw/dpdk/steering.h"
 #include "hw/host/interface.h"
@@ -116,12 +117,14 @@ void Device::borrow_memory(Engine& engine) {
 }
 
 void Device::configure() {
-  if (plan_.tx_queues > info_.max_tx_queues || plan_.rx_queues > info_.max_rx_queues) {
+  if (std::cmp_greater(plan_.tx_queues, info_.max_tx_queues) ||
+      std::cmp_greater(plan_.rx_queues, info_.max_rx_queues)) {
     throw std::runtime_error(fmt::format(
         "{} has {} send and {} receive queues, and the cell needs {} and {}", plan_.name,
         info_.max_tx_queues, info_.max_rx_queues, plan_.tx_queues, plan_.rx_queues));
   }
   const auto mtu = static_cast<std::uint16_t>(plan_.mtu.count());
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): DPDK wants zeros.
   rte_eth_conf settings{};
   settings.rxmode.mtu = plan_.has_fixed_rings() ? 0 : mtu;
   settings.rxmode.offloads = landing_ == Landing::split ? kSplitting : 0;

@@ -47,7 +47,7 @@ std::span<const Buffer> QueueSender::prepare(Count most) {
   route_ = next_in_turn(route_, routes_.size());
   const Headers headers = routes_[route_].headers;
   const auto size = static_cast<std::uint16_t>(device_.plan().frame.count());
-  Buffer* buffer = buffers_.data();
+  auto buffer = buffers_.begin();
   for (rte_mbuf* frame : unsent_) {
     frame->data_len = size;
     frame->pkt_len = size;
@@ -88,7 +88,7 @@ std::span<const Buffer> QueueReceiver::receive() {
     held_ = rte_eth_rx_burst(device_, static_cast<std::uint16_t>(queues_[queue_]), frames_.data(),
                              static_cast<std::uint16_t>(frames_.size()));
   }
-  Buffer* buffer = buffers_.data();
+  auto buffer = buffers_.begin();
   for (rte_mbuf* frame : std::span(frames_).first(held_)) {
     *buffer++ = message_in(frame);
   }

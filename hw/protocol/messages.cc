@@ -30,6 +30,7 @@ namespace wiretwin {
 
 using Json = nlohmann::json;
 
+// NOLINTBEGIN(misc-use-anonymous-namespace): the library looks in each type's own namespace.
 static void to_json(Json& out, Bytes size) { out = size.count(); }
 static void from_json(const Json& in, Bytes& size) { size = Bytes{in.get<std::int64_t>()}; }
 static void to_json(Json& out, Rate rate) { out = rate.in_gbps(); }
@@ -69,6 +70,8 @@ static void to_json(Json& out, const JournalEntry& entry) {
 static void from_json(const Json& in, JournalEntry& entry) {
   entry = {in.at(0), in.at(1), in.at(2), in.at(3), in.at(4)};
 }
+
+// NOLINTEND(misc-use-anonymous-namespace)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Journal, activity, from_ns, until_ns, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, mtu, link, socket_buffer, tx_depth, rx_depth, pcie_gen,

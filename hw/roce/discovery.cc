@@ -137,6 +137,7 @@ std::string ipv4_address(const ibv_gid& gid) {
 }
 
 ibv_port_attr query_port(ibv_context& context, std::uint32_t port) {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the query fills it.
   ibv_port_attr state{};
   check(ibv_query_port(&context, static_cast<std::uint8_t>(port), &state), "querying an RDMA port");
   return state;

@@ -62,6 +62,7 @@ QueuePair::QueuePair(const Device& device, const Cell& cell, Role role, Engine* 
 }
 
 void QueuePair::initialise() {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the mask leaves the MTU out.
   modify({.qp_state = IBV_QPS_INIT,
           .qp_access_flags = kRemoteAccess,
           .port_num = static_cast<std::uint8_t>(device_.gid().port_num)},
@@ -102,6 +103,7 @@ void QueuePair::connect(const Contact& peer, const Job& job) {
              IBV_QP_MIN_RNR_TIMER,
          reaching.c_str());
 
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the mask leaves the MTU out.
   modify({.qp_state = IBV_QPS_RTS,
           .sq_psn = first_packet,
           .max_rd_atomic =

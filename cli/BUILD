@@ -27,6 +27,7 @@ cc_library(
     deps = [
         ":command",
         "//analysis",
+        "//analysis/calibrate",
         "//analysis/campaign",
         "//analysis/diagnose",
         "//analysis/explain",

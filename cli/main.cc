@@ -11,8 +11,9 @@ namespace {
 
 ExitCode run(int argc, char** argv) {
   const std::array commands{
-      predict_command(),  measure_command(), compare_command(), explain_command(),
-      diagnose_command(), import_command(),  merge_command(),   doctor_command(),
+      predict_command(),   measure_command(), compare_command(),
+      calibrate_command(), explain_command(), diagnose_command(),
+      import_command(),    merge_command(),   doctor_command(),
   };
   return dispatch(commands, std::string(kVersion), argc, argv);
 }

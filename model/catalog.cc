@@ -11,6 +11,7 @@ namespace wiretwin {
 namespace {
 
 constexpr std::string_view kExtension = ".yaml";
+constexpr std::string_view kNoBase = "none";
 
 std::string_view folder_of(std::string_view setting) {
   return setting == "platform" ? "platforms/" : "software/";
@@ -70,6 +71,18 @@ std::vector<FittedCells> read_fitted_cells(const YamlNode& list) {
   return all;
 }
 
+void inherit_all(Description& description, Description base) {
+  inherit(description.values, base.values);
+  for (const auto& [profile, costs] : base.software_costs) {
+    inherit(description.software_costs[profile], costs);
+  }
+  if (description.fitted_cells.empty()) {
+    description.fitted_cells = std::move(base.fitted_cells);
+  }
+}
+
+}  // namespace
+
 void take_as_estimates(Description& description) {
   const auto demote = [](StatedValues& values) {
     for (auto& [name, value] : values) {
@@ -81,9 +94,8 @@ void take_as_estimates(Description& description) {
   for (auto& [profile, costs] : description.software_costs) {
     demote(costs);
   }
+  description.fitted_cells.clear();
 }
-
-}  // namespace
 
 std::vector<std::string_view> Catalog::built_in_names(std::string_view setting) const {
   const std::string_view folder = folder_of(setting);
@@ -131,7 +143,7 @@ Description Catalog::describe(std::string_view setting, const std::string& name)
   for (YamlNode& entry : root.children) {
     if (entry.name == "base") {
       base_name = lower_case(entry.scalar());
-      if (built_in(setting, entry.text) == nullptr) {
+      if (base_name != kNoBase && built_in(setting, entry.text) == nullptr) {
         throw InputError(entry.where,
                          fmt::format("base: {} is not built in; {}", in_quotes(entry.text),
                                      suggestion(entry.text, built_in_names(setting))));
@@ -146,6 +158,9 @@ Description Catalog::describe(std::string_view setting, const std::string& name)
   }
   description.values = read_sections(sections);
 
+  if (base_name == kNoBase) {
+    return description;
+  }
   const bool named_base = !base_name.empty();
   const std::string usual(setting_named(setting).default_text);
   if (named_base || shipped == nullptr || (setting == "platform" && name != usual)) {
@@ -155,13 +170,7 @@ Description Catalog::describe(std::string_view setting, const std::string& name)
     if (!named_base) {
       take_as_estimates(base);
     }
-    inherit(description.values, base.values);
-    for (const auto& [profile, costs] : base.software_costs) {
-      inherit(description.software_costs[profile], costs);
-    }
-    if (named_base && description.fitted_cells.empty()) {
-      description.fitted_cells = std::move(base.fitted_cells);
-    }
+    inherit_all(description, std::move(base));
   }
   return description;
 }
@@ -182,7 +191,18 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
   if (!software_.contains(key)) {
     const auto& costs = platform(platform_name).software_costs;
     StatedValues values = costs.contains(name) ? costs.at(name) : StatedValues{};
-    inherit(values, describe("software", name).values);
+    StatedValues own = describe("software", name).values;
+    // What a profile inherits from a built-in one costs what that one's does on this platform.
+    for (const auto& [profile, profile_costs] : costs) {
+      for (const auto& [value_name, cost] : profile_costs) {
+        const auto inherited = own.find(value_name);
+        if (inherited != own.end() &&
+            inherited->second.where.source == built_in("software", profile)->name) {
+          inherited->second = cost;
+        }
+      }
+    }
+    inherit(values, own);
     // Any program could be given a workload, so those that have none borrow wiretwin's.
     for (const auto& [value_name, value] : describe("software", "wiretwin").values) {
       if (value_name.starts_with("workload.")) {

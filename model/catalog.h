@@ -20,6 +20,9 @@ struct Description {
   std::vector<FittedCells> fitted_cells;
 };
 
+/// For values that were found on some other machine.
+void take_as_estimates(Description& description);
+
 /// Not thread-safe, but the Setups that it returns are.
 class Catalog {
  public:

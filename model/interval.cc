@@ -88,7 +88,7 @@ class Doubt {
     }
     const double usual = is_socket(setup_.cell.transport) ? error.sockets : error.polled;
     const double model = (fitted_ != nullptr ? fitted_->error_pct.value_or(usual) : usual) / 100;
-    // Near fitted cells, their held-out error already holds the values' errors.
+    // Near fitted cells, their own error already holds the values' errors.
     return std::hypot(model, remoteness_ * std::hypot(model, of_values(stage)));
   }
 

@@ -116,7 +116,8 @@ class TreeBuilder final : public YAML::EventHandler {
     } else if (!parent.key) {
       parent.key = std::move(branch.node);
     } else {
-      add_entry(parent, *std::exchange(parent.key, std::nullopt), std::move(branch.node));
+      add_entry(parent, *parent.key, std::move(branch.node));
+      parent.key.reset();
     }
   }
 

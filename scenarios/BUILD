@@ -25,6 +25,7 @@ filegroup(
         "*.yaml",
         "endpoints/*.yaml",
         "measured/*.csv",
+        "priors/*.yaml",
     ]),
 )
 
@@ -40,6 +41,22 @@ predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these 
         "--exit-zero",
     ],
 )
+
+# Each rewrites its file in platforms/. The IGX starts from the Spark, so run that one first.
+[
+    sh_binary(
+        name = "fit_" + platform.replace("-", "_"),
+        srcs = ["fit.sh"],
+        args = [platform],
+        data = ["//cli:wiretwin_alone"],
+    )
+    for platform in [
+        "dgx-spark",
+        "igx-orin",
+    ]
+]
+
+wiretwin_scenario(name = "calibration")
 
 wiretwin_scenario(name = "smoke")
 

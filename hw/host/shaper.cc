@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "hw/host/posix.h"
@@ -39,8 +40,8 @@ std::string_view attribute(std::string_view attributes, int type) {
 std::optional<Rate> rate_in(std::string_view message, unsigned interface_index) {
   const auto queue = read_as<tcmsg>(message);
   const std::string_view attributes = after(message, sizeof queue);
-  if (static_cast<unsigned>(queue.tcm_ifindex) != interface_index ||
-      queue.tcm_parent != TC_H_ROOT || !attribute(attributes, TCA_KIND).starts_with("tbf")) {
+  if (std::cmp_not_equal(queue.tcm_ifindex, interface_index) || queue.tcm_parent != TC_H_ROOT ||
+      !attribute(attributes, TCA_KIND).starts_with("tbf")) {
     return std::nullopt;
   }
   const std::string_view options = attribute(attributes, TCA_OPTIONS);

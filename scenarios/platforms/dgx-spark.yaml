@@ -1,52 +1,120 @@
 version: 1
-description: NVIDIA DGX Spark (GB10), with a ConnectX-7 on two PCIe links
-
+description: Written by wiretwin calibrate, from priors/dgx-spark.yaml and the cells of spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv
 cpu:
-  clusters: {value: 2, origin: spec, source: GB10}
-  fast_cores: {value: 5, origin: spec, source: Cortex-X925 at 3.9 GHz}
-  slow_cores: {value: 5, origin: spec, source: Cortex-A725 at 2.8 GHz}
-  fast_speed: {value: 1, origin: spec, source: the reference core}
-  slow_speed: {value: 0.55, origin: estimated, source: a slower clock and a narrower core}
   cluster_crossing: {value: 50 ns, origin: estimated, source: DAQIRI says that it about halves the small-packet rate}
-  wake_latency: {value: 5 us, origin: estimated}
-  sleep_overshoot: {value: 98 us, origin: fitted, source: spark-2026-07.csv}
+  clusters: {value: 2, origin: spec, source: GB10}
+  copy_contention: {value: 200 Gb/s, origin: estimated}
+  fast_cores: {value: 5, origin: spec, source: Cortex-X925 at 3.9 GHz}
+  fast_speed: {value: 1, origin: spec, source: the reference core}
   sleep_jitter: {value: 25 us, origin: estimated, source: half of Linux's timer slack}
-  copy_contention: {value: 190 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-
-pcie:
-  rails: {value: 2, origin: spec}
-  gen: {value: 5, origin: spec}
-  lanes: {value: 4, origin: spec}
-  max_payload: {value: 256 B, origin: fitted, source: spark-perftest.csv}
-  max_read_request: {value: 4096 B, origin: spec, source: as DAQIRI sets it}
-  read_latency: {value: 700 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
-  write_latency: {value: 250 ns, origin: estimated, source: a share of the same}
-  cold_page_stall: {value: 27 ns, origin: fitted, source: spark-2026-06-03.csv}
-
-nic:
-  link: {value: 200 Gb/s, origin: spec}
-  latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
-  packet_time: {value: 38.5 ns, origin: fitted, source: spark-2026-07.csv}
-  buffer: {value: 512 KiB, origin: estimated}
-  burst_packets: {value: 64, origin: estimated}
-  pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}
-  interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
-  outstanding_reads: {value: 16, origin: estimated, source: usual on a ConnectX}
-
-gpu:
-  sms: {value: 48, origin: spec}
-  fp32_tflops: {value: 9.56, origin: estimated, source: 337 us for a GEMM at n = 1024 whose 64 tiles take two waves}
-  fp16_tflops: {value: 71.5, origin: estimated, source: 47.7 TFLOP/s in BF16 at n = 1024 in the same way}
-  memory: {value: 238 GB/s, origin: spec, source: published read bandwidth; the memory's peak is 273}
-  integrated: {value: true, origin: spec}
-  gpudirect: {value: false, origin: spec}
-  copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
-  launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
-  sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
-  dma_slowdown: {value: 0.35, origin: fitted, source: spark-2026-07.csv}
-
+  sleep_overshoot: {value: 98 us, origin: estimated, source: timer slack and leaving the idle state; suits July's small RoCE cells}
+  slow_cores: {value: 5, origin: spec, source: Cortex-A725 at 2.8 GHz}
+  slow_speed: {value: 0.55, origin: estimated, source: a slower clock and a narrower core}
+  wake_latency: {value: 5 us, origin: estimated}
 error:
-  link: {value: 1.5 %, origin: estimated}
+  link: {value: 1.2 %, origin: fitted, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   polled: {value: 5 %, origin: estimated}
   sockets: {value: 15 %, origin: estimated}
   stalls: {value: 70 %, origin: estimated}
+gpu:
+  copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
+  dma_slowdown: {value: 0.5, origin: estimated}
+  fp16_tflops: {value: 71.5, origin: estimated, source: 47.7 TFLOP/s in BF16 at n = 1024 in the same way}
+  fp32_tflops: {value: 9.56, origin: estimated, source: 337 us for a GEMM at n = 1024 whose 64 tiles take two waves}
+  gpudirect: {value: false, origin: spec}
+  integrated: {value: true, origin: spec}
+  launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
+  memory: {value: 238 GB/s, origin: spec, source: published read bandwidth; the memory's peak is 273}
+  sms: {value: 48, origin: spec}
+  sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
+nic:
+  buffer: {value: 512 KiB, origin: estimated}
+  burst_packets: {value: 64, origin: estimated}
+  interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
+  latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
+  link: {value: 200 Gb/s, origin: spec}
+  outstanding_reads: {value: 16, origin: estimated, source: usual on a ConnectX}
+  packet_time: {value: 38.56 ns, origin: fitted, uncertainty: 1.0 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+  pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}
+pcie:
+  cold_page_stall: {value: 35.65 ns, origin: fitted, uncertainty: 10.9 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+  gen: {value: 5, origin: spec}
+  lanes: {value: 4, origin: spec}
+  max_payload: {value: 256 B, origin: estimated, source: the only size that allows perftest's 111.7 Gb/s on one rail}
+  max_read_request: {value: 4096 B, origin: spec, source: as DAQIRI sets it}
+  rails: {value: 2, origin: spec}
+  read_latency: {value: 700 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
+  write_latency: {value: 250 ns, origin: estimated, source: a share of the same}
+software:
+  daqiri:
+    dpdk:
+      consume_cost: {value: 51.04 ns, origin: fitted, uncertainty: 0.6 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+    roce:
+      worker_cost: {value: 247.1 ns, origin: fitted, uncertainty: 50.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+    tcp:
+      read_copy: {value: 49.58 Gb/s, origin: fitted, uncertainty: 13.2 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      send_call_cost: {value: 438.3 ns, origin: fitted, uncertainty: 14.2 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+    udp:
+      read_copy: {value: 21.03 Gb/s, origin: fitted, uncertainty: 12.4 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_datagram_cost: {value: 1102 ns, origin: fitted, uncertainty: 7.4 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+fitted_cells:
+  - software: daqiri
+    transport: dpdk
+    error: 2.3 %
+    batch: [256, 1024, 4096, 10240]
+    direction: [one-way]
+    hosts: [1]
+    mtu: [9000]
+    pairs: [1]
+    payload_bytes: [64, 256]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1, 2]
+    tx_queues: [1, 2]
+    workload: [none]
+  - software: daqiri
+    transport: roce
+    error: 4.1 %
+    batch: [1]
+    direction: [one-way]
+    hosts: [1]
+    mtu: [9000]
+    pairs: [1]
+    payload_bytes: [4096, 8192]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    tx_queues: [1]
+    workload: [none]
+  - software: daqiri
+    transport: tcp
+    error: 11.1 %
+    batch: [1]
+    direction: [one-way]
+    hosts: [1]
+    mtu: [9000]
+    pairs: [1, 2, 4]
+    payload_bytes: [1000, 8000, 1048576]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    tx_queues: [1]
+    workload: [none]
+  - software: daqiri
+    transport: udp
+    error: 12.7 %
+    batch: [1]
+    direction: [one-way]
+    hosts: [1]
+    mtu: [9000]
+    pairs: [1, 2, 4]
+    payload_bytes: [1000, 8000]
+    placement: [shared, split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    tx_queues: [1]
+    workload: [none]

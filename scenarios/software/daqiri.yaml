@@ -1,7 +1,7 @@
 version: 1
 description: >
   The benchmarks of NVIDIA DAQIRI (github.com/NVIDIA/daqiri at 1134167), which is the source of
-  every `spec` value that names no other.
+  every `spec` value that names no other. Platforms carry the costs that were fitted on them.
 
 defaults:
   transport: {value: dpdk, origin: spec}
@@ -21,7 +21,7 @@ dpdk:
   build_cost: {value: 15 ns, origin: estimated, source: under the NIC's packet time because a second send queue gains nothing}
   send_cost: {value: 15 ns, origin: estimated, source: likewise}
   fetch_cost: {value: 20 ns, origin: estimated}
-  consume_cost: {value: 51.1 ns, origin: fitted, source: spark-2026-07.csv}
+  consume_cost: {value: 50 ns, origin: estimated}
   shared_lines: {value: 1, origin: estimated, source: the buffer's header}
 
 roce:
@@ -37,7 +37,7 @@ roce:
   reap_batch: {value: 1, origin: spec}
   idle_sleep: {value: 100 us, origin: spec}
   worker_cost: {value: 250 ns, origin: estimated}
-  doorbell_cost: {value: 360 ns, origin: fitted, source: spark-2026-07.csv}
+  doorbell_cost: {value: 350 ns, origin: estimated}
   post_cost: {value: 100 ns, origin: estimated}
   reap_cost: {value: 100 ns, origin: estimated}
   shared_lines: {value: 4, origin: estimated, source: a ring slot and a request each way}
@@ -47,15 +47,15 @@ tcp:
   max_batch: {value: 1, origin: spec}
   reader: {value: true, origin: spec}
   read_size: {value: 1 MiB, origin: spec}
-  send_call_cost: {value: 426 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  send_segment_cost: {value: 460 ns, origin: fitted, source: as for UDP}
-  send_copy: {value: 100 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_call_cost: {value: 400 ns, origin: estimated}
+  send_segment_cost: {value: 450 ns, origin: estimated}
+  send_copy: {value: 100 Gb/s, origin: estimated}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
   read_call_cost: {value: 500 ns, origin: estimated}
-  read_copy: {value: 50 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  worker_cost: {value: 770 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  shared_lines: {value: 9.3, origin: fitted, source: spark-2026-07.csv}
+  read_copy: {value: 50 Gb/s, origin: estimated}
+  worker_cost: {value: 750 ns, origin: estimated}
+  shared_lines: {value: 9, origin: estimated}
 
 udp:
   buffer: {value: 208 KiB, origin: spec, source: Linux's default}
@@ -67,16 +67,16 @@ udp:
   offload: {value: false, origin: spec}
   read_datagrams: {value: 32, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
-  send_call_cost: {value: 426 ns, origin: fitted, source: as for TCP}
-  send_segment_cost: {value: 460 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  send_copy: {value: 48.5 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
+  send_call_cost: {value: 400 ns, origin: estimated}
+  send_segment_cost: {value: 450 ns, origin: estimated}
+  send_copy: {value: 50 Gb/s, origin: estimated}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
   read_call_cost: {value: 500 ns, origin: estimated}
-  read_datagram_cost: {value: 1140 ns, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  read_copy: {value: 21 Gb/s, origin: fitted, source: spark-2026-07.csv and spark-shared-core.csv}
-  worker_cost: {value: 770 ns, origin: fitted, source: as for TCP}
-  shared_lines: {value: 9.3, origin: fitted, source: as for TCP}
+  read_datagram_cost: {value: 1100 ns, origin: estimated}
+  read_copy: {value: 20 Gb/s, origin: estimated}
+  worker_cost: {value: 750 ns, origin: estimated}
+  shared_lines: {value: 9, origin: estimated}
 
 workload:
   buffer_size: {value: 8 MB, origin: estimated, source: for sockets; as large as the other transports'}

@@ -5,6 +5,7 @@ unit_tests(
     srcs = glob(["*_test.cc"]),
     deps = [
         "//analysis",
+        "//analysis/calibrate",
         "//sim",
     ],
 )

@@ -24,7 +24,7 @@ double error_of(const Row& row) { return std::abs(known(row.judgement.error_pct)
 
 double july_target(const Cell& cell) {
   if (cell.transport == Transport::roce && cell.workload == Workload::gemm) {
-    return 9;  // No known mechanism explains its dip, and it misses its target of 8.
+    return 8;  // No known mechanism explains its dip.
   }
   return is_socket(cell.transport) ? 20 : 4;
 }
@@ -48,6 +48,15 @@ TEST_CASE("both ends on one core") {
   REQUIRE(rows.size() == 15);
   for (const Row& row : rows) {
     CHECK(error_of(row) <= 20);
+  }
+}
+
+TEST_CASE("the IGX Orin") {
+  const auto rows = judged("igx-orin.csv");
+  REQUIRE(rows.size() == 10);
+  for (const Row& row : rows) {
+    CAPTURE(identity(row.cell));
+    CHECK(error_of(row) <= (is_socket(row.cell.transport) ? 20 : 4));
   }
 }
 

@@ -38,6 +38,10 @@ cc_binary(
         tags = ["manual"],
     )
     for name, more in [
+        (
+            "calibrate",
+            ["//scenarios:files"],
+        ),
         ("dpdk", []),
         (
             "roce",

@@ -43,6 +43,13 @@ sh_test(
 ]
 
 sh_test(
+    name = "calibrate_test",
+    srcs = ["calibrate_test.sh"],
+    data = ["//cli:wiretwin"],
+    deps = [":checks"],
+)
+
+sh_test(
     name = "bazelw_test",
     srcs = ["bazelw_test.sh"],
     data = [

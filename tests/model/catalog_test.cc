@@ -55,6 +55,23 @@ TEST_CASE("without a base, what a file leaves out is an estimate") {
   CHECK(origin_of(*setup.platform.provenance, "nic.packet_time").origin == Origin::estimated);
 }
 
+TEST_CASE("with `base: none`, a file must give every value") {
+  const std::string file = scratch_file("bare.yaml", "base: none\ncpu: {clusters: 3}");
+  CHECK_HOLDS(refusal([&] { Cells().plan("platform=" + file); }), "cpu.fast_cores is missing");
+}
+
+TEST_CASE("a profile file gets the platform's costs of its base") {
+  Cells cells;
+  const std::string platform =
+      "platform=" + scratch_file("slow.yaml", "software: {daqiri: {dpdk.consume_cost: 90 ns}}");
+  const auto cost_with = [&](const std::string& name, const std::string& yaml) {
+    return cells.setup(platform + " software=" + scratch_file(name, yaml))
+        .software.dpdk.consume_cost;
+  };
+  CHECK(cost_with("deep.yaml", "base: daqiri\ndpdk: {rx_depth: 64}") == 90ns);
+  CHECK(cost_with("own.yaml", "base: daqiri\ndpdk: {consume_cost: 7 ns}") == 7ns);
+}
+
 TEST_CASE("a scenario finds a platform file beside it") {
   scratch_file("study/mine.yaml", "nic: {link: 25}");
   const TextFile scenario{scratch_file("study/s.yaml", ""), "platform: mine.yaml"};

@@ -1,0 +1,32 @@
+package(default_visibility = [
+    "//cli:__pkg__",
+    "//tests:__subpackages__",
+])
+
+# Apart, so that Eigen is compiled again only when this changes.
+cc_library(
+    name = "least_squares",
+    srcs = ["least_squares.cc"],
+    hdrs = ["least_squares.h"],
+    copts = ["-O1"],
+    deps = ["//third_party:eigen"],
+)
+
+cc_library(
+    name = "calibrate",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["least_squares.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["least_squares.h"],
+    ),
+    deps = [
+        ":least_squares",
+        "//analysis",
+        "//model",
+        "//third_party:fmt",
+        "//third_party:yaml",
+    ],
+)

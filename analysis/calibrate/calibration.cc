@@ -1,0 +1,171 @@
+#include "analysis/calibrate/calibration.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/calibrate/next_cells.h"
+#include "analysis/calibrate/validation.h"
+#include "model/text.h"
+
+namespace wiretwin {
+namespace {
+
+using fit::Observation;
+
+/// A cell this many times below the prior's prediction shows a fault, not a slower machine.
+constexpr double kCollapse = 50;
+/// For the progress bar.
+constexpr std::size_t kUsualRunsPerCell = 60;
+/// A fitted value stands in for one that explains this share of its variance.
+constexpr double kNotableShare = 0.15;
+
+std::string platform_of(const Plan& measured) {
+  std::set<std::string> names;
+  for (const Setup& setup : measured.setups) {
+    names.insert(printable(setup.cell.platform));
+  }
+  if (names.size() > 1) {
+    throw InputError(fmt::format(
+        "the rows name several platforms ({}); fit one machine at a time, or choose with "
+        "--set platform=NAME",
+        fmt::join(names, ", ")));
+  }
+  return measured.setups.empty() ? "" : measured.setups.front().cell.platform;
+}
+
+void check_count(std::size_t cells, const std::map<std::string, Count>& left_out) {
+  if (cells > kMostCalibrationCells) {
+    throw InputError(fmt::format("{} different cells; calibrate takes at most {}", cells,
+                                 kMostCalibrationCells));
+  }
+  if (cells == 0) {
+    std::string reasons;
+    for (const auto& [reason, count] : left_out) {
+      reasons += fmt::format("; {} {}", count, reason);
+    }
+    throw InputError("no usable cell, so nothing was written" + reasons);
+  }
+}
+
+/// Takes out of both lists the cells that no value could explain.
+void drop_unfittable(fit::Observations& observed, std::vector<Row>& rows) {
+  std::vector<Observation> cells;
+  std::vector<Row> kept;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double gbps = rows[i].outcome.gbps.value_or(0);
+    if (gbps <= 0) {
+      ++observed.left_out["for which the simulator gives no rate"];
+    } else if (gbps > kCollapse * observed.cells[i].gbps) {
+      ++observed.left_out["collapsed (under a fiftieth of the prediction; try diagnose)"];
+    } else {
+      cells.push_back(observed.cells[i]);
+      kept.push_back(std::move(rows[i]));
+    }
+  }
+  observed.cells = std::move(cells);
+  rows = std::move(kept);
+}
+
+std::vector<std::string> warnings_about(const fit::Observations& observed,
+                                        const CalibrationOptions& options) {
+  std::set<std::string> warnings;
+  if (observed.predicted_rows > 0) {
+    warnings.insert(
+        fmt::format("{} of the rows are predictions, not measurements", observed.predicted_rows));
+  }
+  for (const Observation& cell : observed.cells) {
+    if (std::ranges::count(options.profiles, cell.setup.cell.software) == 0) {
+      warnings.insert(
+          fmt::format("the profile {} is a file of its own, so its costs are not fitted",
+                      in_quotes(cell.setup.cell.software)));
+    }
+  }
+  return {warnings.begin(), warnings.end()};
+}
+
+bool is_used(const fit::Unknown& unknown, std::span<const Observation> cells) {
+  const std::string& name = unknown.prior.name;
+  const bool is_for_compute = name.starts_with("gpu.") || name.starts_with("workload.");
+  const bool is_for_cpu = name.starts_with("workload.cpu_");
+  return std::ranges::any_of(cells, [&](const Observation& observed) {
+    const Cell& cell = observed.setup.cell;
+    return unknown.applies_to(observed.setup) &&
+           (is_for_compute ? cell.has_workload() &&
+                                 (!is_for_cpu || cell.workload_device == WorkloadDevice::cpu)
+                           : unknown.software.empty() || name.starts_with(name_of(cell.transport)));
+  });
+}
+
+void sort_values(Calibration& calibration, const std::vector<fit::Unknown>& unknowns,
+                 std::span<const Observation> cells, const fit::Solution& solution) {
+  const fit::Columns covariance = fit::covariance(solution.problem);
+  const auto is_chosen = [&](std::size_t i) { return std::ranges::count(solution.chosen, i) > 0; };
+  for (std::size_t i = 0; i < unknowns.size(); ++i) {
+    const fit::Unknown& unknown = unknowns[i];
+    if (!is_chosen(i)) {
+      if (is_used(unknown, cells)) {
+        (solution.is_in_play[i] ? calibration.inseparable : calibration.unseen)
+            .push_back(unknown.full_name());
+      }
+      continue;
+    }
+    FittedValue value{.software = unknown.software,
+                      .prior = unknown.prior,
+                      .value = unknown.value_at(solution.problem.point[i]),
+                      .uncertainty_pct = 100 * std::sqrt(covariance[i][i])};
+    for (std::size_t other = 0; other < unknowns.size(); ++other) {
+      if (!is_chosen(other) && std::pow(covariance[i][other], 2) >
+                                   kNotableShare * covariance[i][i] * covariance[other][other]) {
+        value.stands_in_for.push_back(unknowns[other].full_name());
+      }
+    }
+    calibration.fitted.push_back(std::move(value));
+  }
+}
+
+}  // namespace
+
+Calibration calibrate(const Plan& measured, const Backend& backend,
+                      const CalibrationOptions& options) {
+  Calibration calibration{.start = platform_of(measured),
+                          .is_other_machine = options.is_other_machine};
+  fit::Observations observed = fit::observations_in(measured);
+  const std::vector<Observation>& cells = observed.cells;
+  check_count(cells.size(), observed.left_out);
+  fit::Trials trials(fit::unknowns_of(cells, options.profiles, options.is_other_machine), backend,
+                     options.run, kUsualRunsPerCell * cells.size());
+  std::vector<Row> before = trials.run_all(cells, fit::Vector(trials.unknowns().size()));
+  drop_unfittable(observed, before);
+  if (cells.empty()) {
+    trials.finish();
+    check_count(0, observed.left_out);
+  }
+  calibration.left_out = observed.left_out;
+  calibration.warnings = warnings_about(observed, options);
+
+  const fit::Solution solution = fit::solve(cells, before, trials);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (solution.is_outlier[i]) {
+      calibration.outliers.push_back(
+          fmt::format("{:.4g} Gb/s against {:.4g} predicted: {}", cells[i].gbps,
+                      solution.rows[i].outcome.gbps.value_or(0),
+                      fmt::join(fit::telling_settings(cells[i].setup), " ")));
+    } else {
+      calibration.errors_before.push_back(fit::error_pct(cells[i], before[i]));
+      calibration.errors_after.push_back(fit::error_pct(cells[i], solution.rows[i]));
+    }
+  }
+  sort_values(calibration, trials.unknowns(), cells, solution);
+  calibration.held_out = fit::held_out_errors(cells, solution, trials);
+  calibration.fitted_cells = fit::fitted_cells(cells, solution);
+  calibration.link_error_pct = fit::link_error_pct(cells, solution);
+  calibration.next_cells = fit::next_cells(cells, solution, trials);
+  trials.finish();
+  return calibration;
+}
+
+}  // namespace wiretwin

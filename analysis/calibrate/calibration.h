@@ -1,0 +1,78 @@
+// Fits a platform, and its profiles' costs, to measured cells.
+//
+//   const Calibration fitted = calibrate(measured, simulator, {});
+//   output.write(format_platform(catalog.describe("platform", start), fitted, "runs.csv"));
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/backend.h"
+#include "model/catalog.h"
+
+namespace wiretwin {
+
+/// Distinct cells. The time grows with their number, and more would add no certainty.
+inline constexpr std::size_t kMostCalibrationCells = 2000;
+
+struct CalibrationOptions {
+  RunOptions run;
+  /// The profiles whose costs a platform file can carry.
+  std::vector<std::string_view> profiles;
+  /// The starting platform describes some other machine, so its specifications are only priors.
+  bool is_other_machine = false;
+};
+
+struct FittedValue {
+  std::string software;  ///< Empty for the platform's own.
+  Provenance prior;
+  double value = 0;
+  double uncertainty_pct = 0;  ///< One standard deviation.
+  /// Values that kept their priors, and whose errors this one absorbs.
+  std::vector<std::string> stands_in_for;
+};
+
+/// Absolute errors in percent, of cells that a fit had not seen.
+struct HeldOut {
+  std::string_view setting;
+  std::size_t groups = 0;
+  std::vector<double> errors;
+};
+
+struct Suggestion {
+  std::vector<std::string> settings;  ///< `NAME=VALUE` words.
+  std::string stage;                  ///< What would limit it, and so be measured.
+};
+
+struct Calibration {
+  std::string start;  ///< The platform that gave the priors.
+  bool is_other_machine = false;
+  std::map<std::string, Count> left_out;  ///< How many, by the reason.
+  std::vector<std::string> warnings;
+  std::vector<std::string> outliers;
+
+  std::vector<FittedValue> fitted;
+  std::vector<std::string> inseparable;  ///< They move some cell, but too little or as others do.
+  std::vector<std::string> unseen;       ///< They limit no cell.
+
+  std::vector<double> errors_before;  ///< Absolute, in percent, for each cell that was used.
+  std::vector<double> errors_after;
+  std::vector<HeldOut> held_out;
+  std::vector<FittedCells> fitted_cells;
+  Figure link_error_pct;
+  std::vector<Suggestion> next_cells;
+};
+
+/// All rows must name one platform. Throws InputError if they do not, or if none is usable.
+Calibration calibrate(const Plan& measured, const Backend& backend,
+                      const CalibrationOptions& options);
+
+/// A whole platform file: `start` with the fitted values, which are credited to `source`.
+std::string format_platform(Description start, const Calibration& calibration,
+                            const std::string& source);
+
+/// What was used, fitted and kept, how well it predicts, and what to measure next.
+std::string format_report(const Calibration& calibration);
+
+}  // namespace wiretwin

@@ -1,0 +1,104 @@
+#include "analysis/calibrate/next_cells.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "model/interval.h"
+#include "model/settings.h"
+#include "model/variable.h"
+
+namespace wiretwin::fit {
+namespace {
+
+constexpr std::size_t kMostSuggestions = 4;
+constexpr std::size_t kEnoughSizes = 2;
+
+/// The machine and the program of `like`, with all else at its default.
+Setup plain(const Setup& like) {
+  Cell cell;
+  for (const std::string_view name :
+       {"platform", "software", "hosts", "link_gbps", "mtu", "pcie_gen", "pcie_lanes"}) {
+    if (const Setting& setting = setting_named(name); like.is_stated(setting)) {
+      setting.write(cell, setting.read(like.cell));
+    }
+  }
+  // Long enough to show the bottleneck, which is all that is wanted.
+  assign(cell, "duration_s", Duration(std::chrono::milliseconds(50)));
+  assign(cell, "transport", like.cell.transport);
+  assign(cell, "payload_bytes", like.cell.payload);
+  return make_setup(std::move(cell), like.platform, like.software);
+}
+
+std::vector<Setup> candidates_like(const Setup& like) {
+  std::vector<Setup> candidates;
+  for (const Transport transport : like.software.transports) {
+    const std::string more = transport == Transport::dpdk ? "rx_queues" : "pairs";
+    for (const double ways : {1, 2}) {
+      for (const double size : {64, 1024, 8000, 1 << 20}) {
+        const std::vector<Assignment> changes{
+            {"transport", std::string(name_of(transport))}, {"payload_bytes", size}, {more, ways}};
+        try {
+          candidates.push_back(with_changes(plain(like), changes));
+        } catch (const SettingError&) {
+          break;  // Too large for the transport, as the next size would be.
+        }
+      }
+    }
+  }
+  return candidates;
+}
+
+auto key_of(const Row& row) {
+  return std::tuple(row.cell.software, row.cell.transport, row.outcome.bottleneck);
+}
+
+}  // namespace
+
+std::vector<Suggestion> next_cells(std::span<const Observation> cells, const Solution& solution,
+                                   Trials& trials) {
+  std::map<decltype(key_of(Row{})), std::set<Bytes>> sizes;
+  std::set<std::string> programs;
+  std::set<Transport> measured;
+  std::vector<Setup> candidates;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const Cell& cell = cells[i].setup.cell;
+    sizes[key_of(solution.rows[i])].insert(cell.payload);
+    measured.insert(cell.transport);
+    if (programs.insert(cell.software).second) {
+      std::ranges::move(candidates_like(cells[i].setup), std::back_inserter(candidates));
+    }
+  }
+  std::vector<Trial> runs;
+  runs.reserve(candidates.size());
+  for (const Setup& candidate : candidates) {
+    runs.push_back({&candidate, &solution.problem.point});
+  }
+  const std::vector<Row> rows = trials.run(runs);
+
+  const auto is_useless = [&](const Row& row) {
+    const std::set<Bytes>& seen = sizes[key_of(row)];
+    return !row.outcome.gbps || is_arithmetic(row.outcome.bottleneck) ||
+           seen.size() >= kEnoughSizes || seen.contains(row.cell.payload);
+  };
+  // Unseen stages first, and among them those of the transports that the user evidently has.
+  const auto rank = [&](const Row& row) {
+    return std::tuple(is_useless(row), sizes[key_of(row)].size(),
+                      !measured.contains(row.cell.transport));
+  };
+  std::vector<Suggestion> suggestions;
+  while (!rows.empty() && suggestions.size() < kMostSuggestions) {
+    const auto best = std::ranges::min_element(rows, {}, rank);
+    if (is_useless(*best)) {
+      break;
+    }
+    sizes[key_of(*best)].insert(best->cell.payload);
+    suggestions.push_back(
+        {telling_settings(candidates[static_cast<std::size_t>(best - rows.begin())]),
+         best->outcome.bottleneck});
+  }
+  return suggestions;
+}
+
+}  // namespace wiretwin::fit

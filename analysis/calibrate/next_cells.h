@@ -1,0 +1,17 @@
+// Which further measurements would tell a fit most.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analysis/calibrate/calibration.h"
+#include "analysis/calibrate/solver.h"
+
+namespace wiretwin::fit {
+
+/// A few cells, each limited by a stage that limits the observed cells at fewer than two sizes:
+/// one size cannot tell a cost for each message from a cost for each byte.
+std::vector<Suggestion> next_cells(std::span<const Observation> cells, const Solution& solution,
+                                   Trials& trials);
+
+}  // namespace wiretwin::fit

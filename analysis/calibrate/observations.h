@@ -1,0 +1,35 @@
+// The measured cells that a fit can use, and why the other rows were left out.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/plan.h"
+
+namespace wiretwin::fit {
+
+/// All repeats of one cell.
+struct Observation {
+  Setup setup;
+  double gbps = 0;    ///< Their median.
+  double spread = 0;  ///< One run's standard deviation, as a share of that.
+  /// As near the wire's or the pacer's limit as runs get. It then shows only that every other
+  /// stage can carry this much.
+  bool is_at_ceiling = false;
+  Figure kept;  ///< The share of what was sent that arrived.
+};
+
+struct Observations {
+  std::vector<Observation> cells;
+  std::map<std::string, Count> left_out;  ///< Rows, by the reason.
+  Count predicted_rows = 0;               ///< Used, though nobody measured them.
+};
+
+Observations observations_in(const Plan& measured);
+
+/// The settings that tell the cell from its neighbours, as `NAME=VALUE` words.
+std::vector<std::string> telling_settings(const Setup& setup);
+
+}  // namespace wiretwin::fit

@@ -1,0 +1,109 @@
+#include "analysis/calibrate/trials.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace wiretwin::fit {
+namespace {
+
+/// No working machine differs from the prior by more.
+constexpr double kWidestFactor = 50;
+constexpr double kUsualPriorSigma = 0.6;
+/// The cores' speed moves every cost at once, so it is the first guess at why a machine differs.
+constexpr double kSpeedPriorSigma = 1;
+
+bool is_fittable(const Provenance& value) {
+  // Links come in a few standard rates, and rows state theirs.
+  return value.domain.kind == Domain::Kind::real && !value.stages.empty() &&
+         std::get<double>(value.value) > 0 && value.name != "nic.link";
+}
+
+double prior_sigma_of(const Provenance& value) {
+  // An earlier fit's certainty says nothing of today's machine.
+  if (value.origin == Origin::estimated && value.uncertainty_pct) {
+    return std::max(*value.uncertainty_pct / 100, 1e-3);
+  }
+  return value.name == "cpu.fast_speed" ? kSpeedPriorSigma : kUsualPriorSigma;
+}
+
+}  // namespace
+
+double Unknown::value_at(double coordinate) const {
+  const double factor = std::clamp(std::exp(coordinate), 1 / kWidestFactor, kWidestFactor);
+  return std::clamp(std::get<double>(prior.value) * factor, prior.domain.min, prior.domain.max);
+}
+
+bool Unknown::applies_to(const Setup& setup) const {
+  return (software.empty() || software == setup.cell.software) &&
+         !setup.cell.overrides.contains(prior.name);
+}
+
+std::string Unknown::full_name() const {
+  return software.empty() ? prior.name : software + ":" + prior.name;
+}
+
+std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
+                                 std::span<const std::string_view> profiles, bool doubt_specs) {
+  std::map<std::string, const std::vector<Provenance>*> tables;
+  for (const Observation& cell : cells) {
+    tables.emplace("", cell.setup.platform.provenance.get());
+    if (std::ranges::count(profiles, cell.setup.cell.software) > 0) {
+      tables.emplace(cell.setup.cell.software, cell.setup.software.provenance.get());
+    }
+  }
+  std::vector<Unknown> unknowns;
+  for (const auto& [software, values] : tables) {
+    for (const Provenance& value : *values) {
+      if (is_fittable(value) &&
+          (value.origin != Origin::spec || (doubt_specs && software.empty()))) {
+        unknowns.push_back({software, value, prior_sigma_of(value)});
+      }
+    }
+  }
+  return unknowns;
+}
+
+Trials::Trials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,
+               std::size_t expected_runs)
+    : unknowns_(std::move(unknowns)),
+      backend_(backend),
+      options_(std::move(options)),
+      expected_runs_(expected_runs) {}
+
+std::vector<Row> Trials::run(std::span<const Trial> trials) {
+  Plan plan;
+  for (const auto& [setup, point] : trials) {
+    Cell cell = setup->cell;
+    for (std::size_t i = 0; i < unknowns_.size(); ++i) {
+      if ((*point)[i] != 0 && unknowns_[i].applies_to(*setup)) {
+        cell.overrides[unknowns_[i].prior.name] = unknowns_[i].value_at((*point)[i]);
+      }
+    }
+    plan.rows.emplace_back();
+    plan.setups.push_back(make_setup(std::move(cell), setup->platform, setup->software));
+  }
+  expected_runs_ = std::max(expected_runs_, runs_ + 2 * trials.size());
+  const auto on_progress = [this](std::size_t /*done*/, std::size_t /*total*/) {
+    if (options_.on_progress) {
+      options_.on_progress(++runs_, expected_runs_);
+    }
+  };
+  return run_plan(plan, backend_, {.threads = options_.threads, .on_progress = on_progress});
+}
+
+std::vector<Row> Trials::run_all(std::span<const Observation> cells, const Vector& point) {
+  std::vector<Trial> trials;
+  for (const Observation& cell : cells) {
+    trials.push_back({&cell.setup, &point});
+  }
+  return run(trials);
+}
+
+void Trials::finish() const {
+  if (options_.on_progress) {
+    options_.on_progress(expected_runs_, expected_runs_);
+  }
+}
+
+}  // namespace wiretwin::fit

@@ -1,0 +1,58 @@
+// Simulates the observed cells with other values in place of the platform's and the profiles'.
+// A point holds, for each unknown, the logarithm of its value over its prior.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/calibrate/least_squares.h"
+#include "analysis/calibrate/observations.h"
+#include "model/backend.h"
+
+namespace wiretwin::fit {
+
+struct Unknown {
+  /// Within its physical bounds.
+  double value_at(double coordinate) const;
+  /// Whether the cell uses it, and does not override it.
+  bool applies_to(const Setup& setup) const;
+  /// With the profile's name before it, if it is a profile's.
+  std::string full_name() const;
+
+  std::string software;  ///< Empty for the platform's.
+  Provenance prior;
+  double prior_sigma = 0;
+};
+
+/// The continuous values that decide some stage's speed, less those that a specification gives
+/// unless `doubt_specs`. A platform file has no room for the costs of profiles not in `profiles`.
+std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
+                                 std::span<const std::string_view> profiles, bool doubt_specs);
+
+/// A cell, and the point to simulate it at.
+struct Trial {
+  const Setup* setup;
+  const Vector* point;
+};
+
+class Trials {
+ public:
+  Trials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,
+         std::size_t expected_runs);
+
+  const std::vector<Unknown>& unknowns() const { return unknowns_; }
+  std::vector<Row> run(std::span<const Trial> trials);
+  std::vector<Row> run_all(std::span<const Observation> cells, const Vector& point);
+  /// Completes the progress report.
+  void finish() const;
+
+ private:
+  std::vector<Unknown> unknowns_;
+  const Backend& backend_;
+  RunOptions options_;
+  std::size_t expected_runs_;
+  std::size_t runs_ = 0;
+};
+
+}  // namespace wiretwin::fit

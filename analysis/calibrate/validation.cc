@@ -1,0 +1,139 @@
+#include "analysis/calibrate/validation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "model/interval.h"
+#include "model/settings.h"
+
+namespace wiretwin::fit {
+namespace {
+
+constexpr std::size_t kLeastLinkCells = 5;
+
+/// A standard deviation from few errors, which leans on what was expected as on two more of them.
+class Scatter {
+ public:
+  void add(double error, double spread, double leverage) {
+    squares_ += error * error + spread * spread;
+    freedom_ += 1 - leverage;
+    ++count_;
+  }
+  std::size_t count() const { return count_; }
+  double percent(double expected) const {
+    const double sigma = std::sqrt((squares_ + 2 * expected * expected) / (freedom_ + 2));
+    return std::min(100 * sigma, kErrorDomain.max);
+  }
+
+ private:
+  double squares_ = 0;
+  double freedom_ = 0;
+  std::size_t count_ = 0;
+};
+
+Vector refitted_without(const Solution& solution, const Indices& cells) {
+  Linearised problem = solution.problem;
+  for (const std::size_t cell : cells) {
+    for (std::size_t i = kResidualsPerCell * cell; i < kResidualsPerCell * (cell + 1); ++i) {
+      problem.residuals[i] = 0;
+      for (Vector& slopes : problem.slopes) {
+        slopes[i] = 0;
+      }
+    }
+  }
+  return linear_solution(problem, solution.chosen);
+}
+
+void note_settings(FittedCells& entry, const Cell& cell) {
+  for (const std::string_view name :
+       {"payload_bytes", "batch", "hosts", "pairs", "tx_queues", "rx_queues", "direction", "mtu",
+        "rails", "placement", "roce_op", "workload"}) {
+    std::vector<Value>& values = entry.settings[std::string(name)];
+    const Value value = setting_named(name).read(cell);
+    if (const auto place = std::ranges::lower_bound(values, value);
+        place == values.end() || *place != value) {
+      values.insert(place, value);
+    }
+  }
+}
+
+}  // namespace
+
+double error_pct(const Observation& cell, const Row& predicted) {
+  return 100 * std::abs(predicted.outcome.gbps.value_or(0) / cell.gbps - 1);
+}
+
+std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const Solution& solution,
+                                     Trials& trials) {
+  std::vector<HeldOut> all;
+  for (const std::string_view name : {"payload_bytes", "pairs"}) {
+    std::map<Value, Indices> groups;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (!solution.is_outlier[i]) {
+        groups[setting_named(name).read(cells[i].setup.cell)].push_back(i);
+      }
+    }
+    if (groups.size() < 2) {
+      continue;
+    }
+    HeldOut& held_out = all.emplace_back(HeldOut{.setting = name, .groups = groups.size()});
+    for (const auto& [value, members] : groups) {
+      std::vector<Observation> unseen;
+      for (const std::size_t member : members) {
+        unseen.push_back(cells[member]);
+      }
+      std::ranges::transform(unseen, trials.run_all(unseen, refitted_without(solution, members)),
+                             std::back_inserter(held_out.errors), error_pct);
+    }
+  }
+  return all;
+}
+
+std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
+                                      const Solution& solution) {
+  struct Group {
+    FittedCells entry;
+    Scatter scatter;
+    double expected = 0;
+  };
+  const Vector absorbed = leverages(solution.problem, solution.chosen);
+  std::map<std::pair<std::string, Transport>, Group> groups;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const Cell& cell = cells[i].setup.cell;
+    const std::string& limit = solution.rows[i].outcome.bottleneck;
+    // Only a cell that its threads limit says how well their costs are known.
+    if (solution.is_outlier[i] || is_arithmetic(limit) || limit == "rnr" ||
+        limit.starts_with("pcie")) {
+      continue;
+    }
+    Group& group = groups[{cell.software, cell.transport}];
+    group.entry.software = cell.software;
+    group.entry.transport = cell.transport;
+    note_settings(group.entry, cell);
+    group.scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread,
+                      absorbed[kResidualsPerCell * i]);
+    group.expected = usual_error(cells[i].setup, solution.rows[i]);
+  }
+  std::vector<FittedCells> all;
+  for (auto& [key, group] : groups) {
+    group.entry.error_pct = group.scatter.percent(group.expected);
+    all.push_back(std::move(group.entry));
+  }
+  return all;
+}
+
+Figure link_error_pct(std::span<const Observation> cells, const Solution& solution) {
+  Scatter scatter;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (!solution.is_outlier[i] && is_arithmetic(solution.rows[i].outcome.bottleneck)) {
+      scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread, 0);
+    }
+  }
+  if (scatter.count() < kLeastLinkCells) {
+    return std::nullopt;
+  }
+  return scatter.percent(cells.front().setup.platform.error.link / 100);
+}
+
+}  // namespace wiretwin::fit

@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "analysis/calibrate/calibration.h"
+#include "sim/simulator.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin {
+namespace {
+
+using namespace testing;
+
+Calibration fit(Cells& cells, const Plan& measured, bool is_other_machine = false) {
+  return calibrate(measured, sim::Simulator(),
+                   {.run = {.threads = 2},
+                    .profiles = cells.catalog().built_in_names("software"),
+                    .is_other_machine = is_other_machine});
+}
+
+/// Builds in the file that the fit would write, as `fitted`.
+void adopt(Cells& cells, const Calibration& calibration) {
+  cells.catalog().add_platform(
+      "fitted", format_platform(cells.catalog().describe("platform", calibration.start),
+                                calibration, "runs.csv"));
+}
+
+const FittedValue* fitted_value(const Calibration& calibration, std::string_view name) {
+  const auto found = std::ranges::find(calibration.fitted, name,
+                                       [](const FittedValue& value) { return value.prior.name; });
+  return found == calibration.fitted.end() ? nullptr : &*found;
+}
+
+double value_of(const Calibration& calibration, std::string_view name) {
+  const FittedValue* const value = fitted_value(calibration, name);
+  return value != nullptr ? value->value : std::nan("");
+}
+
+constexpr std::string_view kSmallPackets =
+    "software=daqiri transport=dpdk link_gbps=100 payload_bytes=64,96,128,1024 "
+    "batch=1024,4096 rx_queues=1,2";
+constexpr std::string_view kTruth = " dpdk.consume_cost=80 nic.packet_time=50";
+
+/// The Spark's cells, with the rates of a machine that has other values, and 2% noise.
+Plan noisy_cells(Cells& cells, unsigned seed) {
+  Plan measured = cells.plan(kSmallPackets);
+  const std::vector<Row> truth =
+      run_plan(cells.plan(std::string(kSmallPackets) + std::string(kTruth)), sim::Simulator(), {});
+  std::mt19937 random(seed);
+  std::normal_distribution noise(1.0, 0.02);
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    measured.rows[i].outcome = {.status = Status::measured};
+    measured.rows[i].outcome.gbps = known(truth[i].outcome.gbps) * noise(random);
+  }
+  return measured;
+}
+
+TEST_CASE("known values come back, and those that the cells cannot see are named") {
+  for (const unsigned seed : {1U, 2U}) {
+    Cells cells;
+    const Calibration calibration = fit(cells, noisy_cells(cells, seed));
+    CAPTURE(format_report(calibration));
+    CHECK(std::abs(value_of(calibration, "dpdk.consume_cost") / 80 - 1) < 0.05);
+    CHECK(std::abs(value_of(calibration, "nic.packet_time") / 50 - 1) < 0.05);
+    CHECK(calibration.fitted.size() == 2);
+    CHECK(std::ranges::count(calibration.unseen, "cpu.wake_latency") == 1);
+    REQUIRE(calibration.held_out.size() == 1);
+    CHECK(calibration.held_out.front().groups == 4);
+    CHECK(std::ranges::max(calibration.held_out.front().errors) < 8);
+  }
+}
+
+TEST_CASE("an outlier is named and does not bend the fit") {
+  Cells cells;
+  Plan measured = noisy_cells(cells, 3);
+  measured.rows.front().outcome.gbps = known(measured.rows.front().outcome.gbps) / 3;
+  const Calibration calibration = fit(cells, measured);
+  CAPTURE(format_report(calibration));
+  CHECK(calibration.outliers.size() == 1);
+  CHECK(std::abs(value_of(calibration, "dpdk.consume_cost") / 80 - 1) < 0.05);
+}
+
+TEST_CASE("two cells of an IGX, from the Spark") {
+  Cells cells;
+  const std::string igx = "software=daqiri transport=dpdk link_gbps=100 batch=10240 ";
+  const Plan measured = cells.plan_of({"igx.csv", "payload_bytes,gbps\n8000,96.4\n64,14.5\n"}, igx);
+  const Calibration calibration = fit(cells, measured, true);
+  CAPTURE(format_report(calibration));
+  CHECK(calibration.fitted.size() <= 2);
+  CHECK_FALSE(calibration.next_cells.empty());
+  adopt(cells, calibration);
+  CHECK(std::abs(cells.gbps(igx + "platform=fitted payload_bytes=64") / 14.5 - 1) < 0.03);
+  CHECK(std::abs(cells.gbps(igx + "platform=fitted payload_bytes=8000") / 96.4 - 1) < 0.03);
+
+  const Setup setup = cells.setup(igx + "platform=fitted");
+  const Setup prior = cells.setup(igx);
+  CHECK(setup.platform.nic.latency == prior.platform.nic.latency);
+  CHECK(setup.described("cpu.copy_contention")->origin == Origin::estimated);
+}
+
+TEST_CASE("a stage with headroom in the prior is found to be the limit") {
+  Cells cells;
+  const Plan measured =
+      cells.plan_of({"a.csv", "payload_bytes,rx_queues,gbps\n64,1,14.5\n64,2,14.6\n"},
+                    "software=daqiri link_gbps=100");
+  const Calibration calibration = fit(cells, measured, true);
+  CAPTURE(format_report(calibration));
+  CHECK(std::ranges::max(calibration.errors_after) < 3);
+}
+
+TEST_CASE("a link that runs a percent short is blamed on no stage") {
+  Cells cells;
+  const Plan measured = cells.plan_of({"a.csv", "payload_bytes,gbps\n4096,98.3\n8000,98.5\n"},
+                                      "software=daqiri link_gbps=100");
+  CHECK(fit(cells, measured).fitted.empty());
+}
+
+TEST_CASE("failed, stale and impossible rows are left out") {
+  Cells cells;
+  const std::string useless =
+      "payload_bytes,gbps,status\n64,5,failed\n128,5,carried-forward\n256,5,pending\n"
+      "512,150,measured\n1024,,deferred\n";
+  const auto fit_rows = [&](const std::string& rows) {
+    return fit(cells, cells.plan_of({"a.csv", rows}, "software=daqiri link_gbps=100"));
+  };
+  CHECK_THROWS_WITH_AS(fit_rows(useless), doctest::Contains("no usable cell"), InputError);
+
+  const Calibration calibration = fit_rows(useless + "64,15,measured\n");
+  CHECK(calibration.errors_after.size() == 1);
+  const std::string report = format_report(calibration);
+  for (const char* const reason : {"1 failed", "2 stale", "1 impossible", "1 without a rate"}) {
+    CHECK(report.find(reason) != std::string::npos);
+  }
+}
+
+TEST_CASE("rows of two machines are refused") {
+  Cells cells;
+  const Plan measured = cells.plan_of({"a.csv", "platform,gbps\ndgx-spark,5\nigx-orin,5\n"});
+  CHECK_THROWS_WITH_AS(fit(cells, measured), doctest::Contains("several platforms"), InputError);
+}
+
+TEST_CASE("intervals are narrow on the wire, wide for sockets, and wider far from fitted cells") {
+  Cells cells;
+  const auto width = [&](const std::string& settings) {
+    const Outcome outcome = cells.predict("software=daqiri link_gbps=100 " + settings);
+    CHECK(outcome.gbps_low < outcome.gbps);
+    CHECK(outcome.gbps <= outcome.gbps_high);
+    return (known(outcome.gbps_high) - known(outcome.gbps_low)) / known(outcome.gbps);
+  };
+  const std::string tcp = "transport=tcp payload_bytes=1000 ";
+  CHECK(width("payload_bytes=4096 link_gbps=50") < 0.06);
+  CHECK(width(tcp) > 0.2);
+  CHECK(width(tcp + "placement=cross-cluster mtu=1500") > 1.3 * width(tcp));
+  CHECK(width(tcp + "platform=generic") > 1.3 * width(tcp));
+}
+
+}  // namespace
+}  // namespace wiretwin

@@ -70,7 +70,7 @@ struct ErrorSpec {
 struct FittedCells {
   std::string software;
   Transport transport{};
-  /// Of held-out cells that the link did not limit; one standard deviation.
+  /// Of the cells that the link did not limit, allowing for the values fitted; one sigma.
   std::optional<double> error_pct;
   std::map<std::string, std::vector<Value>> settings;
 };

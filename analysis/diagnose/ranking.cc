@@ -43,7 +43,7 @@ std::optional<Symptoms> simulate(const Patient& patient, const Fault& fault, con
   if (changes.empty()) {
     return scaled_by(patient.predicted, fault.scale);
   }
-  std::optional<Symptoms> faulty = trials.run(patient.setup, changes);
+  std::optional<Symptoms> faulty = trials.run(patient.setup, changes, patient.measured.gbps);
   const Transport transport = patient.row.cell.transport;
   if (faulty && fault.may_be_at_receiver &&
       (transport == Transport::dpdk || transport == Transport::udp)) {

@@ -24,10 +24,13 @@ constexpr Duration kShortTimer = microseconds(640);
 constexpr Duration kRoceTrial = milliseconds(12);
 constexpr Duration kSocketTrial = milliseconds(30);
 /// DPDK's pools take longer, but its cost grows with the bursts that are simulated.
-constexpr Duration kShortestDpdkTrial = microseconds(2500);
+constexpr Duration kShortestDpdkTrial = microseconds(1500);
 constexpr Duration kLongestDpdkTrial = milliseconds(200);
-constexpr double kEnoughWaits = 30;
 constexpr double kDpdkBursts = 20'000;
+constexpr double kEnoughWaits = 20;
+constexpr int kMostOverloads = 5;
+/// Of the logarithm of a rate.
+constexpr double kFarAbove = 0.25;
 
 Setup lasting(Setup setup, double seconds) {
   setup.cell.duration = from_seconds(std::min(seconds, to_seconds(setup.cell.duration)));
@@ -63,7 +66,7 @@ double first_seconds(const Setup& setup) {
 double seconds_needed(const Cell& cell, const Outcome& first) {
   const double seconds = to_seconds(cell.duration);
   const double deliveries = first.packets.value_or(0) / messages_in_a_round(cell);
-  if (deliveries < kFewestDeliveries) {
+  if (deliveries < kFewestDeliveries && first.rnr_retries.value_or(0) == 0) {
     return seconds * 2 * kFewestDeliveries / std::max(deliveries, 1.0);
   }
   // A slow receiver loses nothing until its pool is full, which takes about a packet's wait in it.
@@ -73,64 +76,88 @@ double seconds_needed(const Cell& cell, const Outcome& first) {
   return is_filling ? kEnoughWaits * wait : 0;
 }
 
-}  // namespace
-
 // A simulator stops early at a steady state, but a fault may never reach one, and a possible stall
-// keeps it going for a thousand timers. So a trial starts short, and with a short timer.
-Row Trials::run_briefly(const Setup& setup) const {
-  const Cell& cell = setup.cell;
-  Setup brief = lasting(setup, first_seconds(setup));
-  brief.cell.rnr_timer = std::min(cell.rnr_timer, kShortTimer);
-  Row row = backend_.run(brief);
-  const double seconds = to_seconds(brief.cell.duration);
-  if (cell.rnr_timer > kShortTimer && row.outcome.rnr_retries >= kRecurringStalls) {
-    return backend_.run(
-        lasting(setup, std::max(seconds, to_seconds(cell.rnr_timer * kEnoughTimers))));
-  }
-  const double needed = seconds_needed(brief.cell, row.outcome);
-  if (row.outcome.gbps && needed > seconds && brief.cell.duration < cell.duration) {
-    brief.cell.duration = lasting(setup, needed).cell.duration;
-    return backend_.run(brief);
+// keeps it going for a thousand timers. So a trial is short, and starts with a short timer.
+Row run_for(const Backend& backend, const Setup& setup, double seconds) {
+  const Duration timer = setup.cell.rnr_timer;
+  Setup brief = lasting(setup, seconds);
+  brief.cell.rnr_timer = std::min(timer, kShortTimer);
+  Row row = backend.run(brief);
+  if (timer > kShortTimer && row.outcome.rnr_retries >= kRecurringStalls) {
+    return backend.run(lasting(setup, std::max(seconds, to_seconds(timer * kEnoughTimers))));
   }
   return row;
 }
 
-std::optional<Symptoms> Trials::remembered(Kind kind, const Setup& setup, const Changes& changes) {
-  const std::pair key(kind, identity(setup.cell) + setup.stated.to_string() + text_of(changes));
+// Runs near the limit settle slowly, so the search starts just under what a mild overload delivers,
+// where it usually ends at once.
+Row run_without_loss(const Backend& backend, const Setup& setup) {
+  Setup paced = lasting(setup, first_seconds(setup));
+  const auto pace_at = [&](double share, const Row& last) {
+    paced.cell.target = Rate::gbps(std::max(tidy(share * last.outcome.gbps.value_or(0)), 1e-3));
+  };
+  Row row = backend.run(paced);
+  for (int i = 0; i < kMostOverloads && (i == 0 || row.outcome.loss_pct == 0); ++i) {
+    pace_at(1.15, row);
+    row = backend.run(paced);
+  }
+  pace_at(0.99, row);
+  return LossFreeSearch(backend, 0).run(paced);
+}
+
+}  // namespace
+
+Trials::Trial Trials::remembered(const std::string& kind, const Setup& setup,
+                                 const Changes& changes,
+                                 const std::function<Row(const Setup&)>& simulate) {
+  const std::string key = kind + identity(setup.cell) + setup.stated.to_string() + text_of(changes);
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = known_.find(key); found != known_.end()) {
       return found->second;
     }
   }
-  std::optional<Symptoms> symptoms;
+  Trial trial;
   try {
     Setup changed = with_changes(setup, changes);
     changed.rep = 1;
-    const Row row = kind == Kind::plain
-                        ? run_briefly(changed)
-                        : LossFreeSearch(backend_, 0).run(lasting(changed, first_seconds(changed)));
-    if (row.outcome.gbps) {
-      symptoms = symptoms_of(row);
+    if (const Row row = simulate(changed); row.outcome.gbps) {
+      const bool was_cut = row.cell.duration < changed.cell.duration;
+      trial = {symptoms_of(row), was_cut ? seconds_needed(row.cell, row.outcome) : 0};
     }
   } catch (const SettingError&) {
-    return std::nullopt;
+    return {};
   }
   const std::scoped_lock lock(mutex_);
   if (known_.size() >= kMostRemembered) {
     known_.clear();
   }
-  known_.emplace(key, symptoms);
-  return symptoms;
+  known_.emplace(key, trial);
+  return trial;
 }
 
-std::optional<Symptoms> Trials::run(const Setup& setup, const Changes& changes) {
-  return remembered(Kind::plain, setup, changes);
+std::optional<Symptoms> Trials::run(const Setup& setup, const Changes& changes, Figure near_gbps) {
+  const Trial first = remembered("first", setup, changes, [&](const Setup& changed) {
+    return run_for(backend_, changed, first_seconds(changed));
+  });
+  if (!first.symptoms || first.seconds_needed == 0) {
+    return first.symptoms;
+  }
+  // A run of a few deliveries falls short of its rate, but never exceeds it by much.
+  if (near_gbps && gap(first.symptoms->gbps, *near_gbps) > kFarAbove) {
+    return first.symptoms;
+  }
+  return remembered(
+             "longer", setup, changes,
+             [&](const Setup& changed) { return run_for(backend_, changed, first.seconds_needed); })
+      .symptoms;
 }
 
 Figure Trials::loss_free_gbps(const Setup& setup, const Changes& changes) {
-  const std::optional<Symptoms> best = remembered(Kind::loss_free, setup, changes);
-  return best ? Figure(best->gbps) : std::nullopt;
+  const Trial best = remembered("loss-free", setup, changes, [&](const Setup& changed) {
+    return run_without_loss(backend_, changed);
+  });
+  return best.symptoms ? Figure(best.symptoms->gbps) : std::nullopt;
 }
 
 }  // namespace wiretwin::diagnosing

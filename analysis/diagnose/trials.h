@@ -1,6 +1,7 @@
 // Simulates changed cells, each once and no longer than a diagnosis needs.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -17,21 +18,26 @@ class Trials {
  public:
   explicit Trials(const Backend& backend) : backend_(backend) {}
 
-  /// Empty if the changes do not suit the cell, or the backend has no figure for it.
-  std::optional<Symptoms> run(const Setup& setup, const Changes& changes);
+  /// Empty if the changes do not suit the cell, or the backend has no figure for it. A rate far
+  /// above `near_gbps` is left rough.
+  std::optional<Symptoms> run(const Setup& setup, const Changes& changes,
+                              Figure near_gbps = std::nullopt);
 
   /// The highest rate without loss, if there is one.
   Figure loss_free_gbps(const Setup& setup, const Changes& changes);
 
  private:
-  enum class Kind { plain, loss_free };
+  struct Trial {
+    std::optional<Symptoms> symptoms;
+    double seconds_needed = 0;  ///< For exact figures; 0 if these are.
+  };
 
-  std::optional<Symptoms> remembered(Kind kind, const Setup& setup, const Changes& changes);
-  Row run_briefly(const Setup& setup) const;
+  Trial remembered(const std::string& kind, const Setup& setup, const Changes& changes,
+                   const std::function<Row(const Setup&)>& simulate);
 
   const Backend& backend_;
   std::mutex mutex_;
-  std::map<std::pair<Kind, std::string>, std::optional<Symptoms>> known_;
+  std::map<std::string, Trial> known_;
 };
 
 }  // namespace wiretwin::diagnosing

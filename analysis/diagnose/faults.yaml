@@ -108,11 +108,17 @@ faults:
     confirm: wiretwin measure FILE --set batch=1,4,64
     fix: Send and receive more packets in each call
   shallow_send_queue:
-    when: {transport: [dpdk, roce]}
+    when: {transport: roce}
     lower: {tx_depth: [64, 32, 16, 8, 4, 2, 1]}
     cause: too few sends are in flight to fill the path
     confirm: wiretwin measure FILE --set tx_depth=4,32,256
     fix: Deepen the send queue (perftest's -t), and keep it full
+  shallow_send_ring:
+    when: {transport: dpdk}
+    lower: {tx_depth: [64, 32, 16]}  # Drivers hardly allow fewer.
+    cause: the send ring is too short to keep the NIC busy
+    confirm: wiretwin measure FILE --set tx_depth=64,1024
+    fix: Ask for more descriptors in rte_eth_tx_queue_setup
   shallow_receive_ring:
     when: {transport: [dpdk, udp]}
     lower: {rx_depth: [256, 64, 16]}

@@ -54,12 +54,10 @@ double first_seconds(const Setup& setup) {
     return std::max(to_seconds(cell.transport == Transport::roce ? kRoceTrial : kSocketTrial),
                     kAmpleDeliveries * round);
   }
-  const Count largest = std::min(cell.batch, setup.platform.nic.burst_packets);
-  const Count burst = std::min(largest, cell.tx_depth);
+  const Count burst = std::min({cell.batch, cell.tx_depth, setup.platform.nic.burst_packets});
   return std::max(std::clamp(kDpdkBursts * static_cast<double>(burst) * each,
                              to_seconds(kShortestDpdkTrial), to_seconds(kLongestDpdkTrial)),
-                  // A short send queue cuts each batch into many more bursts.
-                  (burst < largest ? kFewestDeliveries : kAmpleDeliveries) * round);
+                  kAmpleDeliveries * round);
 }
 
 /// By what a first run showed; 0 if that was long enough.

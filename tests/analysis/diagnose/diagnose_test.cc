@@ -154,6 +154,13 @@ TEST_CASE("loss at large packets alone is a limit on bytes: PCIe") {
   CHECK_HOLDS(diagnosis.fix, "Check the PCIe link before adding cores");
 }
 
+TEST_CASE("receiving that waits for the GPU is found") {
+  const std::string settings = "transport=roce payload_bytes=4MiB workload=gemm link_gbps=100";
+  const Diagnosis diagnosis =
+      last_of(settings, "gbps\n" + std::to_string(Cells().gbps(settings + " overlap=false")));
+  CHECK_HOLDS(diagnosis.cause + diagnosis.other_causes, "overlap=false");
+}
+
 TEST_CASE("unit mistakes") {
   const Diagnosis mebibytes = last_of(writes("link_gbps=50"), "gbps,pps\n41.0,81920");
   CHECK_HOLDS(mebibytes.cause, "MiB/s were taken for MB/s");

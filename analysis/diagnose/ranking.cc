@@ -55,12 +55,16 @@ std::optional<Symptoms> simulate(const Patient& patient, const Fault& fault, con
   return faulty;
 }
 
-/// With a wide interval nearly anything would fit, so a fault must also close most of the gap.
+/// With a wide interval nearly anything would fit, so a fault must also close most of the gap, or
+/// make an impossible figure possible.
 bool fits(const Patient& patient, const Symptoms& simulated, const Fault& fault) {
   const double before = std::abs(gap(patient.measured.gbps, patient.predicted.gbps));
   const double after = std::abs(gap(patient.measured.gbps, simulated.gbps));
   const double allowed = fault.spread > 0 || after < kNoiseReach ? 0.6 : 1.0 / 3;
-  return reproduces(simulated, patient.measured, fault.spread) && after <= before * allowed;
+  const bool lifts_limit = patient.row.judgement.verdict == Verdict::impossible &&
+                           simulated.bottleneck != patient.predicted.bottleneck;
+  return reproduces(simulated, patient.measured, fault.spread) &&
+         (lifts_limit || after <= before * allowed);
 }
 
 /// A set-up whose ceiling is well below the measurement need not be simulated.

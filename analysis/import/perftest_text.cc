@@ -90,16 +90,18 @@ class Scanner {
     std::vector<std::string> columns;
     std::string unit;
     std::string warning;
-    bool is_json = false;
+    std::vector<std::string> sections;  ///< Of a JSON document, so far.
     bool has_failed_to_start = false;
     bool is_interleaved = false;  ///< Server and client write to one terminal.
     bool awaits_echo = false;     ///< The other of those may yet print the last result too.
     bool is_per_side = false;     ///< `--report-both` has reached its halves.
   };
 
-  bool has_output() const {
-    return !run_.title.empty() || !state_.columns.empty() || !run_.errors.empty();
+  bool has_report() const {
+    return !run_.title.empty() || !state_.columns.empty() || !state_.sections.empty();
   }
+
+  bool has_output() const { return has_report() || !run_.errors.empty(); }
 
   bool is_other_side() const {
     return !runs_.empty() && run_.local != run_.remote && run_.local == runs_.back().remote;
@@ -139,7 +141,8 @@ class Scanner {
       run_.is_closed = !run_.results.empty();
     } else if (text.starts_with("local results") || text.starts_with("remote results")) {
       state_.is_per_side = true;
-    } else if (contains(text, "test info") || state_.is_json) {
+    } else if (contains(text, "test info") || after(text, "results:").starts_with('{') ||
+               !state_.sections.empty()) {
       take_json(text, line.is_unfinished);
     } else if (!run_.is_closed) {
       take_address(text);
@@ -148,16 +151,21 @@ class Scanner {
   }
 
   void take_title(std::string_view title) {
-    if (title == run_.title && !state_.is_json && run_.local.empty() && run_.errors.empty() &&
-        state_.columns.empty()) {
+    if (title == run_.title && state_.sections.empty() && run_.local.empty() &&
+        run_.errors.empty() && state_.columns.empty()) {
       state_.is_interleaved = true;
       return;
     }
-    if (!run_.title.empty() || !state_.columns.empty() || state_.has_failed_to_start) {
+    begin_report();
+    run_.title = title;
+  }
+
+  /// Keeps the command that came just before.
+  void begin_report() {
+    if (has_report() || state_.has_failed_to_start) {
       begin_run();
     }
     run_.errors.clear();
-    run_.title = title;
     run_.line = line_;
   }
 
@@ -250,19 +258,39 @@ class Scanner {
     for (const std::string_view member : members) {
       const std::string_view name = trimmed(member.substr(0, member.find(':')));
       const std::string_view value = after(member, ":");
-      if (name == "test" && is_title(value)) {
-        take_title(value);
-      } else if (name == "msgsize") {
-        run_.results.push_back({.line = line_, .size = number_of(value)});
-        run_.is_closed = true;
-      } else if (run_.results.empty()) {
+      if (name == "test info" || name == "results") {
+        open_section(name);
+      } else if (name == "test" && is_title(value)) {
+        run_.title = value;
+      } else if (state_.sections.empty() || state_.sections.back() != "results") {
         take_parameters(trimmed(member));
-      } else if (const Figure figure = number_of(value);
-                 figure && run_.results.back().figures.size() < kMostFigures) {
-        run_.results.back().figures.emplace(name, *figure);
+      } else if (const Figure figure = number_of(value)) {
+        take_figure(name, *figure);
       }
     }
-    state_.is_json = true;
+  }
+
+  /// A document has each section once, in either order: `jq -S` and Python can sort the keys.
+  void open_section(std::string_view name) {
+    if (state_.sections.empty() || std::ranges::count(state_.sections, name) > 0) {
+      begin_report();
+    }
+    state_.sections.emplace_back(name);
+  }
+
+  void take_figure(std::string_view name, double figure) {
+    const bool is_size = name == "msgsize";
+    if (run_.results.empty() ||
+        (is_size ? run_.results.back().size : run_.results.back().figure(name))) {
+      run_.results.push_back({.line = line_});
+      run_.is_closed = true;
+    }
+    PerftestResult& result = run_.results.back();
+    if (is_size) {
+      result.size = figure;
+    } else if (result.figures.size() < kMostFigures) {
+      result.figures.emplace(name, figure);
+    }
   }
 
   const Findings& findings_;

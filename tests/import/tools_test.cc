@@ -45,6 +45,16 @@ TEST_CASE("perftest's latency, and its JSON in either unit") {
         "write 125000 80");
 }
 
+TEST_CASE("the order of perftest's JSON keys does not matter") {
+  const std::string sorted =
+      R"({"results": {"BW_average": 80.0, "BW_peak": 81.0, "MsgRate": 0.08, "MsgSize": 125000},)"
+      R"( "test_info": {"Mtu": 4096, "Number_of_qps": 2, "test": "RDMA_Read_BW_Test"}})"
+      "\n";
+  CHECK(shown(imported(sorted + edited(sorted, "80.0", "79.9") + fixture("perftest.json")),
+              "roce_op pairs payload_bytes gbps") ==
+        "read 2 125000 80 | read 2 125000 79.9 | write 1 125000 80");
+}
+
 TEST_CASE("two sides of one run give one row, and two runs give repeats") {
   const std::string client = fixture("write_bw.txt");
   const std::string server =

@@ -168,7 +168,7 @@ TEST_CASE("a slowly filling buffer is not steady state") {
 TEST_CASE("a rare stall is not steady state") {
   Cells cells;
   const std::string settings =
-      "software=daqiri transport=roce payload_bytes=128KiB tx_depth=24 rx_depth=22 "
+      "software=daqiri transport=roce payload_bytes=126KiB tx_depth=24 rx_depth=22 "
       "rnr_timer_ms=655.36 duration_s=5";
   const Outcome exact = cells.predict(settings, Fidelity::exact);
   // Hundreds of messages pass between stalls.

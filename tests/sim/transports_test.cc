@@ -183,7 +183,7 @@ TEST_CASE("a prediction names the estimates that it rests on") {
   CHECK_HOLDS(cells.predict("software=perftest payload_bytes=2").note, "roce.doorbell_cost");
   CHECK_HOLDS(cells.predict("software=daqiri payload_bytes=64 placement=cross-cluster").note,
               "cpu.cluster_crossing");
-  CHECK(cells.predict("software=daqiri link_gbps=100").note.empty());
+  CHECK(cells.predict("software=daqiri link_gbps=100 target_gbps=10").note.empty());
 }
 
 TEST_CASE("what the simulator lacks is deferred, never guessed") {

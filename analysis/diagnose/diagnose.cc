@@ -76,6 +76,7 @@ class Examination {
       finding.diagnosis = remarks_on_health();
     }
     account_for_loss(finding.diagnosis);
+    add_next_limit(finding.diagnosis);
     for (const Suspect& suspect : suspects_) {
       finding.suspects.push_back(suspect.fault->name);
     }
@@ -83,6 +84,8 @@ class Examination {
   }
 
  private:
+  bool is_impossible() const { return patient_.row.judgement.verdict == Verdict::impossible; }
+
   bool states_a_fault() const {
     return remedy_ && remedy_->suspect.fault->is_fault &&
            (!patient_.disagrees() || patient_.measured.gbps > patient_.predicted.gbps ||
@@ -99,11 +102,19 @@ class Examination {
     if (remedy_ && states_a_fault()) {
       suspects_.push_back(remedy_->suspect);
     }
-    if (suspects_.empty()) {
+    if (suspects_.empty() && !patient_.disagrees()) {
       return;
     }
     neighbours_ = neighbours_of(patients_, index_);
     rank(suspects_, neighbours_, trials_);
+    if (!bytes_not_packets(patient_, neighbours_).empty()) {
+      std::erase_if(suspects_, [](const Suspect& suspect) {
+        return suspect.contradicted > suspect.explained && !suspect.limits_bytes();
+      });
+    }
+    if (suspects_.empty()) {
+      return;
+    }
     suspects_.resize(std::min(suspects_.size(), kMostNamed));
     const double least = suspects_.front().weight / kOutsiderOdds;
     std::erase_if(suspects_, [&](const Suspect& suspect) { return suspect.weight < least; });
@@ -139,10 +150,12 @@ class Examination {
   }
 
   Diagnosis without_suspect() const {
-    const bool is_impossible = patient_.row.judgement.verdict == Verdict::impossible;
-    const char* const otherwise = overflows_socket() ? "socket_overflow" : "none_fits";
-    Diagnosis diagnosis = fault_book().readings.at(is_impossible ? "impossible" : otherwise);
+    const std::string on_bytes = bytes_not_packets(patient_, neighbours_);
+    const char* reading = on_bytes.empty() ? "none_fits" : "byte_limit";
+    reading = overflows_socket() ? "socket_overflow" : reading;
+    Diagnosis diagnosis = fault_book().readings.at(is_impossible() ? "impossible" : reading);
     diagnosis.evidence = standing_of(patient_);
+    append(diagnosis.evidence, on_bytes);
     append(diagnosis.evidence, "No single known fault gives that in the simulator.");
     return diagnosis;
   }
@@ -152,6 +165,10 @@ class Examination {
     std::string remarks;
     if (patient_.row.judgement.verdict != Verdict::ok) {
       remarks = "A difference this small can be noise or a timing error; repeat it for longer.";
+    }
+    if (is_impossible()) {
+      diagnosis = fault_book().readings.at("impossible");
+      diagnosis.cause.clear();
     }
     if (!suspects_.empty()) {
       append(remarks, "That is within the model's doubt, which could also hide a fault.");
@@ -167,6 +184,17 @@ class Examination {
       diagnosis.evidence = standing_of(patient_) + " " + remarks;
     }
     return diagnosis;
+  }
+
+  /// Mending a slow cell's fault leaves it at the limit that its own settings give.
+  void add_next_limit(Diagnosis& diagnosis) const {
+    if (remedy_ && !remedy_->suspect.fault->is_fault && !diagnosis.cause.empty() &&
+        patient_.measured.gbps < patient_.predicted.gbps) {
+      append(diagnosis.evidence, fmt::format("Even a sound machine stops at {} ({}). {}",
+                                             rounded(patient_.predicted.gbps),
+                                             remedy_->suspect.cause(), remedy_->gain));
+      diagnosis.fix += ". " + remedy_->suspect.fault->words.fix;
+    }
   }
 
   void account_for_loss(Diagnosis& diagnosis) const {

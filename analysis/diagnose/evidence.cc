@@ -20,27 +20,6 @@ double packet_rate(const Patient& patient) {
   return patient.measured.gbps * 1e9 / counted_bytes(patient.row.cell).bits();
 }
 
-std::string bytes_not_packets(const Suspect& suspect, const Patient& patient,
-                              std::span<const Patient* const> neighbours) {
-  const std::string& stage = suspect.simulated.bottleneck;
-  if (patient.row.cell.transport != Transport::dpdk ||
-      (stage != "wire" && !stage.starts_with("pcie"))) {
-    return {};
-  }
-  const auto faster = std::ranges::find_if(neighbours, [&](const Patient* other) {
-    return other->row.cell.transport == patient.row.cell.transport && !other->disagrees() &&
-           other->measured.gbps < patient.measured.gbps &&
-           packet_rate(*other) > 1.2 * packet_rate(patient);
-  });
-  if (faster == neighbours.end()) {
-    return {};
-  }
-  return fmt::format(
-      "At {} B it keeps up with {:.0f} packets a second, against {:.0f} here, so the limit is "
-      "bytes, not packets.",
-      (*faster)->row.cell.payload.count(), packet_rate(**faster), packet_rate(patient));
-}
-
 /// The row's other columns, where they take a side between the suspect and a sound machine.
 std::string other_columns(const Suspect& suspect, const Patient& patient) {
   std::string text;
@@ -90,6 +69,25 @@ std::string standing_of(const Patient& patient) {
   return text;
 }
 
+std::string bytes_not_packets(const Patient& patient, std::span<const Patient* const> neighbours) {
+  if (patient.row.cell.transport != Transport::dpdk ||
+      patient.measured.gbps > patient.predicted.gbps) {
+    return {};
+  }
+  const auto faster = std::ranges::find_if(neighbours, [&](const Patient* other) {
+    return other->row.cell.transport == patient.row.cell.transport && !other->disagrees() &&
+           other->measured.gbps < patient.measured.gbps &&
+           packet_rate(*other) > 1.2 * packet_rate(patient);
+  });
+  if (faster == neighbours.end()) {
+    return {};
+  }
+  return fmt::format(
+      "At {} B it keeps up with {:.0f} packets a second, against {:.0f} here, so the limit is "
+      "bytes, not packets.",
+      (*faster)->row.cell.payload.count(), packet_rate(**faster), packet_rate(patient));
+}
+
 std::string evidence_for(const Suspect& suspect, const Patient& patient,
                          std::span<const Patient* const> neighbours) {
   std::string text;
@@ -116,7 +114,9 @@ std::string evidence_for(const Suspect& suspect, const Patient& patient,
     append(text, fmt::format("Nearby cells that ran faster than it allows: {} of {}.",
                              suspect.contradicted, neighbours.size()));
   }
-  append(text, bytes_not_packets(suspect, patient, neighbours));
+  if (suspect.limits_bytes()) {
+    append(text, bytes_not_packets(patient, neighbours));
+  }
   return text;
 }
 

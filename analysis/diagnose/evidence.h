@@ -14,6 +14,9 @@ void append(std::string& text, const std::string& sentence);
 /// The measured rate beside the predicted one, and any ceiling that it breaks.
 std::string standing_of(const Patient& patient);
 
+/// Empty unless the cell is slow, and a healthy neighbour moves more packets but fewer bytes.
+std::string bytes_not_packets(const Patient& patient, std::span<const Patient* const> neighbours);
+
 /// What the suspect gives in the simulator, here and for the neighbours.
 std::string evidence_for(const Suspect& suspect, const Patient& patient,
                          std::span<const Patient* const> neighbours);

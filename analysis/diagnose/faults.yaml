@@ -313,6 +313,10 @@ readings:
     fix: >-
       Pace the sender. A larger buffer only rides out bursts, and Linux grants at most twice
       net.core.rmem_max
+  byte_limit:
+    cause: the limit is bytes, not packets, as where a PCIe link carries less than it should
+    confirm: sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:|MaxPayload'
+    fix: Check the PCIe link before adding cores
   impossible:
     cause: none fits, and the figure is impossible on this link
     confirm: *phy

@@ -134,10 +134,11 @@ void weigh(Suspect& suspect, const Patient& neighbour, Trials& trials) {
   }
   const double otherwise =
       std::max(kAnyRate, rate_likelihood(neighbour.predicted, neighbour.measured, 0));
+  // A fault of its own can make a neighbour slower than this one would, but not faster.
+  const bool has_own_fault = neighbour.disagrees() && neighbour.measured.gbps < simulated->gbps;
   suspect.weight *=
       std::clamp(rate_likelihood(*simulated, neighbour.measured, fault.spread) / otherwise,
-                 // A neighbour that has a fault of its own says little against this one.
-                 neighbour.disagrees() ? 0.7 : 1 / kNeighbourSay, kNeighbourSay);
+                 has_own_fault ? 0.7 : 1 / kNeighbourSay, kNeighbourSay);
   if (neighbour.disagrees() && fits(neighbour, *simulated, fault)) {
     ++suspect.explained;
   } else if (is_felt && neighbour.measured.gbps > simulated->gbps &&
@@ -160,6 +161,10 @@ bool Patient::disagrees() const {
 
 std::string Suspect::cause() const {
   return blamed.empty() ? fault->words.cause : text_of(blamed) + ": " + fault->words.cause;
+}
+
+bool Suspect::limits_bytes() const {
+  return simulated.bottleneck == "wire" || simulated.bottleneck.starts_with("pcie");
 }
 
 std::vector<Suspect> find_suspects(const Patient& patient, Trials& trials) {

@@ -25,6 +25,8 @@ struct Patient {
 struct Suspect {
   /// With the settings to blame, such as `rails=1: all traffic takes…`.
   std::string cause() const;
+  /// Whether a link holds it back, rather than work for each packet.
+  bool limits_bytes() const;
 
   const Fault* fault = nullptr;
   Changes changes;  ///< From the row's cell to the faulty one.

@@ -59,6 +59,13 @@ TEST_CASE("one rail that was asked for is no fault, but its ceiling is named") {
   }
 }
 
+TEST_CASE("a slow rail is still told of the other") {
+  for (const Row& row : diagnosed(writes("pairs=4"), "gbps\n95\n99.6")) {
+    CHECK_HOLDS(of(row).evidence, "rail's ceiling");
+    CHECK_HOLDS(of(row).fix, "Drive both rails");
+  }
+}
+
 TEST_CASE("small sends that collapse are RNR stalls, even if the row hides its depth") {
   const Diagnosis diagnosis =
       last_of("software=daqiri transport=roce", "payload_bytes,gbps\n8MB,83\n8192,0.006");
@@ -154,6 +161,13 @@ TEST_CASE("loss at large packets alone is a limit on bytes: PCIe") {
   CHECK_HOLDS(diagnosis.fix, "Check the PCIe link before adding cores");
 }
 
+TEST_CASE("a limit on bytes is not blamed on cores that move more packets elsewhere") {
+  const Diagnosis diagnosis = last_of("software=daqiri link_gbps=100",
+                                      "payload_bytes,gbps,loss_pct\n64,20,0\n1024,58.7,40");
+  CHECK_HOLDS(diagnosis.cause, "bytes, not packets");
+  CHECK_HOLDS(diagnosis.fix, "Check the PCIe link before adding cores");
+}
+
 TEST_CASE("receiving that waits for the GPU is found") {
   const std::string settings = "transport=roce payload_bytes=4MiB workload=gemm link_gbps=100";
   const Diagnosis diagnosis =
@@ -209,6 +223,7 @@ TEST_CASE("where none fits it says so, and a healthy cell gets no cause") {
   CHECK(of(rows[2]).cause == "");
   CHECK(rows[3].judgement.verdict == Verdict::impossible);
   CHECK_HOLDS(of(rows[3]).evidence, "noise or a timing error");
+  CHECK_HOLDS(of(rows[3]).confirm, "_phy");
 }
 
 TEST_CASE("an earlier diagnosis in the file is replaced") {

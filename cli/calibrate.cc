@@ -76,11 +76,8 @@ ExitCode run(const CalibrateOptions& options) {
   std::vector<TextFile> files;
   std::vector<std::string> names;
   for (const std::string& path : options.files) {
-    files.push_back(read_text_file(path, kResultsSizeLimit));
+    files.push_back(context.read(path));
     names.push_back(std::filesystem::path(files.back().name).filename());
-    if (std::error_code error; std::filesystem::equivalent(path, options.output, error)) {
-      throw InputError({path}, "-o names this file too, whose measurements would be lost");
-    }
   }
   Plan measured = plan_all(files, context.overrides(), catalog);
   if (const Sweep local = local_start(measured); !local.empty()) {

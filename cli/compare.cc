@@ -9,6 +9,7 @@
 #include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "model/text.h"
 
 namespace wiretwin::cli {
 
@@ -53,6 +54,12 @@ ExitCode run(const CompareOptions& options) {
   if (is_baseline(second, measured)) {
     const Regressions regressions = find_regressions(measured, second, tolerance);
     return report(regressions.rows, regressions.summary, regressions.found);
+  }
+  if (std::ranges::any_of(second.rows, [](const Row& row) { return !row.outcome.status; })) {
+    fmt::print(stderr,
+               "wiretwin: warning: {}: rows without a status are taken for predictions; a "
+               "baseline needs a column `status` that says `measured`\n",
+               printable(options.predicted));
   }
   const std::vector<Row> predicted =
       options.predicted.empty()

@@ -42,6 +42,7 @@ Context::Context(const RowOptions& options)
     : catalog_(built_in_descriptions()),
       overrides_(read_overrides(options.assignments)),
       format_(format_of(options)),
+      output_path_(options.output),
       output_(options.output),
       simulator_(options.exact ? sim::Fidelity::exact : sim::Fidelity::fast),
       run_options_{
@@ -59,10 +60,16 @@ const Backend& Context::searching(const Backend& trials, const std::string& allo
       std::get<double>(Domain::real(0, 100, Unit::percent).parse("--max-loss", allowed_loss)));
 }
 
+TextFile Context::read(const std::string& path) const {
+  if (is_same_file(path, output_path_)) {
+    throw InputError({path}, "-o names this file too, so it would be lost; write another");
+  }
+  return read_text_file(path, kResultsSizeLimit);
+}
+
 Plan Context::plan(const std::string& path) {
-  return with_warnings_shown(
-      path.empty() ? plan_scenario({}, overrides_, catalog_)
-                   : plan_any_file(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
+  return with_warnings_shown(path.empty() ? plan_scenario({}, overrides_, catalog_)
+                                          : plan_any_file(read(path), overrides_, catalog_));
 }
 
 Plan Context::plan_run(const ScenarioOptions& options) {
@@ -84,9 +91,8 @@ void Context::write_trace(std::span<const Row> rows) const {
   }
 }
 
-Plan Context::plan_results_only(const std::string& path) {
-  return with_warnings_shown(
-      plan_any_results(read_text_file(path, kResultsSizeLimit), overrides_, catalog_));
+Plan Context::plan_results_only(const TextFile& file) {
+  return with_warnings_shown(plan_any_results(file, overrides_, catalog_));
 }
 
 std::optional<double> tolerance_of(const std::string& flag) {

@@ -18,11 +18,15 @@ class Context {
   /// Checks the flags and the output's path. Throws InputError.
   explicit Context(const RowOptions& options);
 
+  /// Throws InputError if `-o` names the file too, which would lose it.
+  TextFile read(const std::string& path) const;
+
   /// A scenario or results file; an empty path is the scenario of `--set` alone.
   Plan plan(const std::string& path);
   /// The same, cut to `--shard` and with `--trace` asked of it.
   Plan plan_run(const ScenarioOptions& options);
-  Plan plan_results_only(const std::string& path);
+  Plan plan_results_only(const std::string& path) { return plan_results_only(read(path)); }
+  Plan plan_results_only(const TextFile& file);
 
   const Backend& backend() const { return simulator_; }
   /// `trials` itself, or a search over it if `allowed_loss` is given.
@@ -43,6 +47,7 @@ class Context {
   Catalog catalog_;
   Sweep overrides_;
   Format format_;
+  std::string output_path_;
   Output output_;
   std::optional<Output> trace_;
   sim::Simulator simulator_;

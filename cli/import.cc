@@ -27,7 +27,7 @@ ExitCode run(const ImportOptions& options) {
   std::vector<TextFile> files;
   files.reserve(options.files.size());
   for (const std::string& path : options.files) {
-    files.push_back(read_text_file(path, kResultsSizeLimit));
+    files.push_back(context.read(path));
   }
   const Imported imported = import_files(files, context.overrides(), context.catalog());
   for (const std::string& warning : imported.warnings) {

@@ -11,12 +11,12 @@ namespace {
 
 struct Options : RowOptions {
   MergeOptions merge;
-  std::string newer;
 };
 
 void declare(Arguments& arguments, Options& options) {
   arguments.file("OLDER", options.merge.older_name, "The campaign so far");
-  arguments.file("NEWER", options.newer, "A later run of some cells; --set applies only to it");
+  arguments.file("NEWER", options.merge.newer_name,
+                 "A later run of some cells; --set applies only to it");
   arguments.settings(options);
   arguments.output(options);
   arguments.text("--date", "DATE", options.merge.date,
@@ -31,13 +31,16 @@ ExitCode run(const Options& options) {
   Context context(options);
   if (context.format() == Format::table &&
       (is_same_file(options.merge.older_name, options.output) ||
-       is_same_file(options.newer, options.output))) {
+       is_same_file(options.merge.newer_name, options.output))) {
     throw InputError(
         "-o would replace rows with a table, which cannot be read back; add --format csv");
   }
   Context as_recorded{RowOptions{}};
   const Plan older = as_recorded.plan_results_only(options.merge.older_name);
-  const Merged merged = merge(older, context.plan_results_only(options.newer), options.merge);
+  // All its rows are kept, so `-o` may name it.
+  const Plan newer =
+      context.plan_results_only(read_text_file(options.merge.newer_name, kResultsSizeLimit));
+  const Merged merged = merge(older, newer, options.merge);
   context.write(merged.rows);
   fmt::print(stderr, "\n{}{}", merged.summary, outlier_summary(merged.rows));
   return ExitCode::fine;

@@ -40,11 +40,11 @@ std::vector<Facet> facets_of(const Row& row, const Setup& setup) {
   for (const std::string_view name : kSetUp) {
     const Setting& setting = setting_named(name);
     const bool is_blank = setting.default_from == DefaultFrom::platform && !setup.is_stated(name);
-    // Loopback has no link and no bus, and each transport may have an MTU of its own.
+    // Loopback has no link and no bus, and each transport may have an MTU and a program of its own.
     facets.push_back(
         {std::string(name),
          is_blank && row.outcome.source == "hw" ? "none" : to_text(setting.get(row.cell)),
-         !is_blank && name != "mtu"});
+         !is_blank && name != "mtu" && name != "software"});
   }
   if (!row.outcome.host.empty()) {
     facets.push_back({"host", row.outcome.host});
@@ -122,8 +122,8 @@ bool is_waiting(const Outcome& outcome) {
 }
 
 bool is_current(const Outcome& outcome) {
-  return (outcome.gbps || outcome.time_us || outcome.latency_p50_us) && !outcome.has_failed() &&
-         !is_waiting(outcome);
+  return (outcome.gbps > 0 || outcome.time_us > 0 || outcome.latency_p50_us > 0) &&
+         !outcome.has_failed() && !is_waiting(outcome);
 }
 
 bool is_prediction(const Outcome& outcome) {

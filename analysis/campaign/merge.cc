@@ -29,22 +29,24 @@ bool starts_with_date(std::string_view text) {
       .ok();
 }
 
-/// As given, or else the one in the file's name; empty if there is neither.
-std::string date_of(const MergeOptions& options) {
-  if (!options.date.empty()) {
-    if (!starts_with_date(options.date)) {
-      throw InputError(
-          fmt::format("--date: {} is not a date such as 2026-06-03", in_quotes(options.date)));
-    }
-    return options.date;
-  }
-  const std::string name = std::filesystem::path(options.older_name).filename();
+/// Empty if it holds none.
+std::string date_in_name(const std::string& path) {
+  const std::string name = std::filesystem::path(path).filename();
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (starts_with_date(std::string_view(name).substr(at))) {
       return name.substr(at, kDateForm.size());
     }
   }
   return {};
+}
+
+/// As given, or else the one in the older file's name.
+std::string date_of(const MergeOptions& options) {
+  if (!options.date.empty() && !starts_with_date(options.date)) {
+    throw InputError(
+        fmt::format("--date: {} is not a date such as 2026-06-03", in_quotes(options.date)));
+  }
+  return options.date.empty() ? date_in_name(options.older_name) : options.date;
 }
 
 /// An empty sweep selects every row.
@@ -71,14 +73,16 @@ Row as_stated(const Plan& plan, std::size_t index) {
 
 /// What a newer cell's rows hold, as far as it decides which older rows they replace.
 struct Successor {
-  Successor(const Plan& newer, const CellRows& cell)
+  Successor(const Plan& newer, const CellRows& cell, const std::string& file_date)
       : identity(loose_identity(newer.rows[cell.front()].cell)) {
     for (const std::size_t i : cell) {
       const Outcome& outcome = newer.rows[i].outcome;
       statuses.insert(outcome.status);
       if (is_current(outcome)) {
         hosts.insert(outcome.host);
-        date = std::max(date, outcome.date);
+        date = std::max(date, outcome.date.empty() ? file_date : outcome.date);
+        has_rate |= outcome.gbps || outcome.time_us;
+        has_latency |= outcome.latency_p50_us.has_value();
       }
     }
   }
@@ -87,6 +91,8 @@ struct Successor {
   std::set<std::optional<Status>> statuses;
   std::set<std::string> hosts;  ///< Empty if it has no figure.
   std::string date;
+  bool has_rate = false;
+  bool has_latency = false;
 };
 
 class Merger {
@@ -109,7 +115,7 @@ class Merger {
     }
     std::vector<Successor> successors;
     for (const CellRows& cell : matching_.newer_cells()) {
-      successors.emplace_back(newer_, cell);
+      successors.emplace_back(newer_, cell, date_in_name(options_.newer_name));
     }
     for (std::size_t row = 0; row < older_.rows.size(); ++row) {
       const std::optional<std::size_t> cell = successor_of[row];
@@ -132,25 +138,36 @@ class Merger {
     return options_.same_set_up ? std::map<std::string, std::string>{} : matching_.changes(row);
   }
 
-  bool replaces(const Successor& successor, std::size_t row) const {
+  bool replaces(const Successor& successor, std::size_t row) {
     const Outcome& outcome = older_.rows[row].outcome;
     if (!is_current(outcome)) {
       return !successor.hosts.empty() || successor.statuses.contains(outcome.status);
     }
     const bool is_other_host = !outcome.host.empty() && !successor.hosts.contains(outcome.host) &&
                                !successor.hosts.contains("") && !changes(row).contains("host");
-    if (successor.hosts.empty() || is_other_host ||
+    const bool is_same_kind =
+        outcome.gbps || outcome.time_us ? successor.has_rate : successor.has_latency;
+    if (!is_same_kind || is_other_host ||
         (options_.same_set_up && successor.identity != loose_identity(older_.rows[row].cell))) {
       return false;
     }
-    const std::string_view day = std::string_view(outcome.date).substr(0, successor.date.size());
-    if (starts_with_date(day) && starts_with_date(successor.date) && day > successor.date) {
+    const bool is_files = outcome.date.empty() && outcome.status != Status::carried_forward;
+    check_order(is_files ? date_ : outcome.date, successor.date);
+    return true;
+  }
+
+  void check_order(const std::string& older, const std::string& newer) {
+    if (older.empty() || newer.empty()) {
+      return;
+    }
+    if (!starts_with_date(older) || !starts_with_date(newer)) {
+      ++unordered_;
+    } else if (older.substr(0, newer.size()) > newer) {
       throw InputError({options_.older_name},
                        fmt::format("a figure of {} would give way to an older one, of {}; name the "
                                    "older file first",
-                                   printable(outcome.date), printable(successor.date)));
+                                   printable(older), printable(newer)));
     }
-    return true;
   }
 
   void place(std::size_t cell) {
@@ -202,6 +219,10 @@ class Merger {
     if (without_figure_ > 0) {
       text += fmt::format("Kept without a figure: {}\n", without_figure_);
     }
+    if (unordered_ > 0) {
+      text += fmt::format("Replaced without checking their dates, which are not YYYY-MM-DD: {}\n",
+                          unordered_);
+    }
     if (undated_ > 0 && options_.date.empty()) {
       text += date_.empty() ? fmt::format("Without a date: {}; --date gives them one\n", undated_)
                             : fmt::format("Dated {}, from the file's name: {}\n", date_, undated_);
@@ -222,6 +243,7 @@ class Merger {
   Count waiting_ = 0;
   Count without_figure_ = 0;
   Count undated_ = 0;
+  Count unordered_ = 0;
   std::map<std::string, Count> pending_;  ///< By the reason.
 };
 

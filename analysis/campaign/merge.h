@@ -10,7 +10,8 @@ namespace wiretwin {
 
 struct MergeOptions {
   std::string older_name;  ///< The older file's path, which may hold its date.
-  std::string date;        ///< For the older figures that have none, in place of that.
+  std::string newer_name;
+  std::string date;  ///< For the older figures that have none, in place of the name's.
   /// A change that the rows do not show: `all`, or the rows with these `NAME=VALUE` words.
   std::string changed;
   bool same_set_up = false;  ///< Other links, versions and so on are more cells, not a change.

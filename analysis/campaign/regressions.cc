@@ -66,12 +66,13 @@ class Run {
   std::vector<bool> outliers_;
 };
 
-/// A side that shows no spread is taken to be as noisy as the other.
-double noise_between(const Sample& a, const Sample& b) {
-  const auto variance = [](const Sample& own, const Sample& other) {
-    return std::pow(own.deviation.value_or(other.deviation.value_or(0)), 2) / own.runs;
-  };
-  return kStandardErrors * std::sqrt(variance(a, b) + variance(b, a));
+/// A side that shows no spread is taken to be as noisy as the other. A run that has become erratic
+/// may not excuse itself, so its spread counts only so far beyond the baseline's or the tolerance.
+double noise_between(const Sample& now, const Sample& before, double tolerance) {
+  const double earlier = before.deviation.value_or(now.deviation.value_or(0));
+  const double later =
+      std::min(now.deviation.value_or(earlier), std::max(kStandardErrors * earlier, tolerance));
+  return kStandardErrors * std::sqrt(later * later / now.runs + earlier * earlier / before.runs);
 }
 
 struct Baseline {
@@ -92,8 +93,9 @@ Judgement against(const Baseline& baseline, const Sample& now, double gbps, doub
                       .change_pct = tidy(100 * (gbps / before.mean - 1)),
                       .verdict = Verdict::ok};
   std::vector<std::string> reasons;
-  if (tidy(std::abs(change)) > tidy(before.mean * tolerance_pct / 100)) {
-    if (std::abs(change) <= noise_between(now, before)) {
+  const double tolerance = tidy(before.mean * tolerance_pct / 100);
+  if (tidy(std::abs(change)) > tolerance) {
+    if (std::abs(change) <= noise_between(now, before, tolerance)) {
       reasons.emplace_back("beyond the tolerance, but within the cell's noise");
     } else {
       judgement.verdict = change < 0 ? Verdict::slow : Verdict::fast;
@@ -121,7 +123,7 @@ Judgement judge(const Run& run, std::size_t index, const Outcome& outcome,
   }
   const double gbps = *outcome.gbps;
   const Sample alone{.mean = gbps, .deviation = cell ? cell->deviation : std::nullopt};
-  const bool is_in_mean = is_current(outcome) && gbps > 0 && !run.is_outlier(index);
+  const bool is_in_mean = is_current(outcome) && !run.is_outlier(index);
   Judgement judgement =
       against(baseline, is_in_mean ? cell.value_or(alone) : alone, gbps, tolerance_pct);
   judgement.outlier = run.is_outlier(index);

@@ -66,3 +66,7 @@ exits 0 wiretwin compare june.csv june.csv
 # Against the model, too, an outlier keeps its row.
 exits 1 wiretwin compare july.csv --format csv
 column_is out outlier "false false false false true false"
+
+printf 'gbps\n50\n' >plain.csv
+exits 0 wiretwin compare plain.csv plain.csv
+holds err "taken for predictions"

@@ -34,6 +34,13 @@ exits 0 wiretwin import "$corpus/bench_roce.yaml" -o scenario.yaml
 exits 0 wiretwin predict scenario.yaml --set duration_s=0.01 --format csv
 column_is out rx_depth 20
 
+cp "$corpus/write_bw.txt" paste.txt
+for command in import compare diagnose predict explain calibrate; do
+  exits 2 wiretwin "$command" paste.txt -o ./paste.txt
+  holds err "would be lost"
+done
+cmp paste.txt "$corpus/write_bw.txt" || fail "an input was replaced"
+
 echo "Dear diary" >other.txt
 cp rows.csv before.csv
 exits 2 wiretwin import other.txt -o rows.csv

@@ -185,6 +185,22 @@ TEST_CASE_FIXTURE(Files, "an outlier lies far from at least two repeats") {
         std::vector(5, false));
 }
 
+TEST_CASE_FIXTURE(Files,
+                  "a rate gives way to neither a zero, a latency nor another transport's tool") {
+  const std::string older = "software,transport,gbps\nperftest,roce,40\n";
+  CHECK(listed(merged(older, "software,gbps\nperftest,0\n")) == "carried-forward 40 0");
+  CHECK(listed(merged(older, "software,latency_p50_us\nperftest,5\n")) == "carried-forward 40");
+  CHECK(listed(merged(older, "software,transport,gbps\niperf3,tcp,9\n")) == "carried-forward 40 9");
+}
+
+TEST_CASE_FIXTURE(Files, "files in the wrong order are known by their names") {
+  const MergeOptions swapped{.older_name = "a-2026-07-01.csv", .newer_name = "a-2026-06-01.csv"};
+  CHECK_HOLDS(refusal([&] { merged("gbps\n45\n", "gbps\n20\n", swapped); }), "older file first");
+  CHECK_HOLDS(
+      merge(plan("gbps,date\n45,03/06/2026\n"), plan("gbps,date\n20,01/01/2025\n"), {}).summary,
+      "without checking their dates");
+}
+
 TEST_CASE_FIXTURE(Files, "a regression is a change beyond the tolerance and the noise") {
   const Regressions slow = compared(repeats({80, 81}), repeats({99, 101}));
   CHECK(verdicts(slow) == "slow slow");
@@ -196,6 +212,7 @@ TEST_CASE_FIXTURE(Files, "a regression is a change beyond the tolerance and the 
   CHECK(verdicts(compared(repeats({20, 30, 25}), repeats({24, 36, 30}))) == "ok ok ok");
   CHECK(verdicts(compared("gbps,gbps_std\n25,5\n", "gbps,gbps_std\n30,5\n")) == "ok");
   CHECK(verdicts(compared("gbps,gbps_std\n25,0.5\n", "gbps,gbps_std\n30,0.5\n")) == "slow");
+  CHECK(verdicts(compared(repeats({60, 20}), repeats({97, 97.1, 96.9}))) == "slow slow");
   CHECK(verdicts(compared(repeats({96}), repeats({100}))) == "ok");
   CHECK(verdicts(compared(repeats({96}), repeats({100}), 2)) == "slow");
   CHECK(verdicts(compared(repeats({0}), repeats({100}))) == "slow");

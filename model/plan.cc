@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace wiretwin {
 namespace {
@@ -74,7 +75,10 @@ class Planner {
     } while (advance(picks, sweep));
   }
 
-  Plan take() { return std::move(plan_); }
+  Plan take() {
+    plan_.warnings.assign(warnings_.begin(), warnings_.end());
+    return std::move(plan_);
+  }
 
  private:
   static bool advance(std::vector<std::size_t>& picks, const Sweep& sweep) {
@@ -87,8 +91,23 @@ class Planner {
     return false;
   }
 
+  /// These platform values only supply a setting's default.
+  void warn_of_idle_overrides(const Setup& setup) {
+    for (const auto& [value, setting] : {std::pair{"nic.link", "link_gbps"},
+                                         {"pcie.gen", "pcie_gen"},
+                                         {"pcie.lanes", "pcie_lanes"}}) {
+      const auto given = setup.cell.overrides.find(value);
+      if (given != setup.cell.overrides.end() &&
+          given->second != variable_named(setting).read(setup.cell)) {
+        warnings_.insert(
+            fmt::format("{0} changes nothing where {1} is stated; set {1}", value, setting));
+      }
+    }
+  }
+
   void add_resolved(Row row, bool with_repeats) {
     const Setup setup = catalog_.resolve(row.cell);
+    warn_of_idle_overrides(setup);
     row.cell = setup.cell;
     for (Count rep = 1; rep <= (with_repeats ? setup.cell.repeats : 1); ++rep) {
       if (with_repeats) {
@@ -102,6 +121,7 @@ class Planner {
 
   Catalog& catalog_;
   Plan plan_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace
@@ -143,7 +163,7 @@ Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& c
     planner.add(results.rows[i], results.places[i], overrides, false);
   }
   Plan plan = planner.take();
-  plan.warnings = results.warnings;
+  plan.warnings.insert(plan.warnings.begin(), results.warnings.begin(), results.warnings.end());
   return plan;
 }
 

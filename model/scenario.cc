@@ -95,6 +95,13 @@ Scenario read_scenario(const TextFile& file) {
   Scenario scenario;
   const YamlNode root = read_yaml(file);
   for (const YamlNode& entry : root.children) {
+    if (std::ranges::any_of(entry.children, [](const YamlNode& value) {
+          return value.find("origin") != nullptr;
+        })) {
+      throw InputError({file.name},
+                       "this describes a platform or a profile, not a scenario; name it with "
+                       "--set platform=FILE or --set software=FILE");
+    }
     if (entry.name == "cells") {
       scenario.groups = read_groups(entry);
     } else if (entry.name != "name" && entry.name != "description") {

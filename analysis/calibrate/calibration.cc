@@ -8,6 +8,7 @@
 #include <set>
 
 #include "analysis/calibrate/next_cells.h"
+#include "analysis/calibrate/restarts.h"
 #include "analysis/calibrate/validation.h"
 #include "model/text.h"
 
@@ -87,6 +88,31 @@ std::vector<std::string> warnings_about(const fit::Observations& observed,
   return {warnings.begin(), warnings.end()};
 }
 
+/// A value that differs between cells is a sweep, and says nothing of the machine as it is.
+std::vector<GivenValue> given_values(std::span<const Observation> cells,
+                                     const CalibrationOptions& options) {
+  std::vector<GivenValue> given;
+  for (const auto& entry : cells.front().setup.cell.overrides) {
+    std::set<std::string> owners;
+    for (const Observation& cell : cells) {
+      const auto own = cell.setup.cell.overrides.find(entry.first);
+      if (own == cell.setup.cell.overrides.end() || own->second != entry.second) {
+        owners.clear();
+        break;
+      }
+      const bool is_platforms =
+          std::ranges::count(*cell.setup.platform.provenance, entry.first, &Provenance::name) > 0;
+      owners.insert(is_platforms ? "" : cell.setup.cell.software);
+    }
+    for (const std::string& owner : owners) {
+      if (owner.empty() || std::ranges::count(options.profiles, owner) > 0) {
+        given.push_back({owner, entry.first, entry.second});
+      }
+    }
+  }
+  return given;
+}
+
 bool is_used(const fit::Unknown& unknown, std::span<const Observation> cells) {
   const std::string& name = unknown.prior.name;
   const bool is_for_compute = name.starts_with("gpu.") || name.starts_with("workload.");
@@ -101,14 +127,16 @@ bool is_used(const fit::Unknown& unknown, std::span<const Observation> cells) {
 }
 
 void sort_values(Calibration& calibration, const std::vector<fit::Unknown>& unknowns,
-                 std::span<const Observation> cells, const fit::Solution& solution) {
+                 std::span<const Observation> cells, const fit::BestFit& best) {
+  const fit::Solution& solution = best.solution;
   const fit::Columns covariance = fit::covariance(solution.problem);
   const auto is_chosen = [&](std::size_t i) { return std::ranges::count(solution.chosen, i) > 0; };
   for (std::size_t i = 0; i < unknowns.size(); ++i) {
     const fit::Unknown& unknown = unknowns[i];
     if (!is_chosen(i)) {
       if (is_used(unknown, cells)) {
-        (solution.is_in_play[i] ? calibration.inseparable : calibration.unseen)
+        const bool is_rival = std::ranges::count(best.rivals, i, &fit::Rival::other) > 0;
+        (solution.is_in_play[i] || is_rival ? calibration.inseparable : calibration.unseen)
             .push_back(unknown.full_name());
       }
       continue;
@@ -121,6 +149,14 @@ void sort_values(Calibration& calibration, const std::vector<fit::Unknown>& unkn
       if (!is_chosen(other) && std::pow(covariance[i][other], 2) >
                                    kNotableShare * covariance[i][i] * covariance[other][other]) {
         value.stands_in_for.push_back(unknowns[other].full_name());
+      }
+    }
+    for (const fit::Rival& rival : best.rivals) {
+      if (rival.fitted == i) {
+        value.stands_in_for.push_back(unknowns[rival.other].full_name());
+        // If the rival is the limit, this value may be as good as its prior.
+        value.uncertainty_pct =
+            std::max(value.uncertainty_pct, 100 * std::abs(solution.problem.point[i]));
       }
     }
     calibration.fitted.push_back(std::move(value));
@@ -145,9 +181,11 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
     check_count(0, observed.left_out);
   }
   calibration.left_out = observed.left_out;
+  calibration.given = given_values(cells, options);
   calibration.warnings = warnings_about(observed, options);
 
-  const fit::Solution solution = fit::solve(cells, before, trials);
+  const fit::BestFit best = fit::best_fit(cells, before, trials);
+  const fit::Solution& solution = best.solution;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (solution.is_outlier[i]) {
       calibration.outliers.push_back(
@@ -159,11 +197,11 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
       calibration.errors_after.push_back(fit::error_pct(cells[i], solution.rows[i]));
     }
   }
-  sort_values(calibration, trials.unknowns(), cells, solution);
+  sort_values(calibration, trials.unknowns(), cells, best);
   calibration.held_out = fit::held_out_errors(cells, solution, trials);
   calibration.fitted_cells = fit::fitted_cells(cells, solution);
   calibration.link_error_pct = fit::link_error_pct(cells, solution);
-  calibration.next_cells = fit::next_cells(cells, solution, trials);
+  calibration.next_cells = fit::next_cells(cells, best, trials);
   trials.finish();
   return calibration;
 }

@@ -33,6 +33,13 @@ struct FittedValue {
   std::vector<std::string> stands_in_for;
 };
 
+/// An override that all the cells share, so that the fit holds only with it.
+struct GivenValue {
+  std::string software;  ///< Empty for the platform's own.
+  std::string name;
+  Value value;
+};
+
 /// Absolute errors in percent, of cells that a fit had not seen.
 struct HeldOut {
   std::string_view setting;
@@ -52,6 +59,7 @@ struct Calibration {
   std::vector<std::string> warnings;
   std::vector<std::string> outliers;
 
+  std::vector<GivenValue> given;
   std::vector<FittedValue> fitted;
   std::vector<std::string> inseparable;  ///< They move some cell, but too little or as others do.
   std::vector<std::string> unseen;       ///< They limit no cell.

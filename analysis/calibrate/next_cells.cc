@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kMostSuggestions = 4;
 constexpr std::size_t kEnoughSizes = 2;
+constexpr double kTellingRatio = 1.1;
 
 /// The machine and the program of `like`, with all else at its default.
 Setup plain(const Setup& like) {
@@ -54,10 +55,36 @@ auto key_of(const Row& row) {
   return std::tuple(row.cell.software, row.cell.transport, row.outcome.bottleneck);
 }
 
+std::vector<Row> rows_at(const Vector& point, std::span<const Setup> candidates, Trials& trials) {
+  std::vector<Trial> runs;
+  runs.reserve(candidates.size());
+  for (const Setup& candidate : candidates) {
+    runs.push_back({&candidate, &point});
+  }
+  return trials.run(runs);
+}
+
+/// The cell of a measured transport on which two fits differ most, if they do clearly.
+std::optional<std::size_t> most_telling(std::span<const Row> first, std::span<const Row> second,
+                                        const std::set<Transport>& measured) {
+  std::optional<std::size_t> telling;
+  double widest = kTellingRatio;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const auto [low, high] =
+        std::minmax({first[i].outcome.gbps.value_or(0), second[i].outcome.gbps.value_or(0)});
+    if (measured.contains(first[i].cell.transport) && low > 0 && high > widest * low) {
+      widest = high / low;
+      telling = i;
+    }
+  }
+  return telling;
+}
+
 }  // namespace
 
-std::vector<Suggestion> next_cells(std::span<const Observation> cells, const Solution& solution,
+std::vector<Suggestion> next_cells(std::span<const Observation> cells, const BestFit& fit,
                                    Trials& trials) {
+  const Solution& solution = fit.solution;
   std::map<decltype(key_of(Row{})), std::set<Bytes>> sizes;
   std::set<std::string> programs;
   std::set<Transport> measured;
@@ -70,12 +97,7 @@ std::vector<Suggestion> next_cells(std::span<const Observation> cells, const Sol
       std::ranges::move(candidates_like(cells[i].setup), std::back_inserter(candidates));
     }
   }
-  std::vector<Trial> runs;
-  runs.reserve(candidates.size());
-  for (const Setup& candidate : candidates) {
-    runs.push_back({&candidate, &solution.problem.point});
-  }
-  const std::vector<Row> rows = trials.run(runs);
+  const std::vector<Row> rows = rows_at(solution.problem.point, candidates, trials);
 
   const auto is_useless = [&](const Row& row) {
     const std::set<Bytes>& seen = sizes[key_of(row)];
@@ -88,15 +110,24 @@ std::vector<Suggestion> next_cells(std::span<const Observation> cells, const Sol
                       !measured.contains(row.cell.transport));
   };
   std::vector<Suggestion> suggestions;
+  std::set<std::size_t> suggested;
+  const auto suggest = [&](std::size_t i) {
+    sizes[key_of(rows[i])].insert(rows[i].cell.payload);
+    if (suggestions.size() < kMostSuggestions && suggested.insert(i).second) {
+      suggestions.push_back({telling_settings(candidates[i]), rows[i].outcome.bottleneck});
+    }
+  };
+  for (const Rival& rival : fit.rivals) {
+    if (const auto i = most_telling(rows, rows_at(rival.point, candidates, trials), measured)) {
+      suggest(*i);
+    }
+  }
   while (!rows.empty() && suggestions.size() < kMostSuggestions) {
     const auto best = std::ranges::min_element(rows, {}, rank);
     if (is_useless(*best)) {
       break;
     }
-    sizes[key_of(*best)].insert(best->cell.payload);
-    suggestions.push_back(
-        {telling_settings(candidates[static_cast<std::size_t>(best - rows.begin())]),
-         best->outcome.bottleneck});
+    suggest(static_cast<std::size_t>(best - rows.begin()));
   }
   return suggestions;
 }

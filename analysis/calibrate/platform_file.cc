@@ -72,13 +72,19 @@ void apply(Description& description, const Calibration& calibration, const std::
   if (calibration.is_other_machine) {
     take_as_estimates(description);
   }
+  const auto values_of = [&](const std::string& software) -> StatedValues& {
+    return software.empty() ? description.values : description.software_costs[software];
+  };
+  for (const GivenValue& given : calibration.given) {
+    values_of(given.software)[given.name] = {
+        .text = to_text(given.value), .origin = Origin::spec, .source = "given with the cells"};
+  }
   for (const FittedValue& fitted : calibration.fitted) {
-    StatedValues& values =
-        fitted.software.empty() ? description.values : description.software_costs[fitted.software];
-    values[fitted.prior.name] = {.text = with_unit(fitted.value, fitted.prior.domain),
-                                 .origin = Origin::fitted,
-                                 .source = source,
-                                 .uncertainty_pct = fitted.uncertainty_pct};
+    values_of(fitted.software)[fitted.prior.name] = {
+        .text = with_unit(fitted.value, fitted.prior.domain),
+        .origin = Origin::fitted,
+        .source = source,
+        .uncertainty_pct = fitted.uncertainty_pct};
   }
   if (calibration.link_error_pct) {
     description.values["error.link"] = {

@@ -53,11 +53,7 @@ bool is_short_of_plateau(const Observation& cell, const Row& row) {
 }
 
 /// Slopes are taken towards a slower stage, which shows even where two stages tie.
-double slowing_step(const Provenance& value) {
-  const bool is_speed = value.domain.unit == Unit::gbps || value.name.ends_with("speed") ||
-                        value.name.ends_with("flops");
-  return is_speed ? -kStep : kStep;
-}
+double slowing_step(const Unknown& unknown) { return kStep * unknown.slower(); }
 
 double sum_of_squares(const Vector& values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
@@ -72,15 +68,20 @@ double plain_sigma(const Vector& sizes) {
 
 class Solver {
  public:
-  Solver(std::span<const Observation> cells, std::vector<Row> at_priors, Trials& trials)
+  Solver(std::span<const Observation> cells, const Start& start, Trials& trials)
       : cells_(cells),
         trials_(trials),
         unknowns_(trials.unknowns()),
-        point_(unknowns_.size()),
+        point_(start.point),
         follows_next_stage_(cells.size()),
-        is_outlier_(cells.size()),
+        is_outlier_(start.is_outlier),
         weights_(cells.size()) {
-    simulated_[point_] = std::move(at_priors);
+    simulated_[point_] = start.rows;
+    for (std::size_t i = 0; i < point_.size(); ++i) {
+      if (point_[i] != 0) {
+        chosen_.push_back(i);
+      }
+    }
   }
 
   Solution solve() {
@@ -118,11 +119,7 @@ class Solver {
   }
 
   double cost_at(const Vector& point) {
-    double cost = sum_of_squares(residuals_at(point));
-    for (std::size_t i = 0; i < point.size(); ++i) {
-      cost += std::pow(point[i] / unknowns_[i].prior_sigma, 2);
-    }
-    return cost;
+    return sum_of_squares(residuals_at(point)) + prior_cost(unknowns_, point);
   }
 
   /// A stage with headroom has no slope, so no small step finds that it is the true limit. This
@@ -151,8 +148,8 @@ class Solver {
       }
       const auto index = static_cast<std::size_t>(unknown - unknowns_.begin());
       Vector leap = start;
-      leap[index] += std::copysign(log_error(cells_[worst], row) - std::log(load),
-                                   slowing_step(unknown->prior));
+      leap[index] +=
+          std::copysign(log_error(cells_[worst], row) - std::log(load), unknown->slower());
       if (const double cost = cost_at(leap); cost < best_cost) {
         best_cost = cost;
         point_ = leap;
@@ -177,12 +174,6 @@ class Solver {
     const double error =
         log_error(cells_[cell], row) - (is_guided ? std::log(busiest_fittable(row)) : 0);
     return cells_[cell].is_at_ceiling ? std::min(error, 0.0) : error;
-  }
-
-  double loss_error(std::size_t cell, const Row& row) const {
-    const Figure& measured = cells_[cell].kept;
-    const double kept = 1 - row.outcome.loss_pct.value_or(0) / 100;
-    return measured ? std::log(std::max(kept, kLeastRatio) / *measured) : 0;
   }
 
   /// How far each cell's transport lies from the model, as a standard deviation.
@@ -240,7 +231,7 @@ class Solver {
     Vector residuals;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       residuals.push_back(weights_[i] * rate_error(i, rows[i]));
-      residuals.push_back(weights_[i] * loss_error(i, rows[i]));
+      residuals.push_back(weights_[i] * loss_error(cells_[i], rows[i]));
     }
     return residuals;
   }
@@ -268,7 +259,7 @@ class Solver {
     const std::vector<Row>& rows = rows_at(point);
     Columns stepped(unknowns_.size(), point);
     for (const std::size_t unknown : wanted) {
-      stepped[unknown][unknown] += slowing_step(unknowns_[unknown].prior);
+      stepped[unknown][unknown] += slowing_step(unknowns_[unknown]);
     }
     std::vector<Trial> trials;
     std::vector<std::pair<std::size_t, std::size_t>> places;
@@ -288,13 +279,13 @@ class Solver {
       const std::size_t cell = places[i].first;
       const std::size_t unknown = places[i].second;
       const auto weighted = [&](double change) {
-        const double slope = change / slowing_step(unknowns_[unknown].prior);
+        const double slope = change / slowing_step(unknowns_[unknown]);
         return std::abs(slope) < kLeastSlope ? 0 : weights_[cell] * slope;
       };
       slopes[unknown][kResidualsPerCell * cell] =
           weighted(rate_error(cell, changed[i]) - rate_error(cell, rows[cell]));
       slopes[unknown][kResidualsPerCell * cell + 1] =
-          weighted(loss_error(cell, changed[i]) - loss_error(cell, rows[cell]));
+          weighted(loss_error(cells_[cell], changed[i]) - loss_error(cells_[cell], rows[cell]));
     }
     return slopes;
   }
@@ -330,6 +321,11 @@ double log_error(const Observation& cell, const Row& predicted) {
   return std::log(std::max(predicted.outcome.gbps.value_or(0) / cell.gbps, kLeastRatio));
 }
 
+double loss_error(const Observation& cell, const Row& predicted) {
+  const double kept = 1 - predicted.outcome.loss_pct.value_or(0) / 100;
+  return cell.kept ? std::log(std::max(kept, kLeastRatio) / *cell.kept) : 0;
+}
+
 double usual_error(const Setup& setup, const Row& predicted) {
   const ErrorSpec& error = setup.platform.error;
   if (is_arithmetic(predicted.outcome.bottleneck) && !is_socket(setup.cell.transport)) {
@@ -341,8 +337,8 @@ double usual_error(const Setup& setup, const Row& predicted) {
   return (is_socket(setup.cell.transport) ? error.sockets : error.polled) / 100;
 }
 
-Solution solve(std::span<const Observation> cells, std::vector<Row> at_priors, Trials& trials) {
-  return Solver(cells, std::move(at_priors), trials).solve();
+Solution solve(std::span<const Observation> cells, const Start& start, Trials& trials) {
+  return Solver(cells, start, trials).solve();
 }
 
 }  // namespace wiretwin::fit

@@ -19,13 +19,21 @@ struct Solution {
   std::vector<bool> is_in_play;  ///< For each unknown, whether any cell's rate responds to it.
 };
 
+struct Start {
+  Vector point;
+  std::vector<Row> rows;  ///< The cells' at that point.
+  std::vector<bool> is_outlier;
+};
+
 /// The logarithm of the predicted rate over the measured.
 double log_error(const Observation& cell, const Row& predicted);
 
-/// The standard deviation of that logarithm which the platform expects of such a cell.
+/// The same for the share of the packets that arrive; 0 if that was not measured.
+double loss_error(const Observation& cell, const Row& predicted);
+
+/// The standard deviation of `log_error` which the platform expects of such a cell.
 double usual_error(const Setup& setup, const Row& predicted);
 
-/// `at_priors` holds the cells' rows before any fit.
-Solution solve(std::span<const Observation> cells, std::vector<Row> at_priors, Trials& trials);
+Solution solve(std::span<const Observation> cells, const Start& start, Trials& trials);
 
 }  // namespace wiretwin::fit

@@ -34,6 +34,12 @@ double Unknown::value_at(double coordinate) const {
   return std::clamp(std::get<double>(prior.value) * factor, prior.domain.min, prior.domain.max);
 }
 
+double Unknown::slower() const {
+  const bool is_speed = prior.domain.unit == Unit::gbps || prior.name.ends_with("speed") ||
+                        prior.name.ends_with("flops");
+  return is_speed ? -1 : 1;
+}
+
 bool Unknown::applies_to(const Setup& setup) const {
   return (software.empty() || software == setup.cell.software) &&
          !setup.cell.overrides.contains(prior.name);
@@ -62,6 +68,14 @@ std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
     }
   }
   return unknowns;
+}
+
+double prior_cost(std::span<const Unknown> unknowns, const Vector& point) {
+  double cost = 0;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    cost += std::pow(point[i] / unknowns[i].prior_sigma, 2);
+  }
+  return cost;
 }
 
 Trials::Trials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,

@@ -15,6 +15,8 @@ namespace wiretwin::fit {
 struct Unknown {
   /// Within its physical bounds.
   double value_at(double coordinate) const;
+  /// The sign of a step that slows its stage.
+  double slower() const;
   /// Whether the cell uses it, and does not override it.
   bool applies_to(const Setup& setup) const;
   /// With the profile's name before it, if it is a profile's.
@@ -29,6 +31,9 @@ struct Unknown {
 /// unless `doubt_specs`. A platform file has no room for the costs of profiles not in `profiles`.
 std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
                                  std::span<const std::string_view> profiles, bool doubt_specs);
+
+/// The point's squared distance from the priors, in their standard deviations.
+double prior_cost(std::span<const Unknown> unknowns, const Vector& point);
 
 /// A cell, and the point to simulate it at.
 struct Trial {

@@ -48,7 +48,8 @@ Vector refitted_without(const Solution& solution, const Indices& cells) {
 void note_settings(FittedCells& entry, const Cell& cell) {
   for (const std::string_view name :
        {"payload_bytes", "batch", "hosts", "pairs", "tx_queues", "rx_queues", "direction", "mtu",
-        "rails", "placement", "roce_op", "workload"}) {
+        "rails", "placement", "roce_op", "workload", "workload_device", "gemm_n", "fft_length",
+        "overlap"}) {
     std::vector<Value>& values = entry.settings[std::string(name)];
     const Value value = setting_named(name).read(cell);
     if (const auto place = std::ranges::lower_bound(values, value);

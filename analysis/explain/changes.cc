@@ -142,6 +142,9 @@ void add_traffic(ChangeList& list, const Cell& cell) {
   // With a workload, a larger message may only mean that less of it is computed on.
   if (!cell.has_workload()) {
     list.scale(Effort::traffic, "twice the payload", {"payload_bytes"}, 2);
+  } else if (cell.workload_time == Duration{}) {
+    list.scale(Effort::traffic, "four times the data for each compute call", {"workload_batch"},
+               kBufferStep);
   }
 }
 

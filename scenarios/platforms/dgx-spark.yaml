@@ -63,8 +63,11 @@ fitted_cells:
     error: 2.3 %
     batch: [256, 1024, 4096, 10240]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1]
     payload_bytes: [64, 256]
     placement: [split]
@@ -73,13 +76,17 @@ fitted_cells:
     rx_queues: [1, 2]
     tx_queues: [1, 2]
     workload: [none]
+    workload_device: [gpu]
   - software: daqiri
     transport: roce
     error: 4.1 %
     batch: [1]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1]
     payload_bytes: [4096, 8192]
     placement: [split]
@@ -88,13 +95,17 @@ fitted_cells:
     rx_queues: [1]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]
   - software: daqiri
     transport: tcp
     error: 11.1 %
     batch: [1]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1, 2, 4]
     payload_bytes: [1000, 8000, 1048576]
     placement: [split]
@@ -103,13 +114,17 @@ fitted_cells:
     rx_queues: [1]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]
   - software: daqiri
     transport: udp
     error: 12.7 %
     batch: [1]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1, 2, 4]
     payload_bytes: [1000, 8000]
     placement: [shared, split]
@@ -118,3 +133,4 @@ fitted_cells:
     rx_queues: [1]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]

@@ -69,8 +69,11 @@ fitted_cells:
     error: 4.1 %
     batch: [10240]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1]
     payload_bytes: [64]
     placement: [split]
@@ -79,13 +82,17 @@ fitted_cells:
     rx_queues: [1, 2]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]
   - software: daqiri
     transport: roce
     error: 5.0 %
     batch: [1]
     direction: [both]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1]
     payload_bytes: [4096]
     placement: [split]
@@ -94,13 +101,17 @@ fitted_cells:
     rx_queues: [1]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]
   - software: daqiri
     transport: tcp
     error: 15.0 %
     batch: [1]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1, 4]
     payload_bytes: [1000, 1048576]
     placement: [shared]
@@ -109,13 +120,17 @@ fitted_cells:
     rx_queues: [1]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]
   - software: daqiri
     transport: udp
     error: 14.7 %
     batch: [1]
     direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
     hosts: [1]
     mtu: [9000]
+    overlap: [true]
     pairs: [1]
     payload_bytes: [1000, 8000]
     placement: [shared]
@@ -124,3 +139,4 @@ fitted_cells:
     rx_queues: [1]
     tx_queues: [1]
     workload: [none]
+    workload_device: [gpu]

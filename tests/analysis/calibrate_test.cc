@@ -83,6 +83,63 @@ TEST_CASE("an outlier is named and does not bend the fit") {
   CHECK(std::abs(value_of(calibration, "dpdk.consume_cost") / 80 - 1) < 0.05);
 }
 
+/// The cells as a machine with the `truth` would measure them, without noise.
+Plan exact_cells(Cells& cells, const std::string& settings, const std::string& truth) {
+  Plan measured = cells.plan(settings);
+  const std::vector<Row> rows = run_plan(cells.plan(settings + truth), sim::Simulator(), {});
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    measured.rows[i].outcome = rows[i].outcome;
+  }
+  return measured;
+}
+
+TEST_CASE("a wild cell among four does not take a neighbour with it") {
+  Cells cells;
+  Plan measured =
+      exact_cells(cells, "transport=tcp payload_bytes=64,1024,16KiB,1MiB duration_s=1", "");
+  measured.rows[2].outcome.gbps = known(measured.rows[2].outcome.gbps) / 10;
+  const Calibration calibration = fit(cells, measured);
+  CAPTURE(format_report(calibration));
+  REQUIRE(calibration.outliers.size() == 1);
+  CHECK_HOLDS(calibration.outliers.front(), "payload_bytes=16384");
+  CHECK(std::ranges::max(calibration.errors_after) < 1);
+}
+
+TEST_CASE("loss tells a slow receiver from a slow NIC, and without it the doubt is named") {
+  Cells cells;
+  Plan measured = exact_cells(cells, "transport=dpdk payload_bytes=64,512,2048 duration_s=1",
+                              " dpdk.consume_cost=40");
+  const Calibration with_loss = fit(cells, measured);
+  CAPTURE(format_report(with_loss));
+  CHECK(value_of(with_loss, "dpdk.consume_cost") == within(5, 40));
+  adopt(cells, with_loss);
+  CHECK(cells.predict("platform=fitted transport=dpdk payload_bytes=64").bottleneck == "rx_worker");
+
+  for (Row& row : measured.rows) {
+    row.outcome = {.gbps = row.outcome.gbps};
+  }
+  const Calibration without = fit(cells, measured);
+  CAPTURE(format_report(without));
+  const FittedValue* const blamed = fitted_value(without, "nic.packet_time");
+  REQUIRE(blamed != nullptr);
+  CHECK(std::ranges::count(blamed->stands_in_for, "wiretwin:dpdk.consume_cost") == 1);
+  CHECK(blamed->uncertainty_pct > 20);
+  CHECK(std::ranges::count(without.next_cells.at(0).settings, "rx_queues=2") == 1);
+}
+
+TEST_CASE("the file keeps the overrides that the fit rests on") {
+  Cells cells;
+  const std::string tcp = "transport=tcp payload_bytes=1MiB ";
+  const Plan measured = cells.plan_of({"a.csv", "gbps\n9\n"},
+                                      tcp + "cpu.fast_speed=0.5 tcp.read_copy=30 pcie.lanes=16");
+  const Calibration calibration = fit(cells, measured);
+  adopt(cells, calibration);
+  CHECK(100 * std::abs(cells.gbps(tcp + "platform=fitted") / 9 - 1) ==
+        within(1, calibration.errors_after.at(0)));
+  CHECK(cells.setup(tcp + "platform=fitted").cell.pcie_lanes == 16);
+  CHECK(cells.setup(tcp + "platform=fitted").software.tcp.read_copy == Rate::gbps(30));
+}
+
 TEST_CASE("two cells of an IGX, from the Spark") {
   Cells cells;
   const std::string igx = "software=daqiri transport=dpdk link_gbps=100 batch=10240 ";

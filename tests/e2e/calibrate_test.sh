@@ -31,3 +31,9 @@ holds small.csv my-box
 printf 'platform,host,transport,gbps\ngeneric,%s,tcp,3\n' "$(uname -n)" >here.csv
 exits 0 wiretwin calibrate here.csv -o here.yaml
 holds out "starting from this-machine"
+
+# A platform file is no scenario, and a default yields to a setting that is stated.
+exits 2 wiretwin predict box.yaml
+holds err "--set platform=FILE"
+exits 0 wiretwin predict small.csv --set platform=box.yaml --set nic.link=25
+holds err "nic.link changes nothing where link_gbps is stated"

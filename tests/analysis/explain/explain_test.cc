@@ -78,6 +78,12 @@ TEST_CASE("each kind of limit gets its own remedy") {
                      "tcp.softirq_packet_cost=3000") == "nic.interrupt_cores=2");
 }
 
+TEST_CASE("a GPU that is called too often wants more data in each call") {
+  CHECK(trial_of(explained("software=daqiri payload_bytes=1024 workload=gemm duration_s=1"),
+                 "four times the data for each compute call")
+            .helps);
+}
+
 TEST_CASE("a change's settings give its row, and every change suits a usual cell") {
   Cells cells;
   for (const std::string settings :

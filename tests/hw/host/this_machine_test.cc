@@ -60,7 +60,7 @@ TEST_CASE("a server is described by its physical cores and its fast NIC") {
   config[0x34] = 0x40;
   config.replace(0x40, 2, "\x01\x60");  // Power management, and then PCI Express.
   config[0x60] = 0x10;
-  config.replace(0x68, 2, "\x5f\x39");
+  config.replace(0x68, 2, {0x5f, 0x39});
   tree.write("sys/bus/pci/devices/0000:41:00.0/config", config);
   for (const std::string irq : {"70", "71", "72"}) {
     tree.write("sys/bus/pci/devices/0000:41:00.0/msi_irqs/" + irq, "msix");

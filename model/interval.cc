@@ -82,9 +82,11 @@ class Doubt {
     if (stage == "rnr") {
       return error.stalls / 100;
     }
-    // PCIe's rate is mostly arithmetic, whoever drives it.
+    // PCIe's rate is mostly arithmetic, whoever drives it. Fitted cells show that it carries their
+    // rates, but seldom how much more.
     if (stage.starts_with("pcie")) {
-      return std::hypot(error.link, remoteness_ * error.polled) / 100;
+      const bool limits = row_.outcome.bottleneck.starts_with("pcie");
+      return std::hypot(error.link, (limits ? 1 : remoteness_) * error.polled) / 100;
     }
     const double usual = is_socket(setup_.cell.transport) ? error.sockets : error.polled;
     const double model = (fitted_ != nullptr ? fitted_->error_pct.value_or(usual) : usual) / 100;

@@ -49,7 +49,7 @@ void note_settings(FittedCells& entry, const Cell& cell) {
   for (const std::string_view name :
        {"payload_bytes", "batch", "hosts", "pairs", "tx_queues", "rx_queues", "direction", "mtu",
         "rails", "placement", "roce_op", "workload", "workload_device", "gemm_n", "fft_length",
-        "overlap"}) {
+        "overlap", "link_gbps", "target_gbps"}) {
     std::vector<Value>& values = entry.settings[std::string(name)];
     const Value value = setting_named(name).read(cell);
     if (const auto place = std::ranges::lower_bound(values, value);
@@ -103,22 +103,27 @@ std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i].setup.cell;
     const std::string& limit = solution.rows[i].outcome.bottleneck;
-    // Only a cell that its threads limit says how well their costs are known.
-    if (solution.is_outlier[i] || is_arithmetic(limit) || limit == "rnr" ||
-        limit.starts_with("pcie")) {
+    if (solution.is_outlier[i]) {
       continue;
     }
     Group& group = groups[{cell.software, cell.transport}];
     group.entry.software = cell.software;
     group.entry.transport = cell.transport;
     note_settings(group.entry, cell);
+    // Any cell shows that each stage carries its rate, but only one that its threads limit says how
+    // well their costs are known.
+    if (is_arithmetic(limit) || limit == "rnr" || limit.starts_with("pcie")) {
+      continue;
+    }
     group.scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread,
                       absorbed[kResidualsPerCell * i]);
     group.expected = usual_error(cells[i].setup, solution.rows[i]);
   }
   std::vector<FittedCells> all;
   for (auto& [key, group] : groups) {
-    group.entry.error_pct = group.scatter.percent(group.expected);
+    if (group.scatter.count() > 0) {
+      group.entry.error_pct = group.scatter.percent(group.expected);
+    }
     all.push_back(std::move(group.entry));
   }
   return all;

@@ -209,6 +209,8 @@ TEST_CASE("intervals are narrow on the wire, wide for sockets, and wider far fro
   };
   const std::string tcp = "transport=tcp payload_bytes=1000 ";
   CHECK(width("payload_bytes=4096 link_gbps=50") < 0.06);
+  CHECK(width("payload_bytes=8000") < 0.03);  // PCIe has little headroom, but was seen to carry it.
+  CHECK(width("payload_bytes=8000 link_gbps=200") > 0.1);
   CHECK(width(tcp) > 0.2);
   CHECK(width(tcp + "placement=cross-cluster mtu=1500") > 1.3 * width(tcp));
   CHECK(width(tcp + "platform=generic") > 1.3 * width(tcp));

@@ -51,16 +51,18 @@ cost() {
 }
 
 here() {
-  rows measure "$scenarios/calibration.yaml" >seen.jsonl
-  wiretwin calibrate seen.jsonl -o fit.yaml >/dev/null
   cat >others.yaml <<'END'
 duration_s: 1
-repeats: 3
 cells:
   - {transport: tcp, payload_bytes: [256, 4096, 128KiB]}
   - {transport: [udp, dpdk], payload_bytes: [200, 1024, 4096]}
 END
-  rows measure others.yaml >unseen.jsonl
+  # In turns: a virtual machine's speed drifts over minutes, which repeats in a row would not show.
+  for _ in 1 2 3 4 5; do
+    rows measure "$scenarios/calibration.yaml" --set repeats=1 >>seen.jsonl
+    rows measure others.yaml >>unseen.jsonl
+  done
+  wiretwin calibrate seen.jsonl -o fit.yaml >/dev/null
   rows compare unseen.jsonl --set platform=fit.yaml --exit-zero >judged.jsonl
   local cells='group_by([.transport, .payload_bytes])' noise
   # shellcheck disable=SC2016  # The variables are jq's.

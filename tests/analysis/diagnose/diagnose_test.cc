@@ -162,10 +162,16 @@ TEST_CASE("loss at large packets alone is a limit on bytes: PCIe") {
 }
 
 TEST_CASE("a limit on bytes is not blamed on cores that move more packets elsewhere") {
-  const Diagnosis diagnosis = last_of("software=daqiri link_gbps=100",
-                                      "payload_bytes,gbps,loss_pct\n64,20,0\n1024,58.7,40");
-  CHECK_HOLDS(diagnosis.cause, "bytes, not packets");
-  CHECK_HOLDS(diagnosis.fix, "Check the PCIe link before adding cores");
+  const auto at = [](const std::string& gbps) {
+    return last_of("software=daqiri link_gbps=100",
+                   "payload_bytes,gbps,loss_pct\n64,20,0\n1024," + gbps + ",40");
+  };
+  for (const char* gbps : {"58.7", "65"}) {
+    CHECK_HOLDS(at(gbps).evidence, "bytes, not packets");
+    CHECK_HOLDS(at(gbps).fix, "Check the PCIe link before adding cores");
+  }
+  // No PCIe link gives this rate.
+  CHECK_HOLDS(at("65").cause, "bytes, not packets");
 }
 
 TEST_CASE("receiving that waits for the GPU is found") {

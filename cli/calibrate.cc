@@ -83,9 +83,7 @@ ExitCode run(const CalibrateOptions& options) {
   if (const Sweep local = local_start(measured); !local.empty()) {
     measured = plan_all(files, overridden(local, context.overrides()), catalog);
   }
-  for (const std::string& warning : measured.warnings) {
-    fmt::print(stderr, "wiretwin: warning: {}\n", warning);
-  }
+  std::ranges::for_each(measured.warnings, warn);
 
   const Calibration calibration =
       calibrate(measured, context.backend(),

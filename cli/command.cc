@@ -65,6 +65,11 @@ void Arguments::simulator(RowOptions& options) {
       ->type_name("N");
 }
 
+void Arguments::tolerance(std::string& percent) {
+  text("--tolerance", "PERCENT", percent,
+       "The error that is still ok, in place of each prediction's interval");
+}
+
 void Arguments::scenario(ScenarioOptions& options) {
   optional_file("FILE", options.file, "YAML, CSV or JSON Lines; - is standard input");
   settings(options);

@@ -49,6 +49,7 @@ class Arguments {
   void settings(RowOptions& options);       ///< `--set`.
   void output(RowOptions& options);         ///< `--format` and `-o`.
   void simulator(RowOptions& options);      ///< `--exact` and `--threads`.
+  void tolerance(std::string& percent);     ///< `--tolerance`.
   void scenario(ScenarioOptions& options);  ///< The file, `settings`, `output` and the rest.
 
  private:

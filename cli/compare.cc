@@ -29,8 +29,7 @@ void declare(Arguments& arguments, CompareOptions& options) {
   arguments.settings(options);
   arguments.output(options);
   arguments.simulator(options);
-  arguments.text("--tolerance", "PERCENT", options.tolerance,
-                 "The error that is still ok, in place of each prediction's interval");
+  arguments.tolerance(options.tolerance);
   arguments.flag("--exit-zero", options.exit_zero, "Exit 0 whatever the verdicts");
 }
 
@@ -56,10 +55,9 @@ ExitCode run(const CompareOptions& options) {
     return report(regressions.rows, regressions.summary, regressions.found);
   }
   if (std::ranges::any_of(second.rows, [](const Row& row) { return !row.outcome.status; })) {
-    fmt::print(stderr,
-               "wiretwin: warning: {}: rows without a status are taken for predictions; a "
-               "baseline needs a column `status` that says `measured`\n",
-               printable(options.predicted));
+    warn(printable(options.predicted) +
+         ": rows without a status are taken for predictions; a baseline needs a column `status` "
+         "that says `measured`");
   }
   const std::vector<Row> predicted =
       options.predicted.empty()

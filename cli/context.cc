@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
@@ -30,9 +31,7 @@ Format format_of(const RowOptions& options) {
 }
 
 Plan with_warnings_shown(Plan plan) {
-  for (const std::string& warning : plan.warnings) {
-    fmt::print(stderr, "wiretwin: warning: {}\n", warning);
-  }
+  std::ranges::for_each(plan.warnings, warn);
   return plan;
 }
 
@@ -94,6 +93,8 @@ void Context::write_trace(std::span<const Row> rows) const {
 Plan Context::plan_results_only(const TextFile& file) {
   return with_warnings_shown(plan_any_results(file, overrides_, catalog_));
 }
+
+void warn(std::string_view warning) { fmt::print(stderr, "wiretwin: warning: {}\n", warning); }
 
 std::optional<double> tolerance_of(const std::string& flag) {
   if (flag.empty()) {

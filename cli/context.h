@@ -55,6 +55,8 @@ class Context {
   RunOptions run_options_;
 };
 
+void warn(std::string_view warning);
+
 /// The value of `--tolerance`, if it was given.
 std::optional<double> tolerance_of(const std::string& flag);
 

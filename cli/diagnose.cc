@@ -23,8 +23,7 @@ void declare(Arguments& arguments, DiagnoseOptions& options) {
   arguments.settings(options);
   arguments.output(options);
   arguments.simulator(options);
-  arguments.text("--tolerance", "PERCENT", options.tolerance,
-                 "The error that is still ok, in place of each prediction's interval");
+  arguments.tolerance(options.tolerance);
   arguments.flag("--exit-zero", options.exit_zero, "Exit 0 whatever is found");
 }
 

@@ -1,7 +1,5 @@
 #include "analysis/import/import.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "cli/commands.h"
@@ -30,9 +28,7 @@ ExitCode run(const ImportOptions& options) {
     files.push_back(context.read(path));
   }
   const Imported imported = import_files(files, context.overrides(), context.catalog());
-  for (const std::string& warning : imported.warnings) {
-    fmt::print(stderr, "wiretwin: warning: {}\n", warning);
-  }
+  std::ranges::for_each(imported.warnings, warn);
   if (imported.scenario && context.format() == Format::table) {
     context.output().write(*imported.scenario);
   } else {

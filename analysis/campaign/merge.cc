@@ -113,9 +113,10 @@ class Merger {
         successor_of[row] = matching_.successor(cell);
       }
     }
+    const std::string newer_date = date_in_name(options_.newer_name);
     std::vector<Successor> successors;
     for (const CellRows& cell : matching_.newer_cells()) {
-      successors.emplace_back(newer_, cell, date_in_name(options_.newer_name));
+      successors.emplace_back(newer_, cell, newer_date);
     }
     for (std::size_t row = 0; row < older_.rows.size(); ++row) {
       const std::optional<std::size_t> cell = successor_of[row];

@@ -203,9 +203,10 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
       }
     }
     inherit(values, own);
-    // Any program could be given a workload, so those that have none borrow wiretwin's.
+    // Any program could be given a workload or a collective, so those that have none borrow
+    // wiretwin's.
     for (const auto& [value_name, value] : describe("software", "wiretwin").values) {
-      if (value_name.starts_with("workload.")) {
+      if (value_name.starts_with("workload.") || value_name.starts_with("collective.")) {
         values.emplace(value_name, value);
       }
     }

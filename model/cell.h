@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -19,6 +20,12 @@ enum class RoceOp { send, write, read };
 enum class Workload { none, fft, gemm, gemm_fp16 };
 enum class WorkloadDevice { gpu, cpu };
 enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast, all_to_all };
+enum class Algorithm { ring, tree, all_pairs, hierarchical };
+enum class Protocol { bulk, low_latency };
+enum class LinkLayer { ethernet, infiniband };
+enum class Pattern { pairs, incast, one_to_many, all_to_all };
+
+struct Topology;
 
 inline constexpr auto kTransportNames =
     std::to_array<std::string_view>({"dpdk", "roce", "tcp", "udp"});
@@ -36,6 +43,9 @@ struct Cell {
   Count directions() const { return direction == Direction::both ? 2 : 1; }
   bool is_paced() const { return target > Rate{}; }
   bool has_workload() const { return workload != Workload::none; }
+  bool is_collective() const { return collective != Collective::none; }
+  /// Whether it is more than two ends and one cable. Only a resolved cell tells.
+  bool has_fabric() const { return hosts > 2 || (!topology.empty() && topology != "direct"); }
 
   std::string platform;
   std::string software;
@@ -72,6 +82,19 @@ struct Cell {
   Duration workload_time{};
   Collective collective{};
   Count ranks = 0;
+  Algorithm algorithm{};
+  Protocol protocol{};
+  Count channels = 0;
+  std::string topology;
+  Count hosts_per_leaf = 0;
+  Count spines = 0;
+  Pattern pattern{};
+  bool pfc = false;
+  bool ecn = false;
+  Count flow = 0;
+
+  /// The file that `topology` names, once `Catalog::resolve` has read it.
+  std::shared_ptr<const Topology> topology_file;
 
   /// Which settings have a value, by their place in the settings table.
   std::bitset<64> known;

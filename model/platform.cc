@@ -5,6 +5,7 @@ namespace {
 
 constexpr Domain kSpeed = Domain::real(0.01, 100);
 constexpr Domain kTransferSize = Domain::whole(128, 4096, Unit::bytes);
+constexpr auto kLinkLayers = std::to_array<std::string_view>({"ethernet", "infiniband"});
 
 constexpr std::array kCpu{
     parameter<&CpuSpec::clusters>("clusters", Domain::whole(1, 64), "",
@@ -72,6 +73,60 @@ constexpr std::array kNic{
     parameter<&NicSpec::outstanding_reads>("outstanding_reads", Domain::whole(1, 32768),
                                            "read_depth",
                                            "RDMA reads that a queue pair may have unanswered"),
+    parameter<&NicSpec::layer>("layer", Domain::one_of(kLinkLayers), "",
+                               "Whose headers `roce` traffic carries"),
+    parameter<&NicSpec::ack_timeout>(
+        "ack_timeout", Domain::real(1, 1e7, Unit::microseconds), "retransmit",
+        "How long a RoCE sender waits for an acknowledgement before it sends again"),
+};
+
+constexpr Domain kQueueSize = Domain::whole(0, 0x1p34, Unit::bytes);
+constexpr Domain kBufferShare = Domain::real(1e-3, 64);
+
+constexpr std::array kSwitch{
+    parameter<&SwitchSpec::latency>("latency", kCostDomain, "", "Through an idle switch"),
+    parameter<&SwitchSpec::cable_delay>("cable_delay", Domain::real(0, 1e6, Unit::nanoseconds), "",
+                                        "Along each of a fabric's cables"),
+    parameter<&SwitchSpec::buffer>("buffer", Domain::whole(0x1p17, 0x1p34, Unit::bytes),
+                                   "retransmit", "The packet memory that all its ports share"),
+    parameter<&SwitchSpec::queue_share>(
+        "queue_share", kBufferShare, "retransmit",
+        "Without PFC, a port's queue may grow to this many times the free memory"),
+    parameter<&SwitchSpec::pause_share>(
+        "pause_share", kBufferShare, "pause",
+        "With PFC, a sender is paused once its packets hold this many times the free memory"),
+    parameter<&SwitchSpec::ecn_min>("ecn_min", kQueueSize, "dcqcn",
+                                    "The queue at which marking begins"),
+    parameter<&SwitchSpec::ecn_max>("ecn_max", kQueueSize, "dcqcn",
+                                    "The queue beyond which every packet is marked"),
+    parameter<&SwitchSpec::ecn_probability>("ecn_probability", Domain::real(0, 1), "dcqcn",
+                                            "The share of packets marked just short of that"),
+};
+
+constexpr Domain kTimer = Domain::real(1, 1e6, Unit::microseconds);
+constexpr Domain kRateStep = Domain::real(1e-4, 1e4, Unit::gbps);
+
+constexpr std::array kDcqcn{
+    parameter<&DcqcnSpec::gain>("gain", Domain::real(1e-6, 1), "dcqcn",
+                                "The weight of each interval in a sender's estimate of congestion"),
+    parameter<&DcqcnSpec::notify_interval>(
+        "notify_interval", kTimer, "dcqcn",
+        "The least time between two notifications to one sender"),
+    parameter<&DcqcnSpec::alpha_timer>("alpha_timer", kTimer, "dcqcn",
+                                       "After this long without one, the estimate decays"),
+    parameter<&DcqcnSpec::increase_timer>("increase_timer", kTimer, "dcqcn",
+                                          "After this long without one, the rate takes a step up"),
+    parameter<&DcqcnSpec::increase_bytes>("increase_bytes",
+                                          Domain::whole(1024, 0x1p34, Unit::bytes), "dcqcn",
+                                          "And after this much data"),
+    parameter<&DcqcnSpec::recovery_steps>("recovery_steps", Domain::whole(0, 100), "dcqcn",
+                                          "Steps that only return towards the rate before the cut"),
+    parameter<&DcqcnSpec::additive_step>("additive_step", kRateStep, "dcqcn",
+                                         "What each later step adds"),
+    parameter<&DcqcnSpec::hyper_step>(
+        "hyper_step", kRateStep, "dcqcn",
+        "The same, once both the timer and the data have taken that many"),
+    parameter<&DcqcnSpec::least_rate>("least_rate", kRateStep, "dcqcn", "No cut goes below this"),
 };
 
 constexpr Domain kTeraflops = Domain::real(1e-3, 1e5);
@@ -102,6 +157,17 @@ constexpr std::array kGpu{
                                       "fills the memory's bandwidth; 1 is twice as long"),
 };
 
+constexpr std::array kNode{
+    parameter<&NodeSpec::gpus>(
+        "gpus", Domain::whole(1, 128), "",
+        "GPUs in a host, and so its ranks. Each has a NIC and PCIe rails of its own"),
+    parameter<&NodeSpec::nvlink>(
+        "nvlink", kBandwidth, "nvlink",
+        "The data that each GPU can send to the others of its host, and receive"),
+    parameter<&NodeSpec::nvlink_latency>("nvlink_latency", kCostDomain, "latency",
+                                         "From one GPU's store to another seeing it"),
+};
+
 constexpr std::array kError{
     parameter<&ErrorSpec::link>(
         "link", kErrorDomain, "",
@@ -113,6 +179,9 @@ constexpr std::array kError{
                                    "The same for the kernel's sockets"),
     parameter<&ErrorSpec::stalls>("stalls", kErrorDomain, "",
                                   "The same for receiver-not-ready stalls"),
+    parameter<&ErrorSpec::collectives>(
+        "collectives", kErrorDomain, "",
+        "The same for the part of a collective's time that no link accounts for"),
 };
 
 }  // namespace
@@ -122,6 +191,9 @@ void visit_values(Platform& platform, ValueVisitor& visitor) {
   visitor.visit("pcie.", kPcie, platform.pcie);
   visitor.visit("nic.", kNic, platform.nic);
   visitor.visit("gpu.", kGpu, platform.gpu);
+  visitor.visit("node.", kNode, platform.node);
+  visitor.visit("switch.", kSwitch, platform.switches);
+  visitor.visit("dcqcn.", kDcqcn, platform.dcqcn);
   visitor.visit("error.", kError, platform.error);
 }
 

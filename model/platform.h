@@ -43,6 +43,37 @@ struct NicSpec {
   bool pause_frames = false;
   Count interrupt_cores = 0;
   Count outstanding_reads = 0;
+  LinkLayer layer{};
+  Duration ack_timeout{};
+};
+
+struct SwitchSpec {
+  Duration latency{};
+  Duration cable_delay{};
+  Bytes buffer;
+  double queue_share = 0;
+  double pause_share = 0;
+  Bytes ecn_min;
+  Bytes ecn_max;
+  double ecn_probability = 0;
+};
+
+struct DcqcnSpec {
+  double gain = 0;
+  Duration notify_interval{};
+  Duration alpha_timer{};
+  Duration increase_timer{};
+  Bytes increase_bytes;
+  Count recovery_steps = 0;
+  Rate additive_step;
+  Rate hyper_step;
+  Rate least_rate;
+};
+
+struct NodeSpec {
+  Count gpus = 0;
+  Rate nvlink;
+  Duration nvlink_latency{};
 };
 
 struct GpuSpec {
@@ -64,6 +95,7 @@ struct ErrorSpec {
   double polled = 0;
   double sockets = 0;
   double stalls = 0;
+  double collectives = 0;
 };
 
 /// The settings of the cells that one transport's values were fitted to, without their figures.
@@ -80,6 +112,9 @@ struct Platform {
   PcieSpec pcie;
   NicSpec nic;
   GpuSpec gpu;
+  NodeSpec node;
+  SwitchSpec switches;
+  DcqcnSpec dcqcn;
   ErrorSpec error;
   Provenances provenance;
   std::shared_ptr<const std::vector<FittedCells>> fitted_cells;

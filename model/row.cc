@@ -36,7 +36,10 @@ constexpr std::array kOutcome{
         "The median time from the sending application to the receiving one, queues included"),
     field<&Outcome::latency_p99_us>("latency_p99_us", kMicroseconds, "Its 99th percentile"),
     field<&Outcome::latency_p999_us>("latency_p999_us", kMicroseconds, "Its 99.9th percentile"),
-    field<&Outcome::time_us>("time_us", kMicroseconds, "One collective's time"),
+    field<&Outcome::time_us>("time_us", kMicroseconds,
+                             "One collective's time; with a workload, the whole step's"),
+    field<&Outcome::time_us_low>("time_us_low", kMicroseconds, "The lower end of a 90% interval"),
+    field<&Outcome::time_us_high>("time_us_high", kMicroseconds, "Its upper end"),
     field<&Outcome::algbw_gbps>(
         "algbw_gbps", kGbps,
         "Its size over that time. nccl-tests prints an eighth of this, in GB/s"),
@@ -48,6 +51,19 @@ constexpr std::array kOutcome{
                                 "Packets lost for want of a receive descriptor or its buffer"),
     field<&Outcome::drops_socket>("drops_socket", kTally,
                                   "Datagrams lost at the full socket buffer"),
+    field<&Outcome::drops_switch>("drops_switch", kTally, "Packets lost at a switch's full buffer"),
+    field<&Outcome::pause_frames>("pause_frames", kTally, "PFC pauses that switches sent"),
+    field<&Outcome::paused_pct>("paused_pct", kShare,
+                                "The share of the time that the senders were paused, on average"),
+    field<&Outcome::ecn_marks>("ecn_marks", kTally, "Packets that a switch marked as congested"),
+    field<&Outcome::flow_gbps_min>("flow_gbps_min", kGbps, "The slowest flow's `gbps`"),
+    field<&Outcome::flow_gbps_max>("flow_gbps_max", kGbps, "The fastest flow's"),
+    field<&Outcome::fairness>("fairness", Domain::real(0, 1),
+                              "Jain's index of the flows' rates; 1 is equal shares"),
+    field<&Outcome::src_host>("src_host", Domain::text(), "In one flow's row, the host that sent"),
+    field<&Outcome::dst_host>("dst_host", Domain::text(), "And the host that received"),
+    field<&Outcome::round>("round", Domain::whole(0, 1e9),
+                           "Measured: the round of a fleet test, from 1"),
     field<&Outcome::rnr_retries>("rnr_retries", kTally, "RoCE receiver-not-ready stalls"),
     field<&Outcome::cpu_tx_pct>(
         "cpu_tx_pct", kCpuUse, "CPU time of the sending threads, spinning included; 100 is a core"),
@@ -60,8 +76,7 @@ constexpr std::array kOutcome{
                                         "against the cell without its workload"),
     field<&Outcome::compute_path>("compute_path", Domain::one_of(kComputePaths),
                                   "How received data reached the workload"),
-    field<&Outcome::retries>("retries", kTally,
-                             "Measured: TCP segments or RoCE packets sent again"),
+    field<&Outcome::retries>("retries", kTally, "TCP segments or RoCE packets sent again"),
     field<&Outcome::total_sent>(
         "total_sent", kTally,
         "Measured: packets or messages sent, warm-up and both directions included"),
@@ -76,6 +91,9 @@ constexpr std::array kOutcome{
         "Measured: packets from some other sender, which count nowhere else"),
     field<&Outcome::corrupt_packets>(
         "corrupt_packets", kTally, "Measured with `--check-payload`: packets whose data was wrong"),
+    field<&Outcome::wrong_values>(
+        "wrong_values", kTally,
+        "Measured: values of a collective's result that were wrong, over all ranks"),
     field<&Outcome::phy_packets>("phy_packets", kTally,
                                  "Measured: packets that the receiving port took off the cable"),
     field<&Outcome::date>("date", Domain::text(), "Measured: when the run began, in UTC"),
@@ -93,6 +111,12 @@ constexpr std::array kJudgement{
     field<&Judgement::predicted_gbps>("predicted_gbps", kGbps, "The model's `gbps`"),
     field<&Judgement::predicted_gbps_low>("predicted_gbps_low", kGbps, "The model's `gbps_low`"),
     field<&Judgement::predicted_gbps_high>("predicted_gbps_high", kGbps, "The model's `gbps_high`"),
+    field<&Judgement::predicted_time_us>("predicted_time_us", kMicroseconds,
+                                         "The model's `time_us`"),
+    field<&Judgement::predicted_time_us_low>("predicted_time_us_low", kMicroseconds,
+                                             "The model's `time_us_low`"),
+    field<&Judgement::predicted_time_us_high>("predicted_time_us_high", kMicroseconds,
+                                              "The model's `time_us_high`"),
     field<&Judgement::predicted_loss_pct>("predicted_loss_pct", kShare, "The model's `loss_pct`"),
     field<&Judgement::predicted_bottleneck>("predicted_bottleneck", Domain::text(),
                                             "The model's `bottleneck`"),
@@ -134,6 +158,16 @@ void set_latencies(Outcome& outcome, const Histogram& latencies) {
   outcome.latency_p50_us = percentile(0.5);
   outcome.latency_p99_us = percentile(0.99);
   outcome.latency_p999_us = percentile(0.999);
+}
+
+Figure rate_of(const Cell& cell, const Outcome& outcome) {
+  if (!cell.is_collective()) {
+    return outcome.gbps;
+  }
+  if (outcome.time_us && *outcome.time_us > 0) {
+    return cell.payload.bits() / *outcome.time_us / 1e3;
+  }
+  return std::nullopt;
 }
 
 std::span<const Field<Outcome>> outcome_columns() { return kOutcome; }

@@ -45,12 +45,24 @@ struct Outcome {
   Figure latency_p99_us;
   Figure latency_p999_us;
   Figure time_us;
+  Figure time_us_low;
+  Figure time_us_high;
   Figure algbw_gbps;
   Figure busbw_gbps;
   std::string bottleneck;
   Figure drops_nic;
   Figure drops_ring;
   Figure drops_socket;
+  Figure drops_switch;
+  Figure pause_frames;
+  Figure paused_pct;
+  Figure ecn_marks;
+  Figure flow_gbps_min;
+  Figure flow_gbps_max;
+  Figure fairness;
+  std::string src_host;
+  std::string dst_host;
+  std::optional<Count> round;
   Figure rnr_retries;
   Figure cpu_tx_pct;
   Figure cpu_rx_pct;
@@ -65,6 +77,7 @@ struct Outcome {
   Figure drops_elsewhere;
   Figure stray_packets;
   Figure corrupt_packets;
+  Figure wrong_values;
   Figure phy_packets;
   std::string date;
   std::string host;
@@ -81,6 +94,9 @@ struct Judgement {
   Figure predicted_gbps;
   Figure predicted_gbps_low;
   Figure predicted_gbps_high;
+  Figure predicted_time_us;
+  Figure predicted_time_us_low;
+  Figure predicted_time_us_high;
   Figure predicted_loss_pct;
   std::string predicted_bottleneck;
   std::string predicted_note;
@@ -128,7 +144,13 @@ struct Row {
   /// Effects that some value decides and that were in play, such as `cluster_crossing`.
   std::vector<std::string_view> effects;
   Timeline timeline;
+  /// In a fabric, each flow's own figures, in the order that the setting `flow` counts them.
+  std::vector<Outcome> flows;
 };
+
+/// The figure by which a row is judged: `gbps`, or a collective's size over its time.
+Figure rate_of(const Cell& cell, const Outcome& outcome);
+inline Figure rate_of(const Row& row) { return rate_of(row.cell, row.outcome); }
 
 std::span<const Field<Outcome>> outcome_columns();
 std::span<const Field<Judgement>> judgement_columns();

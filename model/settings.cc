@@ -14,6 +14,11 @@ constexpr auto kWorkloads = std::to_array<std::string_view>({"none", "fft", "gem
 constexpr auto kWorkloadDevices = std::to_array<std::string_view>({"gpu", "cpu"});
 constexpr auto kCollectives = std::to_array<std::string_view>(
     {"none", "all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all"});
+constexpr auto kAlgorithms =
+    std::to_array<std::string_view>({"ring", "tree", "all-pairs", "hierarchical"});
+constexpr auto kProtocols = std::to_array<std::string_view>({"bulk", "low-latency"});
+constexpr auto kPatterns =
+    std::to_array<std::string_view>({"pairs", "incast", "one-to-many", "all-to-all"});
 
 constexpr Domain kPacedRate{
     .kind = Domain::Kind::real, .unit = Unit::gbps, .min = 1e-4, .max = 1e4, .or_zero = true};
@@ -45,7 +50,8 @@ constexpr std::array kSettings{
                           "Packets per DPDK burst; messages per call, where the software can"),
     setting<&Cell::hosts>("hosts", Domain::whole(1, 65536), "1",
                           "1 is a loop on one machine, whose ends share its cores and memory and "
-                          "sit on different rails; 2 is two machines"),
+                          "sit on different rails; 2 is two machines; more hang on one switch, "
+                          "unless `topology` says otherwise. A collective's follows from `ranks`"),
     setting<&Cell::pairs>("pairs", Domain::whole(1, 256), "1",
                           "Connections, queue pairs or DPDK pipelines, in all"),
     setting<&Cell::tx_queues>("tx_queues", Domain::whole(1, 64), "1",
@@ -114,7 +120,32 @@ constexpr std::array kSettings{
     setting<&Cell::collective>("collective", Domain::one_of(kCollectives), DefaultFrom::nobody,
                                "A collective operation, in place of a stream"),
     setting<&Cell::ranks>("ranks", Domain::whole(2, 65536), DefaultFrom::nobody,
-                          "The collective's ranks"),
+                          "The collective's ranks, one for each GPU"),
+    setting<&Cell::algorithm>("algorithm", Domain::one_of(kAlgorithms), DefaultFrom::software,
+                              "The collective's schedule"),
+    setting<&Cell::protocol>(
+        "protocol", Domain::one_of(kProtocols), DefaultFrom::software,
+        "`low-latency` sends a flag with every four bytes, which doubles them but needs no fence"),
+    setting<&Cell::channels>(
+        "channels", Domain::whole(1, 64), DefaultFrom::software,
+        "Shares of a collective that run side by side. They take the rails in turn"),
+    setting<&Cell::topology>(
+        "topology", Domain::text(), DefaultFrom::nobody,
+        "How the hosts are cabled: `direct`, `ring`, `switch`, `leaf-spine` or a file's path"),
+    setting<&Cell::hosts_per_leaf>("hosts_per_leaf", Domain::whole(1, 4096), DefaultFrom::nobody,
+                                   "With `leaf-spine`, the host ports of each leaf"),
+    setting<&Cell::spines>("spines", Domain::whole(1, 256), DefaultFrom::nobody,
+                           "With `leaf-spine`, the spines; each has one cable to every leaf"),
+    setting<&Cell::pattern>("pattern", Domain::one_of(kPatterns), DefaultFrom::nobody,
+                            "Who sends to whom in a fabric"),
+    setting<&Cell::pfc>("pfc", Domain::flag(), DefaultFrom::nobody,
+                        "Whether a filling switch pauses its senders; if not, it drops packets"),
+    setting<&Cell::ecn>(
+        "ecn", Domain::flag(), DefaultFrom::nobody,
+        "Whether switches mark packets in long queues, so that RoCE senders slow down (DCQCN)"),
+    setting<&Cell::flow>(
+        "flow", Domain::whole(1, 1e9), DefaultFrom::nobody,
+        "Makes the row's figures those of this one flow of the `pattern`, counted from 1"),
 };
 static_assert(kSettings.size() <= decltype(Cell::known)().size());
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/collective.h"
 #include "model/settings.h"
 #include "model/wire.h"
 
@@ -15,13 +16,6 @@ constexpr Bytes kLargestMessage = gibibytes(1);
 constexpr Count kMostQueues = 1024;
 constexpr Count kDeepestQueue = 32768;
 constexpr Count kMostGathered = 65536;
-
-template <class T>
-void default_to(Cell& cell, std::string_view name, const T& value) {
-  if (!is_known(setting_named(name).read(cell))) {
-    assign(cell, name, value);
-  }
-}
 
 /// The messages that fit in a RoCE queue's memory.
 Count fitting(const Cell& cell, const Software& software) {
@@ -75,7 +69,7 @@ void check_payload(const Cell& cell) {
   const auto refuse = [&](const std::string& problem) {
     return SettingError("payload_bytes", fmt::format("{} {}", cell.payload.count(), problem));
   };
-  if (cell.collective != Collective::none) {
+  if (cell.is_collective()) {
     return;
   }
   if (cell.transport == Transport::dpdk && cell.payload > largest_dpdk_payload(cell.mtu)) {
@@ -146,6 +140,9 @@ void add_workload_defaults(Cell& cell, const Software& software) {
 }
 
 void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
+  if (cell.is_collective()) {
+    place_ranks(cell, platform, software);
+  }
   for (const Setting& setting : settings()) {
     if (setting.default_from == DefaultFrom::table && !is_known(setting.read(cell))) {
       setting.write(cell, setting.parse(setting.default_text));
@@ -158,7 +155,9 @@ void complete_cell(Cell& cell, const Platform& platform, const Software& softwar
   default_to(cell, "payload_bytes", software.defaults.payload);
   check_transport(cell, software);
   check_payload(cell);
-  if (cell.has_workload()) {
+  if (cell.is_collective()) {
+    add_collective_defaults(cell, platform, software);
+  } else if (cell.has_workload()) {
     add_workload_defaults(cell, software);
   }
   add_transport_defaults(cell, software);

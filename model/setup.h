@@ -26,6 +26,14 @@ struct Setup {
   std::shared_ptr<const void> overridden_descriptions;
 };
 
+/// Gives the cell that value for the named setting, unless it has one.
+template <class T>
+void default_to(Cell& cell, std::string_view name, const T& value) {
+  if (!is_known(setting_named(name).read(cell))) {
+    assign(cell, name, value);
+  }
+}
+
 /// Applies the cell's overrides, gives it all its defaults, and checks that its settings fit
 /// together. Throws SettingError.
 Setup make_setup(Cell cell, const Platform& platform, const Software& software);

@@ -175,6 +175,52 @@ constexpr std::array kWorkload{
                                              "How fast that core puts packets in order"),
 };
 
+constexpr Domain kSlice = Domain::whole(1024, 0x1p30, Unit::bytes);
+
+constexpr std::array kCollective{
+    parameter<&CollectiveProfile::on_gpu>("on_gpu", Domain::flag(), "",
+                                          "Whether kernels move and reduce the data, with a proxy "
+                                          "thread for the NIC; if not, one thread does it all"),
+    parameter<&CollectiveProfile::prefers_all_pairs>(
+        "prefers_all_pairs", Domain::flag(), "",
+        "Whether the default `algorithm` is all-pairs or hierarchical; if not, ring or tree"),
+    parameter<&CollectiveProfile::channels>("channels", Domain::whole(1, 64), "",
+                                            "The most `channels` by default"),
+    parameter<&CollectiveProfile::channel_size>(
+        "channel_size", kSlice, "", "By default there is a channel for each this much of the size"),
+    parameter<&CollectiveProfile::slice>("slice", kSlice, "",
+                                         "The largest block that a step moves"),
+    parameter<&CollectiveProfile::window>("window", Domain::whole(1, 64), "",
+                                          "Slices under way at once on a channel"),
+    parameter<&CollectiveProfile::low_latency_limit>(
+        "low_latency_limit", Domain::whole(0, 0x1p36, Unit::bytes), "",
+        "The default `protocol` is `low-latency` while a step moves no more than this, over all "
+        "channels"),
+    parameter<&CollectiveProfile::low_latency_slice>(
+        "low_latency_slice", kSlice, "", "The slice of that protocol, whose window is 1"),
+    parameter<&CollectiveProfile::launch_cost>(
+        "launch_cost", kWaitDomain, "launch",
+        "Starting and ending a collective, one of many in a row"),
+    parameter<&CollectiveProfile::step_cost>(
+        "step_cost", kWaitDomain, "latency",
+        "A channel noticing that a step's data has come, and beginning the next"),
+    parameter<&CollectiveProfile::fence_cost>(
+        "fence_cost", kWaitDomain, "fence",
+        "With `bulk`, making a step's data visible before signalling it"),
+    parameter<&CollectiveProfile::copy_rate>("copy_rate", kCopyRate, "copy",
+                                             "How fast one channel moves data"),
+    parameter<&CollectiveProfile::reduce_rate>("reduce_rate", kCopyRate, "reduce",
+                                               "The same while it adds them up"),
+    parameter<&CollectiveProfile::low_latency_rate>("low_latency_rate", kCopyRate, "flags",
+                                                    "Either, with `low-latency`"),
+    parameter<&CollectiveProfile::proxy_cost>(
+        "proxy_cost", kCostDomain, "proxy",
+        "The thread's work to post a message and reap its completion"),
+    parameter<&CollectiveProfile::proxy_latency>(
+        "proxy_latency", kWaitDomain, "proxy_wait",
+        "How long a message waits for the proxies at both ends to notice it"),
+};
+
 std::string prefix_of(Transport transport) { return std::string(name_of(transport)) + "."; }
 
 }  // namespace
@@ -196,6 +242,7 @@ void visit_values(Software& software, ValueVisitor& visitor) {
     visitor.visit("udp.", kUdp, software.udp);
   }
   visitor.visit("workload.", kWorkload, software.workload);
+  visitor.visit("collective.", kCollective, software.collective);
 }
 
 Software bind_software(const StatedValues& values, const std::string& file) {

@@ -95,6 +95,25 @@ struct WorkloadProfile {
   Rate cpu_reorder;
 };
 
+struct CollectiveProfile {
+  bool on_gpu = false;
+  bool prefers_all_pairs = false;
+  Count channels = 0;
+  Bytes channel_size;
+  Bytes slice;
+  Count window = 0;
+  Bytes low_latency_limit;
+  Bytes low_latency_slice;
+  Duration launch_cost{};
+  Duration step_cost{};
+  Duration fence_cost{};
+  Rate copy_rate;
+  Rate reduce_rate;
+  Rate low_latency_rate;
+  Duration proxy_cost{};
+  Duration proxy_latency{};
+};
+
 struct Software {
   /// Only these transports' profiles hold values.
   std::vector<Transport> transports;
@@ -104,6 +123,7 @@ struct Software {
   TcpProfile tcp;
   UdpProfile udp;
   WorkloadProfile workload;
+  CollectiveProfile collective;
   Provenances provenance;
 };
 

@@ -15,6 +15,7 @@ constexpr Bytes kTcpHeader{32};  // With timestamps.
 constexpr Bytes kRoceHeaderAndChecksum{16};
 constexpr Bytes kRoceWriteHeader{16};
 constexpr Bytes kRoceAckHeader{4};
+constexpr Bytes kInfinibandFraming{12};  // The local route header, link checksum and delimiters.
 
 Bytes on_wire(Bytes frame) { return std::max(frame, kSmallestFrame) + kPreambleChecksumAndGap; }
 
@@ -43,9 +44,14 @@ Bytes roce_mtu(Bytes mtu) {
   return size;
 }
 
-Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op) {
+Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op,
+                     LinkLayer layer) {
   Packets packets = framed(round_up(size, Bytes{4}), roce_mtu(mtu),
                            kEthernetHeader + kIpHeader + kUdpHeader + kRoceHeaderAndChecksum);
+  if (layer == LinkLayer::infiniband) {
+    packets.wire =
+        round_up(size, Bytes{4}) + (kInfinibandFraming + kRoceHeaderAndChecksum) * packets.count;
+  }
   packets.dma = size;
   const bool first = offset == Bytes{};
   const bool last = offset + size == message;

@@ -34,7 +34,8 @@ Packets dpdk_packet(Bytes payload);
 /// The largest of 256 to 4096 that fits the interface MTU.
 Bytes roce_mtu(Bytes mtu);
 /// The `size` bytes at `offset` of a `message`; `offset` is a multiple of the RoCE MTU.
-Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op);
+Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op,
+                     LinkLayer layer = LinkLayer::ethernet);
 /// The shortest receiver-not-ready wait that a NIC can encode and that is at least `wanted`.
 Duration encodable_rnr_timer(Duration wanted);
 

@@ -12,7 +12,8 @@ source tools/install.sh
 
 packages=(
   doctest-dev libboost-dev libcli11-dev libcsv-dev libdpdk-dev libeigen3-dev libfmt-dev
-  libhwloc-dev libibverbs-dev libyaml-cpp-dev nlohmann-json3-dev
+  libhwloc-dev libibverbs-dev libkainjow-mustache-dev libpcre2-dev libyaml-cpp-dev
+  nlohmann-json3-dev
 )
 home=$wiretwin_cache/aarch64
 # Named after its contents, so that a new package makes a new one and Bazel notices.

@@ -13,6 +13,7 @@ struct Endpoint {
   /// The words that go before a worker's command to start it there.
   std::vector<std::string> launcher() const;
 
+  std::string name;  ///< As rows call the host. Empty for this machine.
   std::string network_namespace;
   std::vector<int> cores;
   /// With none, traffic stays on loopback or memif.
@@ -22,6 +23,8 @@ struct Endpoint {
 struct Endpoints {
   Endpoint near;
   Endpoint far;
+  /// A fleet, in the order of its host file. A collective's ranks take them in that order.
+  std::vector<Endpoint> hosts;
 };
 
 /// Throws InputError.

@@ -11,7 +11,31 @@ cpu:
   slow_cores: {value: 5, origin: spec, source: Cortex-A725 at 2.8 GHz}
   slow_speed: {value: 0.55, origin: estimated, source: a slower clock and a narrower core}
   wake_latency: {value: 5 us, origin: estimated}
+node:
+  gpus: {value: 1, origin: spec}
+  nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
+  nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
+switch:
+  latency: {value: 700 ns, origin: estimated, source: a small RDMA write takes 2.1 to 2.4 us through one and 1.47 without}
+  cable_delay: {value: 10 ns, origin: estimated, source: two metres}
+  buffer: {value: 12 MiB, origin: estimated, source: a small data-centre switch}
+  queue_share: {value: 1, origin: estimated}
+  pause_share: {value: 0.125, origin: estimated}
+  ecn_min: {value: 150 kB, origin: estimated, source: usual for RoCE}
+  ecn_max: {value: 1500 kB, origin: estimated, source: usual for RoCE}
+  ecn_probability: {value: 0.2, origin: estimated}
+dcqcn:
+  gain: {value: 0.00390625, origin: estimated, source: Zhu et al. at SIGCOMM 2015}
+  notify_interval: {value: 50 us, origin: estimated, source: the same}
+  alpha_timer: {value: 55 us, origin: estimated, source: the same}
+  increase_timer: {value: 55 us, origin: estimated, source: the same}
+  increase_bytes: {value: 10 MB, origin: estimated, source: the same}
+  recovery_steps: {value: 5, origin: estimated, source: the same}
+  additive_step: {value: 0.2 Gb/s, origin: estimated, source: theirs scaled from 40 to 200 Gb/s}
+  hyper_step: {value: 1 Gb/s, origin: estimated}
+  least_rate: {value: 0.1 Gb/s, origin: estimated}
 error:
+  collectives: {value: 15 %, origin: estimated}
   link: {value: 1.2 %, origin: fitted, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   polled: {value: 5 %, origin: estimated}
   sockets: {value: 15 %, origin: estimated}
@@ -28,6 +52,8 @@ gpu:
   sms: {value: 48, origin: spec}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:
+  layer: {value: ethernet, origin: spec}
+  ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
   interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}

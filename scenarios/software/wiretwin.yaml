@@ -90,3 +90,21 @@ workload:
   cpu_gemm_gflops: {value: 60, origin: estimated}
   cpu_fft_gflops: {value: 4, origin: estimated}
   cpu_reorder: {value: 100 Gb/s, origin: estimated}
+
+collective:
+  on_gpu: {value: false, origin: spec}
+  prefers_all_pairs: {value: false, origin: spec}
+  channels: {value: 2, origin: spec}
+  channel_size: {value: 256 KiB, origin: spec}
+  slice: {value: 256 KiB, origin: spec}
+  window: {value: 2, origin: spec}
+  low_latency_limit: {value: 0 B, origin: spec, source: it has only the bulk protocol}
+  low_latency_slice: {value: 32 KiB, origin: estimated}
+  launch_cost: {value: 1 us, origin: estimated}
+  step_cost: {value: 0.2 us, origin: estimated}
+  fence_cost: {value: 0 us, origin: spec, source: the thread that writes the data also posts it}
+  copy_rate: {value: 120 Gb/s, origin: estimated}
+  reduce_rate: {value: 80 Gb/s, origin: estimated}
+  low_latency_rate: {value: 40 Gb/s, origin: estimated}
+  proxy_cost: {value: 300 ns, origin: estimated}
+  proxy_latency: {value: 0 us, origin: spec, source: it has no proxy}

@@ -20,12 +20,16 @@ enum class Point {
   pcie_tx,
   nic,
   wire,
+  switch_port,
+  nvlink,
   pcie_rx,
   rx_softirq,
   rx_poller,
   rx_engine,
   rx_reader,
   rx_worker,
+  proxy,
+  channel,
   gpu_copy,
   gpu,
   cpu_workload,
@@ -37,6 +41,10 @@ enum class Point {
   worker_sleep,
   tx_depth,
   socket_buffer,
+  retransmit,
+  pause,
+  dcqcn,
+  latency,
 };
 
 constexpr bool is_wait(Point point) { return point >= Point::overlap; }
@@ -54,12 +62,16 @@ inline constexpr auto kPoints = std::to_array<PointInfo>({
     {"pcie_tx", "A PCIe rail, from memory to the NIC"},
     {"nic", "The NIC's packet rate on one rail"},
     {"wire", "The cable"},
+    {"switch_port", "A cable between two switches"},
+    {"nvlink", "A GPU's links to the others of its host"},
     {"pcie_rx", "A PCIe rail, from the NIC to memory"},
     {"rx_softirq", "The kernel's receive processing"},
     {"rx_poller", "The DPDK thread that fetches packets from the NIC"},
     {"rx_engine", "The RoCE thread that posts and reaps at the receiving end"},
     {"rx_reader", "The thread that reads the socket"},
     {"rx_worker", "The thread that consumes the data"},
+    {"proxy", "The thread that sends and receives a collective's messages"},
+    {"channel", "The kernel that copies and reduces one of a collective's `channels`"},
     {"gpu_copy", "The copy of received data to a discrete GPU"},
     {"gpu", "The GPU's kernels"},
     {"cpu_workload", "The thread that computes, with `workload_device: cpu`"},
@@ -70,8 +82,12 @@ inline constexpr auto kPoints = std::to_array<PointInfo>({
     {"worker_sleep", "The sender's queue runs dry while its worker thread sleeps"},
     {"tx_depth", "The whole send queue awaits completions"},
     {"socket_buffer", "The sender waits for room in a socket buffer"},
+    {"retransmit", "A switch loses packets, and senders go back to the first that was lost"},
+    {"pause", "PFC holds senders back for a queue that is not their own"},
+    {"dcqcn", "Congestion control holds senders below what the links would carry"},
+    {"latency", "A collective's launch, and each step waiting for the one before"},
 });
-static_assert(kPoints.size() == static_cast<std::size_t>(Point::socket_buffer) + 1);
+static_assert(kPoints.size() == static_cast<std::size_t>(Point::latency) + 1);
 
 constexpr std::string_view name_of(Point point) {
   return kPoints.at(static_cast<std::size_t>(point)).name;

@@ -33,6 +33,11 @@ inline bool computes_first(const Cell& cell) {
   return cell.has_workload() || cell.workload_time > Duration{};
 }
 
+/// The size of each of them, or of the only one.
+inline Bytes bucket_of(const Cell& cell) {
+  return Bytes{ceil_div(cell.payload.count(), computes_first(cell) ? cell.workload_buffers : 1)};
+}
+
 /// For `make_setup`, before and after the other defaults. Both throw SettingError.
 void place_ranks(Cell& cell, const Platform& platform, const Software& software);
 void add_collective_defaults(Cell& cell, const Platform& platform, const Software& software);

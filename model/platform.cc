@@ -73,6 +73,9 @@ constexpr std::array kNic{
     parameter<&NicSpec::outstanding_reads>("outstanding_reads", Domain::whole(1, 32768),
                                            "read_depth",
                                            "RDMA reads that a queue pair may have unanswered"),
+    parameter<&NicSpec::duplex_time>("duplex_time", kCostDomain, "nic_duplex",
+                                     "In a RoCE collective, the NIC's time for each packet that it "
+                                     "sends or receives, on any rail"),
     parameter<&NicSpec::layer>("layer", Domain::one_of(kLinkLayers), "",
                                "Whose headers `roce` traffic carries"),
     parameter<&NicSpec::ack_timeout>(

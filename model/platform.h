@@ -43,6 +43,7 @@ struct NicSpec {
   bool pause_frames = false;
   Count interrupt_cores = 0;
   Count outstanding_reads = 0;
+  Duration duplex_time{};
   LinkLayer layer{};
   Duration ack_timeout{};
 };

@@ -52,6 +52,7 @@ gpu:
   sms: {value: 48, origin: spec}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:
+  duplex_time: {value: 24 ns, origin: estimated, source: NCCL on both rails stops short of the wire at MTU 1500}
   layer: {value: ethernet, origin: spec}
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}

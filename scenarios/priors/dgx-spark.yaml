@@ -26,6 +26,7 @@ pcie:
   cold_page_stall: {value: 25 ns, origin: estimated}
 
 nic:
+  duplex_time: {value: 24 ns, origin: estimated, source: NCCL on both rails stops short of the wire at MTU 1500}
   layer: {value: ethernet, origin: spec}
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   link: {value: 200 Gb/s, origin: spec}

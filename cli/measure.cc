@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "hw/control/hardware.h"
+#include "hw/control/host_file.h"
 #include "model/row_log.h"
 #include "model/text.h"
 #include "model/yaml_tree.h"
@@ -16,6 +17,8 @@ namespace {
 
 struct MeasureOptions : ScenarioOptions {
   std::string endpoints;
+  std::string host_file;
+  std::string launcher;
   std::string warm_up;
   std::string timeout;
   bool check_payload = false;
@@ -27,6 +30,8 @@ void declare(Arguments& arguments, MeasureOptions& options) {
   arguments.scenario(options);
   arguments.text("--endpoints", "FILE", options.endpoints,
                  "This machine's devices; loopback or memif without it");
+  arguments.text("--hostfile", "FILE", options.host_file, "A fleet's hosts, one on each line");
+  arguments.text("--launcher", "NAME", options.launcher, "ssh, srun, netns or local");
   arguments.text("--warm-up", "SECONDS", options.warm_up,
                  "Untimed traffic first; a tenth of the duration by default, from 0.1 to 1");
   arguments.text("--timeout", "SECONDS", options.timeout,
@@ -44,10 +49,22 @@ std::optional<Duration> duration_flag(const std::string& name, const std::string
   return from_seconds(std::get<double>(Domain::real(least, 1e6, Unit::seconds).parse(name, text)));
 }
 
+hw::Endpoints endpoints_of(const MeasureOptions& options) {
+  hw::LaunchOptions launch;
+  if (!options.launcher.empty()) {
+    launch.launcher = hw::parse_launcher("--launcher", options.launcher);
+  }
+  if (!options.host_file.empty()) {
+    return {.hosts = hw::read_host_file(read_text_file(options.host_file, hw::kHostFileSizeLimit),
+                                        launch)};
+  }
+  return options.endpoints.empty()
+             ? hw::Endpoints{}
+             : hw::read_endpoints(read_text_file(options.endpoints, kYamlSizeLimit), launch);
+}
+
 hw::HardwareOptions hardware_options(const MeasureOptions& options) {
-  return {.endpoints = options.endpoints.empty()
-                           ? hw::Endpoints{}
-                           : hw::read_endpoints(read_text_file(options.endpoints, kYamlSizeLimit)),
+  return {.endpoints = endpoints_of(options),
           .warm_up = duration_flag("--warm-up", options.warm_up, 0),
           .timeout = duration_flag("--timeout", options.timeout, 1e-3),
           .check_payload = options.check_payload};

@@ -16,28 +16,9 @@
 namespace wiretwin::hw {
 namespace {
 
-namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr Duration kLongestBaseline = 2s;
-
-/// Beside this program once installed, and in its backend's folder of Bazel's output before that.
-std::string installed(const std::string& file, const std::string& backend, std::string_view needs) {
-  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {here, here.parent_path() / "hw" / backend}) {
-    if (fs::exists(folder / file)) {
-      return folder / file;
-    }
-  }
-  throw HostError(fmt::format(
-      "{} is not beside wiretwin. Install {}, then run ./bazelw build //:wiretwin", file, needs));
-}
-
-std::vector<std::string> command_for(const Endpoint& endpoint, Transport transport) {
-  std::vector<std::string> command = endpoint.launcher();
-  command.push_back(worker_for(transport));
-  return command;
-}
 
 void add_note(Row& row, const std::string& text) {
   row.outcome.note += (row.outcome.note.empty() ? "" : "; ") + text;
@@ -67,17 +48,6 @@ Row failed_row(Cell cell, const RunFailure& failure) {
 
 }  // namespace
 
-std::string worker_for(Transport transport) {
-  const std::string backend(is_socket(transport) ? "socket" : name_of(transport));
-  const std::string_view package =
-      transport == Transport::dpdk ? "libdpdk-dev and pkg-config" : "libibverbs-dev";
-  return installed("wiretwin-" + backend, backend, is_socket(transport) ? "libboost-dev" : package);
-}
-
-std::string gpu_plugin() {
-  return installed("libwiretwin-gpu.so", "gpu", "the CUDA Toolkit, 12.9 or later");
-}
-
 void Hardware::check(const Setup& setup) const {
   jobs_for(setup, options_.endpoints, machine_);
   worker_for(setup.cell.transport);
@@ -93,8 +63,8 @@ Reports Hardware::perform(Jobs& jobs) const {
     job->warm_up = warm_up;
     job->check_payload = options_.check_payload;
   }
-  const Commands commands{command_for(options_.endpoints.near, cell.transport),
-                          command_for(options_.endpoints.far, cell.transport)};
+  const Commands commands{worker_command(options_.endpoints.near, cell.transport),
+                          worker_command(options_.endpoints.far, cell.transport)};
   const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
   return supervise(commands, jobs, timeout, interruption_);
 }

@@ -6,6 +6,7 @@
 
 #include "hw/control/endpoints.h"
 #include "hw/control/interruption.h"
+#include "hw/control/launcher.h"
 #include "hw/control/supervisor.h"
 #include "hw/host/machine.h"
 #include "model/backend.h"
@@ -18,10 +19,6 @@ struct HardwareOptions {
   std::optional<Duration> timeout;  ///< By default the run's own length and 30 s more.
   bool check_payload = false;
 };
-
-/// Their paths. Both throw HostError if it is not built.
-std::string worker_for(Transport transport);
-std::string gpu_plugin();
 
 /// Runs one cell at a time.
 class Hardware final : public Backend {

@@ -1,7 +1,10 @@
 load("@system//:libraries.bzl", "FOUND")
 load("//tests:unit_test.bzl", "unit_tests")
 
-exports_files(["veth.sh"])
+exports_files([
+    "bridge.sh",
+    "veth.sh",
+])
 
 unit_tests(
     name = "hw",

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "hw/control/jobs.h"
+#include "hw/control/launcher.h"
 #include "hw/control/measured_row.h"
 #include "model/settings.h"
 #include "tests/support/cells.h"
@@ -63,8 +64,8 @@ TEST_CASE("with too few cores, a default placement gives way and a stated one is
 
 TEST_CASE("a setting that cannot be honoured is an error") {
   for (const std::string setting :
-       {"hosts=2", "rails=2", "workload_us=5", "collective=broadcast", "rx_queues=2", "tx_depth=8",
-        "rx_depth=8", "roce_op=read", "rnr_timer_ms=1", "batch=2000", "payload_bytes=21"}) {
+       {"hosts=2", "rails=2", "workload_us=5", "rx_queues=2", "tx_depth=8", "rx_depth=8",
+        "roce_op=read", "rnr_timer_ms=1", "batch=2000", "payload_bytes=21"}) {
     CHECK_HOLDS(refusal([&] { jobs_on(spark(), "transport=udp " + setting); }),
                 setting.substr(0, setting.find('=')) + ": ");
   }
@@ -85,7 +86,7 @@ TEST_CASE("endpoints") {
       read_text_file("scenarios/endpoints/spark-both-rails.yaml", kResultsSizeLimit));
   REQUIRE(both.far.rails.size() == 2);
   CHECK(both.far.rails[1].pci == "0000:01:00.1");
-  CHECK(both.near.launcher() == std::vector<std::string>{"ip", "netns", "exec", "wiretwin-near"});
+  CHECK(command_on(both.near, {"true"}) == Words{"ip", "netns", "exec", "wiretwin-near", "true"});
   CHECK(read_endpoints(read_text_file("scenarios/endpoints/spark-loop.yaml", kResultsSizeLimit))
             .near.rails.size() == 1);
   const auto refusal_of = [](const char* yaml) {

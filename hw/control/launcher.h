@@ -1,0 +1,28 @@
+// How a program is started on an endpoint: directly, in a namespace, or through ssh or srun.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hw/control/endpoints.h"
+
+namespace wiretwin::hw {
+
+using Words = std::vector<std::string>;
+
+/// One line from which a POSIX shell reads exactly these words.
+std::string shell_line(const Words& words);
+
+/// What to run here so that `program` runs on the endpoint, with this end's input and output.
+/// Whatever a remote login prints first goes to standard error.
+Words command_on(const Endpoint& endpoint, Words program);
+
+/// The same for the transport's worker. Throws HostError if it is not built.
+Words worker_command(const Endpoint& endpoint, Transport transport);
+
+/// Their paths on this machine. Both throw HostError if it is not built.
+std::string worker_for(Transport transport);
+std::string gpu_plugin();
+
+}  // namespace wiretwin::hw

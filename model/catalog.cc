@@ -6,6 +6,7 @@
 
 #include "model/settings.h"
 #include "model/text.h"
+#include "model/topology.h"
 
 namespace wiretwin {
 namespace {
@@ -225,6 +226,7 @@ Setup Catalog::resolve(Cell cell) {
   const std::string platform_name = name_in("platform", cell.platform);
   const std::string software_name = name_in("software", cell.software);
   const Platform& hardware = platform(platform_name).platform;
+  load_topology(cell);
   return make_setup(std::move(cell), hardware, software(software_name, platform_name));
 }
 

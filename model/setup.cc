@@ -7,6 +7,7 @@
 
 #include "model/collective.h"
 #include "model/settings.h"
+#include "model/topology.h"
 #include "model/wire.h"
 
 namespace wiretwin {
@@ -140,6 +141,7 @@ void add_workload_defaults(Cell& cell, const Software& software) {
 }
 
 void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
+  count_hosts(cell);
   if (cell.is_collective()) {
     place_ranks(cell, platform, software);
   }
@@ -148,6 +150,7 @@ void complete_cell(Cell& cell, const Platform& platform, const Software& softwar
       setting.write(cell, setting.parse(setting.default_text));
     }
   }
+  add_fabric_defaults(cell);
   default_to(cell, "link_gbps", platform.nic.link);
   default_to(cell, "pcie_gen", platform.pcie.gen);
   default_to(cell, "pcie_lanes", platform.pcie.lanes);

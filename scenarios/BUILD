@@ -11,12 +11,20 @@ embedded_files(
     ]),
     function = "wiretwin::built_in_descriptions",
     header = "built_in.h",
-    visibility = [
-        "//cli:__pkg__",
-        "//tests:__subpackages__",
-        "//tools:__pkg__",
-    ],
+    visibility = ["//visibility:public"],
     deps = ["//model"],
+)
+
+filegroup(
+    name = "shipped",
+    srcs = glob([
+        "**/*.csv",
+        "**/*.yaml",
+    ]),
+    visibility = [
+        "//packaging:__pkg__",
+        "//tests:__subpackages__",
+    ],
 )
 
 filegroup(

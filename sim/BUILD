@@ -2,10 +2,7 @@ cc_library(
     name = "sim",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//cli:__pkg__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//visibility:public"],
     deps = [
         "//model",
         "//sim/core",

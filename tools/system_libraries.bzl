@@ -82,6 +82,10 @@ def _system_libraries(ctx):
     cuda = _NO_CUDA if sysroot else _find_cuda(ctx)
     if cuda.nvcc:
         found.append("cuda")
+
+    # Packaging runs what it builds, and asks Debian's database where each library comes from.
+    if not sysroot and ctx.which("dpkg-query"):
+        found.append("dpkg")
     ctx.file("BUILD", _BUILD)
     ctx.file("libraries.bzl", _TEMPLATE.format(
         found = found,

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Builds and runs examples/workspace, which fetches this checkout's last commit by a file:// URL.
+# Another workspace shares no compiled file with this one, so the first run is slow. It compiles
+# the model and the simulator. Given a built wiretwin, the scenario targets run that; otherwise
+# the whole program is compiled too.
+#
+#   tests/packaging/outside_workspace.sh [bazel-bin/cli/wiretwin]
+set -euo pipefail
+program=${1:+$(realpath "$1")}
+cd "$(dirname "$0")/../.."
+# shellcheck source=tools/install.sh
+source tools/install.sh
+
+work=$(mktemp -d)
+clone=$work/wiretwin
+bazel() { "$clone/bazelw" --output_base="$work/output" "$@"; }
+example() { bazel "$1" --noshow_progress -c fastbuild --disk_cache="$wiretwin_cache/disk" "${@:2}"; }
+trap 'bazel shutdown; rm -rf "$work"' EXIT
+git clone --quiet . "$clone"
+cd "$clone/examples/workspace"
+
+echo "== Every label resolves from outside, those of the workers too"
+example build --nobuild //... @wiretwin//:wiretwin
+
+echo "== A program links the simulator"
+read -r size _ gbps _ < <(example run :smallest_message)
+echo "$size bytes: $gbps Gb/s"
+awk -v gbps="$gbps" 'BEGIN { exit !(gbps >= 90 && gbps < 100) }'
+
+if [[ $program ]]; then
+  cp "$program" "$clone/cli/built"
+  cat >"$clone/cli/BUILD" <<'BUILD'
+[
+    sh_binary(name = name, srcs = ["built"], visibility = ["//visibility:public"])
+    for name in ["wiretwin", "wiretwin_alone"]
+]
+BUILD
+  prebuilt=(--override_repository=wiretwin="$clone")
+fi
+
+echo "== A scenario target finds the platform file beside it, and writes where the user is"
+example run "${prebuilt[@]}" :uplink -- -o uplink.jsonl
+[[ $(grep -c '"link_gbps":25,.*"status":"predicted"' uplink.jsonl) == 2 ]]
+if [[ $program ]]; then
+  "$program" predict uplink.yaml -o direct.jsonl
+  diff <(grep -o '"gbps":[^,]*' uplink.jsonl) <(grep -o '"gbps":[^,]*' direct.jsonl)
+else
+  example run :uplink.measure -- --set duration_s=0.2 -o measured.jsonl
+  [[ $(grep -c '"status":"measured"' measured.jsonl) == 2 ]]
+fi
+echo "== Passed"

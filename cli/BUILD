@@ -22,8 +22,12 @@ cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["command.*"],
+        exclude = [
+            "command.*",
+            "main.cc",
+        ],
     ),
+    visibility = ["//packaging:__pkg__"],
     deps = [
         ":command",
         "//analysis",
@@ -46,18 +50,24 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "main",
+    srcs = ["main.cc"],
+    deps = [":cli"],
+)
+
 cc_binary(
     name = "wiretwin",
     data = [WORKERS[library] for library in FOUND if library in WORKERS] + with_cuda([
         "//hw/gpu:libwiretwin-gpu.so",
     ]),
     visibility = ["//visibility:public"],
-    deps = [":cli"],
+    deps = [":main"],
 )
 
 # The same program, for targets that only predict and so need not wait for the workers to build.
 cc_binary(
     name = "wiretwin_alone",
     visibility = ["//visibility:public"],
-    deps = [":cli"],
+    deps = [":main"],
 )

@@ -17,6 +17,31 @@ void return_to_users_directory() {
   }
 }
 
+std::string example_of(const Command& command) {
+  return "Example: wiretwin " + command.text.name + " " + command.text.example;
+}
+
+Argument argument_of(const CLI::Option& option) {
+  Argument argument{.help = option.get_description(),
+                    .is_required = option.get_required(),
+                    .takes_many = option.get_items_expected_max() > 1};
+  if (option.get_positional()) {
+    argument.names = {option.get_name(/*positional=*/true)};
+  }
+  for (const std::string& name : option.get_snames()) {
+    argument.names.push_back("-" + name);
+  }
+  for (const std::string& name : option.get_lnames()) {
+    argument.names.push_back("--" + name);
+  }
+  if (option.get_items_expected_max() > 0) {
+    // The parser appends what its checks allow.
+    const std::string kind = option.get_type_name();
+    argument.kind = kind.substr(0, kind.find(':'));
+  }
+  return argument;
+}
+
 }  // namespace
 
 void Arguments::file(const std::string& name, std::string& path, const std::string& help) {
@@ -81,6 +106,21 @@ void Arguments::scenario(ScenarioOptions& options) {
   text("--shard", "I/N", options.shard, "Run only the Ith of N parts of the cells, from 1");
 }
 
+std::vector<Usage> usage_of(std::span<const Command> commands) {
+  std::vector<Usage> usages;
+  for (const Command& command : commands) {
+    CLI::App parser;
+    parser.set_help_flag();
+    Arguments arguments(parser);
+    command.declare(arguments);
+    Usage& usage = usages.emplace_back(Usage{command.text});
+    for (const CLI::Option* const option : parser.get_options()) {
+      (option->get_positional() ? usage.files : usage.flags).push_back(argument_of(*option));
+    }
+  }
+  return usages;
+}
+
 ExitCode dispatch(std::span<const Command> commands, const std::string& version, int argc,
                   char** argv) {
   CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.",
@@ -88,11 +128,12 @@ ExitCode dispatch(std::span<const Command> commands, const std::string& version,
   app.option_defaults()->take_last();
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", "wiretwin " + version);
+  app.footer(example_of(commands.front()));
   for (const Command& command : commands) {
     CLI::App& parser = *app.add_subcommand(command.text.name, command.text.summary);
     Arguments arguments(parser);
     command.declare(arguments);
-    parser.footer("Example: wiretwin " + command.text.name + " " + command.text.example);
+    parser.footer(example_of(command));
   }
   try {
     app.parse(argc, argv);

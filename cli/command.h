@@ -77,6 +77,23 @@ struct Command {
   std::function<ExitCode()> run;
 };
 
+struct Argument {
+  std::vector<std::string> names;  ///< `-o` and `--output`, or `FILE`.
+  std::string kind;                ///< What stands for a flag's value; empty if it takes none.
+  std::string help;
+  bool is_required = false;
+  bool takes_many = false;
+};
+
+/// What a command's `--help` says, for the man page and the shells' completion.
+struct Usage {
+  CommandText text;
+  std::vector<Argument> files;
+  std::vector<Argument> flags;
+};
+
+std::vector<Usage> usage_of(std::span<const Command> commands);
+
 /// Runs the command that the command line names.
 ExitCode dispatch(std::span<const Command> commands, const std::string& version, int argc,
                   char** argv);

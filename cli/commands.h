@@ -15,4 +15,7 @@ Command import_command();
 Command merge_command();
 Command doctor_command();
 
+/// In the order that the help lists them.
+std::vector<Command> all_commands();
+
 }  // namespace wiretwin::cli

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "analysis/import/import.h"
+#include "cli/colour.h"
 #include "cli/progress_bar.h"
 #include "hw/host/this_machine.h"
 #include "model/text.h"
@@ -82,6 +83,15 @@ Plan Context::plan_run(const ScenarioOptions& options) {
     trace_.emplace(options.trace);
   }
   return run;
+}
+
+void Context::show(std::string_view text) const {
+  const bool is_standard_output = output_path_.empty() || output_path_ == "-";
+  if (format_ == Format::table && is_standard_output && wants_colour()) {
+    output_.write(coloured(text));
+  } else {
+    output_.write(text);
+  }
 }
 
 void Context::write_trace(std::span<const Row> rows) const {

@@ -41,7 +41,7 @@ ExitCode run(const DiagnoseOptions& options) {
   const std::vector<Row> rows =
       diagnose(measured, context.backend(), tolerance, context.run_options()).rows;
   if (context.format() == Format::table) {
-    context.output().write(format_table(rows) + format_diagnoses(rows));
+    context.show(format_table(rows) + format_diagnoses(rows));
   } else {
     context.write(rows);
   }

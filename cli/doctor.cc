@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "hw/control/hardware.h"
+#include "hw/control/worker_process.h"
 #include "hw/host/this_machine.h"
 
 namespace wiretwin::cli {
@@ -30,9 +31,12 @@ ExitCode run(const DoctorOptions& options) {
     context.output().write(hw::describe_machine(host.platform, host.cores, host.nics));
     return ExitCode::fine;
   }
+  const auto check_worker = [](Transport transport) {
+    hw::check_starts(hw::worker_for(transport));
+  };
   const auto findings =
-      hw::examine(host, context.catalog(), context.backend(), {hw::worker_for, hw::gpu_plugin});
-  context.output().write(hw::format_findings(findings, context.format()));
+      hw::examine(host, context.catalog(), context.backend(), {check_worker, hw::gpu_plugin});
+  context.show(hw::format_findings(findings, context.format()));
   return ExitCode::fine;
 }
 

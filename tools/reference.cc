@@ -8,22 +8,10 @@
 #include "model/settings.h"
 #include "scenarios/built_in.h"
 #include "sim/core/gauge.h"
+#include "tools/tables.h"
 
 namespace wiretwin {
 namespace {
-
-std::string default_of(const Setting& setting) {
-  switch (setting.default_from) {
-    case DefaultFrom::table:
-      return fmt::format("`{}`", setting.default_text);
-    case DefaultFrom::platform:
-      return "the platform's";
-    case DefaultFrom::software:
-      return "the software's";
-    default:
-      return "none";
-  }
-}
 
 void print_settings() {
   fmt::print("\n## Settings\n\n| Name | Values | Default | Meaning |\n|---|---|---|---|\n");

@@ -1,6 +1,7 @@
 #include "hw/control/worker_process.h"
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -60,6 +61,24 @@ pid_t spawn(std::vector<std::string> command, const Descriptor& channel, const D
                                 command[0] == "ip" ? "; install iproute2" : ""));
   }
   return id;
+}
+
+/// From the loader's complaint, if `errors` is one. A package leaves DPDK and verbs optional.
+std::optional<std::string> missing_library(std::string_view errors) {
+  constexpr std::string_view kComplaint = "error while loading shared libraries: ";
+  const std::size_t at = errors.find(kComplaint);
+  if (at == std::string_view::npos || errors.find("No such file") == std::string_view::npos) {
+    return std::nullopt;
+  }
+  errors.remove_prefix(at + kComplaint.size());
+  const std::string_view library = errors.substr(0, errors.find(':'));
+  std::string_view remedy = "install it";
+  if (library.starts_with("librte_")) {
+    remedy = "install the release of DPDK that has it (Debian's package is dpdk)";
+  } else if (library.starts_with("libibverbs")) {
+    remedy = "install rdma-core (Debian's packages are libibverbs1 and ibverbs-providers)";
+  }
+  return fmt::format("the worker needs {}, which is not installed; {}", library, remedy);
 }
 
 }  // namespace
@@ -126,10 +145,26 @@ Fault WorkerProcess::cause_of_death() {
   // Before its first word, it is the launcher or the loader that failed: for want of a namespace,
   // the right to enter one, or a library.
   const bool never_ran = !has_spoken_ && (WEXITSTATUS(status) >= 126);
+  if (const auto lack = missing_library(words); lack && never_ran) {
+    return {*lack, true};
+  }
   return {
       fmt::format("the worker {} with code {}{}",
                   never_ran ? "could not start, and exited" : "exited", WEXITSTATUS(status), said),
       never_ran};
+}
+
+void check_starts(const std::string& worker) {
+  WorkerProcess process({worker});
+  shutdown(process.channel(), SHUT_WR);
+  constexpr int kPatienceMs = 10'000;
+  pollfd channel{.fd = process.channel(), .events = POLLIN};
+  poll(&channel, 1, kPatienceMs);
+  const std::optional<Message> last = process.listen();
+  if (const Fault* const fault = last ? std::get_if<Fault>(&*last) : nullptr;
+      fault != nullptr && fault->host_lacks) {
+    throw HostError(fault->cause);
+  }
 }
 
 }  // namespace wiretwin::hw

@@ -41,4 +41,7 @@ class WorkerProcess {
   bool has_spoken_ = false;
 };
 
+/// Starts a worker and dismisses it. Throws HostError if it lacks a library.
+void check_starts(const std::string& worker);
+
 }  // namespace wiretwin::hw

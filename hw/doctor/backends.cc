@@ -111,7 +111,7 @@ void check_backends(Examination& exam, const Installation& installation) {
       exam.add(state);
     } catch (const HostError& error) {
       exam.add({Level::missing, "backend", state.subject,
-                "Its worker is not built." + (state.level == Level::ok ? "" : " " + state.text),
+                "Its worker cannot start." + (state.level == Level::ok ? "" : " " + state.text),
                 error.what()});
     }
   }

@@ -56,7 +56,7 @@ mkdir alone
 put copy/sys/module/nvidia version=580.95.05
 cp "$project/cli/wiretwin" alone/
 exits 0 alone/wiretwin doctor --root copy --format csv
-holds out "missing,backend,tcp,,Its worker is not built."
+holds out "missing,backend,tcp,,Its worker cannot start."
 holds out "missing,backend,gpu,,Its plugin is not built."
 touch alone/libwiretwin-gpu.so
 exits 0 alone/wiretwin doctor --root copy --format csv

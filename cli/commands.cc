@@ -1,0 +1,13 @@
+#include "cli/commands.h"
+
+namespace wiretwin::cli {
+
+std::vector<Command> all_commands() {
+  return {
+      predict_command(),   measure_command(), compare_command(),
+      calibrate_command(), explain_command(), diagnose_command(),
+      import_command(),    merge_command(),   doctor_command(),
+  };
+}
+
+}  // namespace wiretwin::cli

@@ -1,0 +1,67 @@
+load("@system//:libraries.bzl", "needs")
+load(":package.bzl", "package_file")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+cc_binary(
+    name = "help_files",
+    srcs = [
+        "completion.cc",
+        "help_files.cc",
+        "help_files.h",
+        "man_page.cc",
+    ],
+    copts = ["-O0"],  # It runs once, and takes long to optimise.
+    deps = [
+        "//cli",
+        "//model",
+        "//scenarios:built_in",
+        "//third_party:fmt",
+        "//tools:tables",
+    ],
+)
+
+# The generator is among the `srcs`, because as a tool it would compile the whole program again.
+genrule(
+    name = "help",
+    srcs = [
+        "completion.bash",
+        "completion.zsh",
+        ":help_files",
+    ],
+    outs = [
+        "wiretwin.1",
+        "wiretwin.bash",
+        "wiretwin.zsh",
+    ],
+    cmd = """
+        $(location :help_files) man >$(location wiretwin.1)
+        $(location :help_files) bash | cat - $(location completion.bash) >$(location wiretwin.bash)
+        $(location :help_files) zsh | cat - $(location completion.zsh) >$(location wiretwin.zsh)
+    """,
+    target_compatible_with = needs("dpkg"),
+)
+
+[
+    package_file(
+        name = name,
+        out = out,
+        data = [
+            ":help",
+            "//scenarios:shipped",
+            "//schemas",
+        ],
+        program = "//cli:wiretwin",
+        script = name + ".sh",
+        target_compatible_with = needs("dpkg"),
+    )
+    for name, out in [
+        ("deb", "wiretwin.deb"),
+        ("tarball", "wiretwin.tar.gz"),
+    ]
+]
+
+filegroup(
+    name = "scripts",
+    srcs = glob(["*.sh"]),
+)

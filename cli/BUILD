@@ -41,6 +41,7 @@ cc_library(
         "//analysis/rules",
         "//hw/control",
         "//hw/doctor",
+        "//hw/fleet",
         "//hw/host",
         "//hw/host:survey",
         "//model",

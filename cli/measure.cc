@@ -1,24 +1,26 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "analysis/campaign/merge.h"
+#include "analysis/compare.h"
+#include "analysis/fleet/fleet.h"
 #include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "cli/fleet_options.h"
 #include "hw/control/hardware.h"
-#include "hw/control/host_file.h"
+#include "hw/fleet/fleet_run.h"
+#include "hw/fleet/survey.h"
 #include "model/row_log.h"
 #include "model/text.h"
-#include "model/yaml_tree.h"
 
 namespace wiretwin::cli {
 namespace {
 
 struct MeasureOptions : ScenarioOptions {
-  std::string endpoints;
-  std::string host_file;
-  std::string launcher;
+  FleetOptions fleet;
   std::string warm_up;
   std::string timeout;
   bool check_payload = false;
@@ -28,10 +30,7 @@ struct MeasureOptions : ScenarioOptions {
 
 void declare(Arguments& arguments, MeasureOptions& options) {
   arguments.scenario(options);
-  arguments.text("--endpoints", "FILE", options.endpoints,
-                 "This machine's devices; loopback or memif without it");
-  arguments.text("--hostfile", "FILE", options.host_file, "A fleet's hosts, one on each line");
-  arguments.text("--launcher", "NAME", options.launcher, "ssh, srun, netns or local");
+  declare_fleet(arguments, options.fleet);
   arguments.text("--warm-up", "SECONDS", options.warm_up,
                  "Untimed traffic first; a tenth of the duration by default, from 0.1 to 1");
   arguments.text("--timeout", "SECONDS", options.timeout,
@@ -49,22 +48,8 @@ std::optional<Duration> duration_flag(const std::string& name, const std::string
   return from_seconds(std::get<double>(Domain::real(least, 1e6, Unit::seconds).parse(name, text)));
 }
 
-hw::Endpoints endpoints_of(const MeasureOptions& options) {
-  hw::LaunchOptions launch;
-  if (!options.launcher.empty()) {
-    launch.launcher = hw::parse_launcher("--launcher", options.launcher);
-  }
-  if (!options.host_file.empty()) {
-    return {.hosts = hw::read_host_file(read_text_file(options.host_file, hw::kHostFileSizeLimit),
-                                        launch)};
-  }
-  return options.endpoints.empty()
-             ? hw::Endpoints{}
-             : hw::read_endpoints(read_text_file(options.endpoints, kYamlSizeLimit), launch);
-}
-
-hw::HardwareOptions hardware_options(const MeasureOptions& options) {
-  return {.endpoints = endpoints_of(options),
+hw::HardwareOptions hardware_options(const MeasureOptions& options, hw::Endpoints endpoints) {
+  return {.endpoints = std::move(endpoints),
           .warm_up = duration_flag("--warm-up", options.warm_up, 0),
           .timeout = duration_flag("--timeout", options.timeout, 1e-3),
           .check_payload = options.check_payload};
@@ -82,18 +67,67 @@ std::vector<Row> earlier_rows(const MeasureOptions& options, const Context& cont
 
 void show_progress(std::size_t index, std::size_t total, const Row& row) {
   const Outcome& outcome = row.outcome;
-  fmt::print(stderr, "[{}/{}] {} {} B: {}{}\n", index + 1, total, name_of(row.cell.transport),
+  const Figure rate = rate_of(row);
+  fmt::print(stderr, "[{}/{}] {} {} B{}: {}{}\n", index + 1, total, name_of(row.cell.transport),
              row.cell.payload.count(),
-             outcome.gbps ? fmt::format("{:.4g} Gb/s", *outcome.gbps) : "no figure",
+             outcome.src_host.empty()
+                 ? ""
+                 : printable(", " + outcome.src_host + " to " + outcome.dst_host),
+             rate ? fmt::format("{:.4g} Gb/s", *rate) : "no figure",
              outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
 }
 
 /// Throws InputError or HostError if a cell cannot run here.
-void check_all(const MeasureOptions& options, const Plan& plan, const hw::Hardware& hardware) {
+void check_all(const MeasureOptions& options, const Plan& plan, const hw::Hardware& hardware,
+               const std::optional<hw::FleetRun>& fleet) {
   for (std::size_t i = 0; i < plan.setups.size(); ++i) {
     located({fmt::format("{}cell {}", options.file.empty() ? "" : options.file + ": ", i + 1)},
-            [&] { hardware.check(plan.setups[i]); });
+            [&] { fleet ? fleet->check(i, hardware) : hardware.check(plan.setups[i]); });
   }
+}
+
+/// Empty if there is no host file, or if all its cells are collectives.
+std::optional<hw::FleetRun> fleet_run(const MeasureOptions& options, const Plan& cells,
+                                      const hw::Endpoints& endpoints) {
+  if (endpoints.hosts.empty() ||
+      std::ranges::all_of(cells.rows, &Cell::is_collective, &Row::cell)) {
+    return std::nullopt;
+  }
+  if (options.pending || !options.loss_free.empty() || !options.trace.empty()) {
+    throw InputError(
+        "--pending, --loss-free, --max-loss and --trace take one pair of ends; name them with "
+        "--endpoints, in place of a fleet");
+  }
+  const ChosenRounds chosen = rounds_of(options.fleet, endpoints.hosts);
+  const bool is_one_way = std::ranges::any_of(
+      cells.rows, [](const Row& row) { return row.cell.direction == Direction::one_way; });
+  return hw::FleetRun(
+      cells, endpoints.hosts,
+      chosen.run_back_too && is_one_way ? hw::there_and_back(chosen.rounds) : chosen.rounds);
+}
+
+/// A row says what really ran, whatever the scenario was written for. Only the user can say what
+/// other machines are.
+MeasureOptions as_run_here(MeasureOptions options, const hw::Machine& machine,
+                           const hw::Endpoints& endpoints) {
+  const bool is_remote =
+      endpoints.is_any_remote() || std::ranges::any_of(endpoints.hosts, &hw::Endpoint::is_remote);
+  std::vector<std::string>& assignments = options.assignments;
+  assignments.insert(is_remote ? assignments.begin() : assignments.end(),
+                     "platform=" + machine.platform);
+  assignments.emplace_back("software=wiretwin");
+  return options;
+}
+
+/// The model's verdict on a fleet's rows.
+std::string fleet_summary(std::vector<Row> rows, Context& context) {
+  std::erase_if(rows, [](const Row& row) { return !row.outcome.round; });
+  const ResultsFile results{.rows = rows,
+                            .places = std::vector<Location>(rows.size(), {"the fleet's rows"})};
+  const Plan measured = plan_results(results, {}, context.catalog());
+  const std::vector<Row> predicted =
+      predict_measured(measured, context.backend(), context.run_options());
+  return format_fleets(examine_fleets(compare(measured, predicted, std::nullopt)));
 }
 
 Plan waiting_cells(const MeasureOptions& options, Context& context) {
@@ -131,51 +165,99 @@ ExitCode code_for(const std::optional<Row>& row) {
   return row->outcome.has_failed() ? ExitCode::disagreed : ExitCode::fine;
 }
 
-ExitCode run(const MeasureOptions& options) {
-  const hw::Machine machine = hw::read_machine();
-  // A row says what really ran, whatever the scenario was written for.
-  MeasureOptions here = options;
-  here.assignments.insert(here.assignments.end(),
-                          {"platform=" + machine.platform, "software=wiretwin"});
-  Context context(here);
-  const Plan plan = options.pending ? waiting_cells(options, context) : context.plan_run(options);
-  const hw::Hardware hardware(hardware_options(options), machine);
+/// Runs the rows that the log lacks.
+ExitCode run_rows(const MeasureOptions& options, const Plan& plan, const Backend& backend,
+                  RowLog& log) {
+  ExitCode code = ExitCode::fine;
+  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+    if (!log.is_done(i)) {
+      const std::optional<Row> row =
+          options.pending ? run_waiting_row(plan, i, backend) : run_row(plan, i, backend);
+      if (row) {
+        show_progress(i, plan.rows.size(), *row);
+        log.add(i, *row);
+      }
+      code = std::max(code, code_for(row));
+    }
+  }
+  return code;
+}
+
+ExitCode run_rounds(const hw::FleetRun& fleet, const hw::Hardware& hardware, RowLog& log) {
+  ExitCode code = ExitCode::fine;
+  fleet.run(
+      hardware, [&](std::size_t i) { return log.is_done(i); },
+      [&](std::size_t i, const Row& row) {
+        show_progress(i, fleet.plan().rows.size(), row);
+        log.add(i, row);
+        code = std::max(code, code_for(row));
+      });
+  return code;
+}
+
+struct Results {
+  ExitCode code = ExitCode::fine;
+  std::vector<Row> rows;
+  bool is_whole = true;
+};
+
+Results measure(const MeasureOptions& options, const Plan& cells,
+                const std::optional<hw::FleetRun>& fleet, const hw::Hardware& hardware,
+                Context& context) {
   if (!options.pending) {
-    check_all(options, plan, hardware);
-  } else if (plan.rows.empty()) {
-    fmt::print(stderr, "No cell is pending or deferred, so nothing was run or written\n");
-    return ExitCode::fine;
+    check_all(options, cells, hardware, fleet);
   }
   const Backend& backend = context.searching(hardware, options.loss_free);
-  RowLog log(plan, context.output(), context.format(), options.loss_free);
+  RowLog log(fleet ? fleet->plan() : cells, context.output(), context.format(),
+             fleet ? fleet->identity() : options.loss_free);
   if (options.resume) {
     log.resume(earlier_rows(options, context));
   }
-
-  ExitCode code = ExitCode::fine;
+  Results results;
   try {
-    for (std::size_t i = 0; i < plan.rows.size(); ++i) {
-      if (!log.is_done(i)) {
-        const std::optional<Row> row =
-            options.pending ? run_waiting_row(plan, i, backend) : run_row(plan, i, backend);
-        if (row) {
-          show_progress(i, plan.rows.size(), *row);
-          log.add(i, *row);
-        }
-        code = std::max(code, code_for(row));
-      }
-    }
+    results.code =
+        fleet ? run_rounds(*fleet, hardware, log) : run_rows(options, cells, backend, log);
   } catch (const hw::Interrupted& interrupted) {
     fmt::print(stderr, "wiretwin: interrupted; the finished cells are kept\n");
-    code = static_cast<ExitCode>(128 + interrupted.signal());
+    results = {.code = static_cast<ExitCode>(128 + interrupted.signal()), .is_whole = false};
   } catch (const HostError&) {
     log.finish();
     throw;
   }
   log.finish();
-  context.write_trace(log.rows());
-  fmt::print(stderr, "{}", outlier_summary(log.rows()));
-  return code;
+  results.rows = log.rows();
+  return results;
+}
+
+ExitCode run(const MeasureOptions& options) {
+  hw::Endpoints endpoints = endpoints_of(options.fleet, options.output);
+  if (options.fleet.print_plan) {
+    Output(options.output)
+        .write(hw::format_rounds(rounds_of(options.fleet, endpoints.hosts).rounds));
+    return ExitCode::fine;
+  }
+  if (!options.trace.empty() && endpoints.is_any_remote()) {
+    throw InputError(
+        "--trace: other hosts have clocks of their own, so only this one can be traced");
+  }
+  const hw::Machine machine = hw::read_machine();
+  Context context(as_run_here(options, machine, endpoints));
+  const Plan cells = options.pending ? waiting_cells(options, context) : context.plan_run(options);
+  if (options.pending && cells.rows.empty()) {
+    fmt::print(stderr, "No cell is pending or deferred, so nothing was run or written\n");
+    return ExitCode::fine;
+  }
+  const std::optional<hw::FleetRun> fleet = fleet_run(options, cells, endpoints);
+  hw::HardwareOptions settings = hardware_options(options, std::move(endpoints));
+  hw::survey(settings.endpoints);
+  const Results results = measure(options, cells, fleet, hw::Hardware(settings, machine), context);
+  context.write_trace(results.rows);
+  if (!fleet) {
+    fmt::print(stderr, "{}", outlier_summary(results.rows));
+  } else if (results.is_whole) {
+    fmt::print(stderr, "{}", fleet_summary(results.rows, context));
+  }
+  return results.code;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 exports_files([
     "install.sh",
+    "slurm.sh",
     "spark_loop.sh",
+    "sshd.sh",
 ])
 
 cc_library(

@@ -7,6 +7,7 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//analysis",
         "//model",
         "//third_party:fmt",
     ],

@@ -4,6 +4,7 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//cli:__pkg__",
+        "//hw/fleet:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -1,7 +1,6 @@
 // Where each end of a cell runs. This belongs to the machines, so it is kept out of scenarios.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +19,7 @@ Launcher parse_launcher(std::string_view name, std::string_view text);
 /// What a host said of itself before the first cell. Empty if it was not asked.
 struct HostSurvey {
   std::string problem;  ///< Why nothing could be started there.
+  std::string kernel;
   std::string network;  ///< Equal for hosts that share a loopback interface.
   /// Those that sockets might use, where none is named. They can choose only if there is one.
   std::vector<std::string> addresses;

@@ -9,6 +9,7 @@
 #include "hw/control/measured_row.h"
 #include "hw/control/measured_timeline.h"
 #include "hw/control/supervisor.h"
+#include "hw/protocol/threads.h"
 #include "model/settings.h"
 #include "model/version.h"
 #include "model/workload.h"
@@ -19,9 +20,27 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kLongestBaseline = 2s;
+constexpr auto kLinkSettings =
+    std::to_array<std::string_view>({"link_gbps", "pcie_gen", "pcie_lanes"});
 
 void add_note(Row& row, const std::string& text) {
   row.outcome.note += (row.outcome.note.empty() ? "" : "; ") + text;
+}
+
+/// In a fleet, a link that came up slow must not lower its own pass mark.
+void keep_expected_link(const Cell& expected, Row& row) {
+  std::string reported;
+  for (const std::string_view name : kLinkSettings) {
+    const Setting& setting = setting_named(name);
+    if (const Value seen = setting.read(row.cell);
+        is_known(seen) && seen != setting.read(expected)) {
+      reported += fmt::format(" {}={}", name, to_text(seen));
+    }
+    setting.write(row.cell, setting.read(expected));
+  }
+  if (!reported.empty()) {
+    add_note(row, "the devices report" + reported);
+  }
 }
 
 /// The machine decides some settings. Says which of those the user had stated otherwise.
@@ -40,20 +59,45 @@ void note_differences(const Setup& setup, Row& row) {
 
 Row failed_row(Cell cell, const RunFailure& failure) {
   // Nobody saw what was in effect.
-  for (const std::string_view setting : {"link_gbps", "pcie_gen", "pcie_lanes"}) {
+  for (const std::string_view setting : kLinkSettings) {
     forget(cell, setting);
   }
   return {.cell = std::move(cell), .outcome = {.status = failure.status(), .note = failure.what()}};
 }
 
-}  // namespace
-
-void Hardware::check(const Setup& setup) const {
-  jobs_for(setup, options_.endpoints, machine_);
-  worker_for(setup.cell.transport);
+/// One-way times would hold the difference between two clocks.
+void forget_one_way_latencies(const Cell& cell, Outcome& outcome) {
+  if (!is_one_sided(cell)) {
+    outcome.latency_p50_us = outcome.latency_p99_us = outcome.latency_p999_us = std::nullopt;
+  }
 }
 
-Reports Hardware::perform(Jobs& jobs) const {
+void name_hosts(const Endpoints& ends, const Machine& machine, Outcome& outcome) {
+  if (!ends.near.name.empty() || !ends.far.name.empty()) {
+    outcome.src_host = ends.near.name.empty() ? machine.name : ends.near.name;
+    outcome.dst_host = ends.far.name.empty() ? machine.name : ends.far.name;
+  }
+}
+
+}  // namespace
+
+void Hardware::check(const Setup& setup) const { check_between(setup, options_.endpoints); }
+
+void Hardware::check_between(const Setup& setup, const Endpoints& ends) const {
+  jobs_for(setup, ends, machine_);
+  if (ends.near.worker_folder.empty() || ends.far.worker_folder.empty()) {
+    worker_for(setup.cell.transport);
+  }
+}
+
+Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
+  const Endpoints& ends = meeting.ends;
+  for (const Endpoint* end : {&ends.near, &ends.far}) {
+    if (!end->survey.problem.empty()) {
+      throw RunFailure(Status::failed,
+                       fmt::format("cannot reach {}: {}", end->name, end->survey.problem));
+    }
+  }
   const Cell& cell = jobs.near.cell;
   const std::uint32_t run_id = std::random_device()();
   const Duration warm_up =
@@ -63,13 +107,23 @@ Reports Hardware::perform(Jobs& jobs) const {
     job->warm_up = warm_up;
     job->check_payload = options_.check_payload;
   }
-  const Commands commands{worker_command(options_.endpoints.near, cell.transport),
-                          worker_command(options_.endpoints.far, cell.transport)};
+  const Commands commands{worker_command(ends.near, cell.transport),
+                          worker_command(ends.far, cell.transport)};
   const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
-  return supervise(commands, jobs, timeout, interruption_);
+  if (!meeting.is_one_of_many) {
+    return supervise(commands, jobs, timeout, interruption_);
+  }
+  try {
+    return supervise(commands, jobs, timeout, interruption_);
+  } catch (const HostError& error) {
+    throw RunFailure(Status::failed, error.what());
+  } catch (const Interrupted& interrupted) {
+    kill(getpid(), interrupted.signal());  // Reading it took it from the other threads.
+    throw;
+  }
 }
 
-void Hardware::add_hidden_share(Jobs jobs, double busy, Row& row) const {
+void Hardware::add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, Row& row) const {
   for (Job* job : {&jobs.near, &jobs.far}) {
     job->cell.workload = Workload::none;
     job->cell.duration = std::min(job->cell.duration, kLongestBaseline);
@@ -77,7 +131,7 @@ void Hardware::add_hidden_share(Jobs jobs, double busy, Row& row) const {
   }
   Outcome baseline;
   try {
-    const Reports reports = perform(jobs);
+    const Reports reports = perform(jobs, meeting);
     baseline = measured_row(jobs.near, reports).outcome;
   } catch (const RunFailure& failure) {
     baseline.note = failure.what();
@@ -90,20 +144,26 @@ void Hardware::add_hidden_share(Jobs jobs, double busy, Row& row) const {
   }
 }
 
-Row Hardware::run(const Setup& setup) const {
-  Jobs jobs = jobs_for(setup, options_.endpoints, machine_);
+Row Hardware::run(const Setup& setup) const { return run_between(setup, {options_.endpoints}); }
+
+Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
+  const Endpoints& ends = meeting.ends;
+  Jobs jobs = jobs_for(setup, ends, machine_);
   jobs.near.journal_entries = jobs.far.journal_entries =
       entries_per_journal(setup.cell, setup.trace_slices);
   const std::time_t began = std::time(nullptr);
 
   Row row;
   try {
-    const Reports reports = perform(jobs);
+    const Reports reports = perform(jobs, meeting);
     row = measured_row(jobs.near, reports);
     row.timeline = measured_timeline(setup.cell, reports, setup.trace_slices);
+    if (meeting.is_one_of_many) {
+      keep_expected_link(setup.cell, row);
+    }
     note_differences(setup, row);
     if (row.outcome.compute_us) {
-      add_hidden_share(jobs, compute_share(setup.cell, reports), row);
+      add_hidden_share(jobs, meeting, compute_share(setup.cell, reports), row);
     }
   } catch (const RunFailure& failure) {
     row = failed_row(jobs.near.cell, failure);
@@ -112,7 +172,12 @@ Row Hardware::run(const Setup& setup) const {
   outcome.source = "hw";
   outcome.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(began));
   outcome.host = machine_.name;
-  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion, machine_.kernel,
+  name_hosts(ends, machine_, outcome);
+  if (ends.are_two_hosts() && ends.is_any_remote()) {
+    forget_one_way_latencies(row.cell, outcome);
+  }
+  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion,
+                                 ends.far.is_remote() ? ends.far.survey.kernel : machine_.kernel,
                                  outcome.versions.empty() ? "" : "; ", outcome.versions);
   return row;
 }

@@ -1,7 +1,7 @@
 // The real backends: a cell in, two worker processes, a row out.
 #pragma once
 
-#include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "hw/control/endpoints.h"
@@ -20,7 +20,16 @@ struct HardwareOptions {
   bool check_payload = false;
 };
 
-/// Runs one cell at a time.
+/// The two ends of one run.
+struct Meeting {
+  Endpoints ends;
+  /// Called once both are ready. The traffic starts when it returns.
+  std::function<void()> when_connected = [] {};
+  /// Whether it is one of a fleet's, which run side by side on threads. What a host lacks then
+  /// fails only this row, and the row keeps the link's expected rate and shape.
+  bool is_one_of_many = false;
+};
+
 class Hardware final : public Backend {
  public:
   Hardware(HardwareOptions options, Machine machine)
@@ -32,11 +41,19 @@ class Hardware final : public Backend {
   /// A run that goes wrong gives a `failed` or `timeout` row. Throws HostError and Interrupted.
   Row run(const Setup& setup) const override;
 
+  /// The same for two of the hosts.
+  void check_between(const Setup& setup, const Endpoints& ends) const;
+  Row run_between(const Setup& setup, const Meeting& meeting) const;
+
+  const std::vector<Endpoint>& hosts() const { return options_.endpoints.hosts; }
+  /// Throws Interrupted. Call it when runs on several threads have ended.
+  void check_interruption() const { interruption_.check(); }
+
  private:
   /// Completes the jobs, and runs them.
-  Reports perform(Jobs& jobs) const;
+  Reports perform(Jobs& jobs, const Meeting& meeting) const;
   /// Runs the cell again, briefly and without its workload.
-  void add_hidden_share(Jobs jobs, double busy, Row& row) const;
+  void add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, Row& row) const;
 
   HardwareOptions options_;
   Machine machine_;

@@ -77,7 +77,10 @@ void set_value(Endpoint& host, const std::string& key, const std::string& value)
 }
 
 Endpoint read_host(std::string_view line, const LaunchOptions& options) {
-  std::size_t at = next_key(line, 0);
+  // Between quotes, a name may hold what looks like a key.
+  const bool is_quoted = line.starts_with('"') || line.starts_with('\'');
+  const std::size_t closing = is_quoted ? line.find(line.front(), 1) : std::string_view::npos;
+  std::size_t at = next_key(line, closing == std::string_view::npos ? 0 : closing);
   Endpoint host{.name = without_slots(unquoted(line.substr(0, at)))};
   std::set<std::string> seen;
   while (at < line.size()) {

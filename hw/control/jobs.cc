@@ -1,12 +1,14 @@
 #include "hw/control/jobs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "hw/control/placement.h"
 #include "hw/protocol/threads.h"
 #include "model/settings.h"
+#include "model/text.h"
 #include "model/wire.h"
 #include "model/workload.h"
 
@@ -75,13 +77,19 @@ void check_workload(const Setup& setup) {
           "workload_buffers", "all receivers' buffers together may hold at most 16 GiB");
 }
 
-void check_machine(const Cell& cell, const Endpoints& endpoints) {
+void check_machine(const Setup& setup, const Endpoints& endpoints) {
+  const Cell& cell = setup.cell;
   if (!cell.overrides.empty()) {
     throw SettingError(cell.overrides.begin()->first, "only the simulator can change this value");
   }
   require(cell.collective == Collective::none, "collective", "measure runs no collectives");
-  require(cell.hosts == 1, "hosts", "measure runs both ends on this machine; use 1");
-  const Count rails = std::max<Count>(1, std::ssize(endpoints.near.rails));
+  require(cell.hosts <= 2, "hosts", "for more than two, give --hostfile FILE and leave this out");
+  require(cell.hosts == 1 || endpoints.are_two_hosts(), "hosts",
+          "both ends are on one host; name the other with --hostfile, or in the endpoints");
+  require(cell.hosts == 2 || !setup.is_stated("hosts") || !endpoints.are_two_hosts(), "hosts",
+          "the endpoints name two hosts; use 2");
+  const Count rails = std::max<Count>(
+      1, std::min(std::ssize(endpoints.near.rails), std::ssize(endpoints.far.rails)));
   require(
       cell.rails <= rails, "rails",
       fmt::format("{} asked for, but the endpoints have {}; see --endpoints", cell.rails, rails));
@@ -89,22 +97,51 @@ void check_machine(const Cell& cell, const Endpoints& endpoints) {
           fmt::format("a connection stays on one rail; set pairs={}", cell.rails));
 }
 
-Job job_for(const Setup& setup, const Endpoint& endpoint, bool is_near) {
+Job job_for(const Setup& setup, const Endpoints& endpoints, bool is_near) {
+  const Endpoint& endpoint = is_near ? endpoints.near : endpoints.far;
+  const Endpoint& other = is_near ? endpoints.far : endpoints.near;
+  const bool leaves_host =
+      endpoint.survey.network != other.survey.network && other.survey.problem.empty();
   Job job{.cell = setup.cell,
           .is_near = is_near,
-          .ports = endpoint.rails,
+          .ports = ports_for(setup.cell, endpoint, leaves_host),
           .is_buffer_stated = setup.is_stated("socket_buffer_bytes")};
-  job.ports.resize(static_cast<std::size_t>(setup.cell.rails));
+  assign(job.cell, "hosts", Count{endpoints.are_two_hosts() ? 2 : 1});
   return job;
 }
 
 }  // namespace
 
+std::vector<Port> ports_for(const Cell& cell, const Endpoint& endpoint, bool leaves_host) {
+  std::vector<Port> ports = endpoint.rails;
+  ports.resize(static_cast<std::size_t>(cell.rails));
+  Port& first = ports.front();
+  if (!leaves_host || !endpoint.survey.problem.empty() ||
+      !(first.address + first.interface).empty()) {
+    return ports;
+  }
+  const std::string host = endpoint.name.empty() ? "this machine" : in_quotes(endpoint.name);
+  if (is_socket(cell.transport)) {
+    const std::vector<std::string>& addresses = endpoint.survey.addresses;
+    require(addresses.size() == 1, "address",
+            addresses.empty()
+                ? fmt::format("`ip address` shows none on {} that other hosts can reach; name one",
+                              host)
+                : fmt::format("{} has {}; name one, or an interface", host,
+                              fmt::join(addresses, ", ")));
+    first.address = addresses.front();
+  }
+  require(
+      cell.transport != Transport::dpdk || !(first.pci + first.vdev).empty(), "transport",
+      fmt::format("dpdk needs an interface on {}; name one, or set transport=tcp or roce", host));
+  return ports;
+}
+
 Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine) {
-  check_machine(setup.cell, endpoints);
+  check_machine(setup, endpoints);
   check_transport(setup);
   check_workload(setup);
-  const Jobs unpinned{job_for(setup, endpoints.near, true), job_for(setup, endpoints.far, false)};
+  const Jobs unpinned{job_for(setup, endpoints, true), job_for(setup, endpoints, false)};
   Jobs jobs = unpinned;
   try {
     assign_cores(jobs.near, jobs.far, endpoints, machine);

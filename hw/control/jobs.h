@@ -13,6 +13,10 @@ struct Jobs {
   Job far;
 };
 
+/// One for each of the cell's rails. Sockets whose traffic leaves the host take its surveyed
+/// address, if none is named. Throws SettingError.
+std::vector<Port> ports_for(const Cell& cell, const Endpoint& endpoint, bool leaves_host);
+
 /// If the user left `placement` alone and there are too few cores for it, the jobs' cell is
 /// `unpinned`. Any other setting that cannot be honoured throws SettingError.
 Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine);

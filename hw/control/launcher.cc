@@ -40,10 +40,10 @@ Words through_ssh(const Endpoint& endpoint, const Words& program) {
 
 /// Steps overlap, because a node may hold several workers at once.
 Words through_srun(const Endpoint& endpoint, const Words& program) {
-  return joined({"srun", "--quiet", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--overlap",
-                 "--whole", "--cpu-bind=none", "--mpi=none", "--immediate=20",
-                 "--job-name=wiretwin", "--nodelist=" + endpoint.name},
-                program);
+  return joined(
+      {"srun", "--quiet", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--overlap", "--whole",
+       "--mpi=none", "--immediate=20", "--job-name=wiretwin", "--nodelist=" + endpoint.name},
+      program);
 }
 
 /// Beside this program once installed, and in its backend's folder of Bazel's output before that.

@@ -20,6 +20,16 @@ using Cores = std::vector<HostCore>;
 
 Cores candidates(const Endpoint& endpoint, const Machine& machine) {
   Cores cores;
+  if (endpoint.is_remote()) {
+    if (endpoint.cores.empty()) {
+      throw SettingError("placement",
+                         "another host's cores are not known here; name its `cores` in the "
+                         "endpoints, or use unpinned");
+    }
+    std::ranges::transform(endpoint.cores, std::back_inserter(cores),
+                           [](int id) { return HostCore{id}; });
+    return cores;
+  }
   for (const int id : endpoint.cores.empty() ? machine.allowed : endpoint.cores) {
     const auto found = std::ranges::find(machine.cores, id, &HostCore::id);
     if (found == machine.cores.end() && !endpoint.cores.empty()) {
@@ -108,19 +118,27 @@ void assign_cores(Job& near, Job& far, const Endpoints& endpoints, const Machine
                     "or a cluster with; use split or unpinned",
                     name_of(cell.transport)));
   }
-  CorePicker picker(cell.placement);
+  const bool are_apart = endpoints.are_two_hosts() && endpoints.is_any_remote();
+  if (are_apart && cell.placement != Placement::split) {
+    throw SettingError("placement", "two machines share no core or cluster; use split or unpinned");
+  }
+  CorePicker near_picker(cell.placement);
+  CorePicker far_picker(cell.placement);
+  const auto picker = [&](const Job& job) -> CorePicker& {
+    return are_apart && !job.is_near ? far_picker : near_picker;
+  };
   const auto place = [&](Job& from, const Cores& from_cores, Job& to, const Cores& to_cores) {
     for (Count i = 0; i < thread_counts(cell, from.is_near).senders; ++i) {
-      if (is_socket(cell.transport)) {
-        const auto [sender, receiver] = picker.pick_pair(from_cores, to_cores);
+      if (is_socket(cell.transport) && !are_apart) {
+        const auto [sender, receiver] = picker(from).pick_pair(from_cores, to_cores);
         from.sender_cores.push_back(sender);
         to.receiver_cores.push_back(receiver);
       } else {
-        from.sender_cores.push_back(picker.pick_one(from_cores));
+        from.sender_cores.push_back(picker(from).pick_one(from_cores));
       }
     }
     while (std::ssize(to.receiver_cores) < thread_counts(cell, to.is_near).receivers) {
-      to.receiver_cores.push_back(picker.pick_one(to_cores));
+      to.receiver_cores.push_back(picker(to).pick_one(to_cores));
     }
   };
   const Cores near_cores = candidates(endpoints.near, machine);

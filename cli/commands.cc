@@ -4,9 +4,9 @@ namespace wiretwin::cli {
 
 std::vector<Command> all_commands() {
   return {
-      predict_command(),   measure_command(), compare_command(),
-      calibrate_command(), explain_command(), diagnose_command(),
-      import_command(),    merge_command(),   doctor_command(),
+      predict_command(), measure_command(),  compare_command(), calibrate_command(),
+      explain_command(), diagnose_command(), import_command(),  merge_command(),
+      report_command(),  doctor_command(),
   };
 }
 

@@ -13,6 +13,7 @@ Command explain_command();
 Command diagnose_command();
 Command import_command();
 Command merge_command();
+Command report_command();
 Command doctor_command();
 
 /// In the order that the help lists them.

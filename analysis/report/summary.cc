@@ -1,0 +1,166 @@
+// What a reader sees first: the headlines, each transport's best, and all at one size.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/report/fields.h"
+#include "analysis/report/plots.h"
+#include "analysis/report/sections.h"
+#include "analysis/report/words.h"
+
+namespace wiretwin::reporting {
+namespace {
+
+constexpr std::size_t kMostBestCases = 24;
+constexpr double kMatchedBytes = 8192;
+
+/// A figure that can be trusted beats a higher one that cannot.
+std::pair<int, double> merit(const Entry* entry) {
+  const Figure figure = entry->own(rate);
+  if (!figure) {
+    return {0, 0};
+  }
+  if (entry->is_impossible() || entry->status == Status::deferred) {
+    return {1, *figure};
+  }
+  if (entry->is_predicted()) {
+    return {2, *figure};
+  }
+  return {entry->status == Status::pending ? 3 : 4, *figure};
+}
+
+Group best_of_each(const std::vector<Group>& groups) {
+  Group best;
+  for (const Group& group : groups) {
+    best.push_back(std::ranges::max(group, {}, merit));
+  }
+  return best;
+}
+
+Table beside_the_model(std::string caption, const Group& entries, Footnotes& footnotes) {
+  Table table{.caption = std::move(caption),
+              .columns = {{"Transport", Column::Holds::prose},
+                          {"Measured (Gb/s)"},
+                          {"Predicted (Gb/s)"},
+                          {"Loss (%)"},
+                          {"Status", Column::Holds::words},
+                          {"Verdict", Column::Holds::words},
+                          {"Limit", Column::Holds::words}}};
+  for (const Entry* entry : entries) {
+    const Metric loss = metric_of(&Outcome::loss_pct);
+    table.rows.push_back(
+        {name_field(*entry),
+         entry->measured(rate) ? figure_field(*entry, rate) : Text{},
+         prediction_field(*entry),
+         entry->own(loss) ? figure_field(*entry, loss) : Text{},
+         status_field(*entry, footnotes),
+         verdict_field(entry->rows),
+         {.text = entry->predictions.empty() ? "" : entry->predictions.front()->outcome.bottleneck,
+          .is_predicted = true}});
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+/// Sizes such as 8000 and 8192 bytes share one.
+double size_class(double bytes) { return std::round(4 * std::log2(bytes)); }
+double size_class_of(const Entry& entry) {
+  return size_class(static_cast<double>(entry.cell().payload.count()));
+}
+
+}  // namespace
+
+Document front_page(const Results& results, const std::string& title) {
+  std::map<Status, std::size_t> statuses;
+  std::set<std::string> platforms;
+  for (const Row& row : results.judged().rows) {
+    ++statuses[row.outcome.status.value_or(Status::pending)];
+    platforms.insert(row.cell.platform);
+  }
+  std::vector<std::string> counts;
+  counts.reserve(statuses.size());
+  for (const auto& [status, count] : statuses) {
+    counts.push_back(fmt::format("{} {}", count, status_name(status)));
+  }
+  const std::string subject =
+      platforms.size() == 1 ? *platforms.begin() : counted(platforms.size(), "platform");
+  Document document{
+      .title = title.empty() ? "Performance of " + subject : title,
+      .subtitle = fmt::format("From {}: {}. A figure marked ≈ is predicted, not measured.",
+                              counted(results.judged().rows.size(), "row"), listed(counts))};
+  for (const Entry* best : best_of_each(by_kind(results.all()))) {
+    if (const Figure figure = best->own(rate); figure && !best->is_impossible()) {
+      document.headlines.push_back(
+          {number(figure) + " Gb/s",
+           fmt::format("{}, best {}, {}", best->kind,
+                       best->cell().is_collective() ? "bus bandwidth" : "case",
+                       status_name(best->status)),
+           best->is_predicted()});
+    }
+  }
+  if (const auto accuracy = accuracy_headline(results)) {
+    document.headlines.push_back(*accuracy);
+  }
+  return document;
+}
+
+Section summary(const Results& results, Footnotes& footnotes) {
+  std::vector<Group> kinds = results.split_by(results.all(), {"platform"});
+  const std::string rest = keep_largest(kinds, kMostBestCases, "best case");
+  const bool has_collectives = std::ranges::any_of(
+      kinds, [](const Group& kind) { return kind.front()->cell().is_collective(); });
+  return {.title = "Summary",
+          .introduction = listed(
+              {"The fastest cell of each transport, as the mean of its repeats. Rates are those "
+               "delivered to the receiving application; DPDK's include 64 header bytes a packet.",
+               has_collectives ? "A collective's rate is its bus bandwidth." : ""},
+              " "),
+          .tables = {beside_the_model("Best case per transport", best_of_each(kinds), footnotes)},
+          .remarks = {rest}};
+}
+
+Section matched_comparison(const Results& results, Footnotes& footnotes) {
+  const Group streams = results.select([](const Entry& entry) {
+    return entry.own(rate) && !entry.cell().is_collective() && !entry.is_pair();
+  });
+  const Names per_transport{
+      "transport",      "payload_bytes",   "software", "versions",     "batch",
+      "tx_depth",       "rx_depth",        "roce_op",  "rnr_timer_ms", "socket_buffer_bytes",
+      "workload_batch", "workload_buffers"};
+  Group matched;
+  // Unpaced cells say more than paced ones, and after that more transports say more.
+  std::tuple<bool, std::size_t, double> best_fit;
+  for (const Group& alike : results.sweeps_of(streams, per_transport)) {
+    for (const Group& of_one_size : group_by(alike, size_class_of)) {
+      const std::vector<Group> kinds = by_kind(of_one_size);
+      const Entry& first = *of_one_size.front();
+      const std::tuple fit{!first.cell().is_paced(), kinds.size(),
+                           -std::abs(size_class_of(first) - size_class(kMatchedBytes))};
+      if (kinds.size() > 1 && fit > best_fit) {
+        best_fit = fit;
+        matched = best_of_each(kinds);
+      }
+    }
+  }
+  if (matched.empty()) {
+    return {};
+  }
+  std::vector<Bar> bars;
+  for (const Entry* entry : matched) {
+    bars.push_back({listed({entry->kind, entry->label}), entry->status, entry->measured(rate),
+                    entry->predicted(rate)});
+  }
+  const std::string title = fmt::format(
+      "At about {}", size_in_words(static_cast<double>(matched.front()->cell().payload.count())));
+  return {
+      .title = "Matched comparison",
+      .introduction =
+          "The transports at one size, with the same hardware, pairs, pacing and workload. Each "
+          "has its best software, batch, depths and buffers.",
+      .pictures = {draw_bars(title, bars, "matched")},
+      .tables = {beside_the_model(title, matched, footnotes)}};
+}
+
+}  // namespace wiretwin::reporting

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# The published campaigns' pages in headless Chromium: each row is there with its status, nothing
+# is fetched, and the console is silent. Spoilt pages then show that each check can fail.
+# shellcheck source=tests/e2e/checks.sh
+source tests/e2e/checks.sh
+command -v chromium >out 2>err || fail "chromium is not on PATH"
+
+flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+  --disable-component-update --disable-sync --host-resolver-rules='MAP * ~NOTFOUND'
+  --enable-logging=stderr --log-net-log=net.json --dump-dom)
+[[ $EUID != 0 ]] || flags+=(--no-sandbox) # It refuses to start as root otherwise.
+
+# visit PAGE: leaves the document in `out` and the log in `err`. Its namespace has no network.
+visit() {
+  rm -rf profile net.json
+  HOME=$PWD TMPDIR=/tmp exits 0 unshare --map-current-user --net \
+    timeout 200 chromium "${flags[@]}" --user-data-dir=profile "file://$PWD/$1"
+  holds out "</footer>"
+  holds net.json '"events"'
+}
+
+# The browser's own requests come from no origin; a page's come from its own.
+fetches_nothing() { ! grep '"initiator":' net.json | grep -qv '"initiator":"not an origin"'; }
+console_is_silent() { ! grep -q ':CONSOLE' err; }
+
+# shows_every_row FILE: with its status and, to three digits, its figure.
+shows_every_row() {
+  sed -n '/<section id="every-row">/,/<\/section>/p' out | grep '^<tr>' |
+    sed -E 's/<sup>[^/]*\/a><\/sup>|<small>[^<]*<\/small>|†|‡//g; s/<\/t[dh]>/|/g; s/<[^>]*>//g
+      s/ *\| */|/g' >shown
+  awk -F'|' -v statuses="$(column "$1" status)" -v rates="$(column "$1" gbps)" '
+    BEGIN { rows = split(statuses, status, " "); split(rates, rate, "[ ]") }
+    { for (i = 2; i < NF; i++)
+        if ($i == status[$1] && (rate[$1] == "" || ($(i + 1) / rate[$1] - 1) ^ 2 < 0.006 ^ 2))
+          if (!seen[$1]++) found++ }
+    END { exit !(rows > 0 && found == rows && NR == rows) }' shown
+}
+
+for name in spark-2026-07 spark-2026-06-03; do
+  rows=$project/scenarios/measured/$name.csv
+  exits 0 wiretwin_alone report "$rows" -o page.html
+  visit page.html
+  shows_every_row "$rows" || fail "$name: a row or its status is missing"
+  fetches_nothing || fail "$name: the page made a request"
+  console_is_silent || fail "$name: the console has a message"
+  echo "$name: $(wc -l <shown) rows, each with its status"
+done
+
+image='<img src="http://nowhere.invalid/image.png">'
+sed "/Content-Security-Policy/d; s|<main>|&$image|; s|>deferred‡|>measured|" page.html >spoilt.html
+visit spoilt.html
+! shows_every_row "$rows" || fail "a wrong status went unnoticed"
+! fetches_nothing || fail "a request went unnoticed"
+
+# The policy stops that request, and says so on the console.
+sed "s|<main>|&$image|; /^<tr><th scope=\"row\" class=\"numbers\">7</d" page.html >spoilt.html
+visit spoilt.html
+! shows_every_row "$rows" || fail "a missing row went unnoticed"
+! console_is_silent || fail "a console error went unnoticed"
+fetches_nothing || fail "the policy let a request through"

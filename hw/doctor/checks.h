@@ -42,6 +42,9 @@ class Examination {
 Changes joined(Changes first, const Changes& second);
 Assignment number(std::string name, Count value);
 
+/// An interface's name may hold any of the shell's signs, and a fix is there to be pasted.
+std::string for_shell(const std::string& name);
+
 /// Its fastest interface that has a carrier, or null.
 const NetworkPort* live_port(const PciDevice& nic);
 Bytes free_hugepages(const HostState& host);
@@ -53,6 +56,8 @@ void check_buses(Examination& exam);
 void check_ports(Examination& exam);
 void check_spark(Examination& exam);
 void check_rdma(Examination& exam);
+void check_lossless(Examination& exam);
+void check_counters(Examination& exam);
 void check_memory(Examination& exam);
 void check_cores(Examination& exam);
 void check_sockets(Examination& exam);

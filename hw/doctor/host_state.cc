@@ -27,15 +27,43 @@ std::optional<int> ipv4_gid_of(const fs::path& port) {
   return first;
 }
 
+/// The card's own if it has one, because a GID may name a VLAN, which has no PFC of its own.
+std::string interface_of(const fs::path& device, const fs::path& port) {
+  for (const fs::path& interface : entries_of(device / "device/net")) {
+    if (std::to_string(read_value<Count>(interface / "dev_port").value_or(0) + 1) ==
+        port.filename()) {
+      return interface.filename();
+    }
+  }
+  return read_line(port / "gid_attrs/ndevs/0");
+}
+
+std::map<std::string, Count> counters_of(const fs::path& port) {
+  std::map<std::string, Count> counters;
+  for (const char* folder : {"counters", "hw_counters"}) {
+    for (const fs::path& file : entries_of(port / folder)) {
+      if (const auto value = read_value<Count>(file); value && *value >= 0) {
+        counters[file.filename()] = *value;
+      }
+    }
+  }
+  return counters;
+}
+
 std::vector<RdmaPort> read_rdma_ports(const fs::path& root) {
   std::vector<RdmaPort> ports;
   for (const fs::path& device : entries_of(root / "sys/class/infiniband")) {
     for (const fs::path& port : entries_of(device / "ports")) {
+      const std::string interface = interface_of(device, port);
+      const auto mtu = read_value<Count>(root / "sys/class/net" / interface / "mtu");
       ports.push_back({.device = device.filename(),
                        .folder = port,
                        .is_active = read_line(port / "state").ends_with("ACTIVE"),
                        .is_ethernet = read_line(port / "link_layer") == "Ethernet",
-                       .gid = ipv4_gid_of(port)});
+                       .gid = ipv4_gid_of(port),
+                       .interface = interface,
+                       .mtu = Bytes{mtu.value_or(0)},
+                       .counters = counters_of(port)});
     }
   }
   return ports;
@@ -74,23 +102,37 @@ std::vector<KernelMessage> read_kernel_log(const fs::path& root) {
   return messages;
 }
 
-std::map<std::string, PortSettings> ask_drivers(const std::vector<PciDevice>& nics) {
+PortSettings ask_driver(const std::string& name) {
+  try {
+    const Interface interface = Interface::named(name);
+    return {interface.pause(), interface.fastest_link(),
+            interface.driver_counter("rx_discards_phy"), read_pfc(name)};
+  } catch (const HostError&) {
+    return {};  // This sysfs was mounted in another network namespace.
+  }
+}
+
+std::map<std::string, PortSettings> ask_drivers(const HostState& host) {
   std::map<std::string, PortSettings> settings;
-  for (const PciDevice& nic : nics) {
+  for (const PciDevice& nic : host.nics) {
     for (const NetworkPort& port : nic.ports) {
-      try {
-        const Interface interface = Interface::named(port.name);
-        settings[port.name] = {interface.pause(), interface.fastest_link(),
-                               interface.driver_counter("rx_discards_phy")};
-      } catch (const HostError&) {
-        settings[port.name] = {};  // This sysfs was mounted in another network namespace.
-      }
+      settings[port.name] = ask_driver(port.name);
+    }
+  }
+  for (const RdmaPort& port : host.rdma_ports) {
+    if (!settings.contains(port.interface)) {
+      settings[port.interface] = ask_driver(port.interface);
     }
   }
   return settings;
 }
 
 }  // namespace
+
+PortSettings HostState::settings_of(const std::string& interface) const {
+  const auto asked = port_settings.find(interface);
+  return asked == port_settings.end() ? PortSettings{} : asked->second;
+}
 
 HostState read_host_state(const fs::path& root) {
   if (entries_of(root / "sys/devices/system/cpu/cpu0/topology").empty() && root != "/") {
@@ -109,9 +151,16 @@ HostState read_host_state(const fs::path& root) {
     std::erase_if(host.nics, [](const PciDevice& nic) { return !nic.is_connectx(); });
   }
   if (root == "/") {
-    host.port_settings = ask_drivers(host.nics);
+    host.port_settings = ask_drivers(host);
   }
   return host;
+}
+
+void read_counters_again(HostState& host, Duration watched) {
+  host.watched = watched;
+  for (RdmaPort& port : host.rdma_ports) {
+    port.earlier_counters = std::exchange(port.counters, counters_of(port.folder));
+  }
 }
 
 }  // namespace wiretwin::hw

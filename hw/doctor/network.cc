@@ -14,18 +14,6 @@ constexpr Bytes kJumboMtu{9000};
 /// The least at which RoCE uses its largest packets.
 constexpr Bytes kFullRoceMtu{4200};
 
-/// An interface's name may hold any of the shell's signs, and a fix is there to be pasted.
-std::string for_shell(const std::string& name) {
-  std::string quoted;
-  bool is_plain = true;
-  for (const char letter : name) {
-    is_plain &= std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||
-                letter == '-' || letter == '.';
-    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  }
-  return is_plain ? name : "'" + quoted + "'";
-}
-
 Changes shaped(PcieShape shape) {
   return {number("pcie_gen", shape.gen), number("pcie_lanes", shape.lanes)};
 }
@@ -153,7 +141,11 @@ void check_pause(Examination& exam, const NetworkPort& port, const PortSettings&
       settings.discards > 0 ? fmt::format(" The NIC has discarded {} packets at its full buffer.",
                                           settings.discards.value_or(0))
                             : "";
-  if (!settings.pause) {
+  if (settings.has_pfc()) {
+    exam.add({discards.empty() ? Level::ok : Level::warning, "pause", port.name,
+              "PFC takes the place of pause frames for the whole port." + discards,
+              discards.empty() ? "" : "Check that the traffic uses a priority that has PFC."});
+  } else if (!settings.pause) {
     exam.add({Level::note, "pause", port.name, "Its pause settings could not be read." + discards,
               fmt::format("ethtool -a {}", for_shell(port.name))});
   } else if (settings.pause->sends && settings.pause->obeys) {
@@ -181,9 +173,7 @@ void check_port(Examination& exam, const PciDevice& nic, const NetworkPort& port
                          : fmt::format("sudo ip link set {} up", for_shell(port.name))});
     return;
   }
-  const auto asked = exam.host.port_settings.find(port.name);
-  const PortSettings settings =
-      asked == exam.host.port_settings.end() ? PortSettings{} : asked->second;
+  const PortSettings settings = exam.host.settings_of(port.name);
   if (port.link && nic.link) {
     check_rate(exam, nic, port, *port.link, settings);
   } else {
@@ -215,6 +205,17 @@ void check_subnets(Examination& exam) {
 }
 
 }  // namespace
+
+std::string for_shell(const std::string& name) {
+  std::string quoted;
+  bool is_plain = true;
+  for (const char letter : name) {
+    is_plain &= std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||
+                letter == '-' || letter == '.';
+    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  }
+  return is_plain ? name : "'" + quoted + "'";
+}
 
 void check_buses(Examination& exam) {
   std::set<std::string> rails;

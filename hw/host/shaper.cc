@@ -1,8 +1,6 @@
 #include "hw/host/shaper.h"
 
 #include <linux/pkt_sched.h>
-#include <linux/rtnetlink.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <cstring>
@@ -10,32 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include "hw/host/posix.h"
+#include "hw/host/netlink.h"
 
 namespace wiretwin::hw {
 namespace {
 
-/// Zero-filled where `bytes` is too short.
-template <class T>
-T read_as(std::string_view bytes) {
-  T value{};
-  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
-  return value;
-}
-
-std::string_view after(std::string_view bytes, std::size_t size) {
-  return bytes.substr(std::min<std::size_t>(RTA_ALIGN(size), bytes.size()));
-}
-
-std::string_view attribute(std::string_view attributes, int type) {
-  for (auto header = read_as<rtattr>(attributes); header.rta_len >= sizeof header;
-       attributes = after(attributes, header.rta_len), header = read_as<rtattr>(attributes)) {
-    if ((header.rta_type & NLA_TYPE_MASK) == type) {
-      return after(attributes.substr(0, header.rta_len), sizeof header);
-    }
-  }
-  return {};
-}
+using namespace netlink;
 
 std::optional<Rate> rate_in(std::string_view message, unsigned interface_index) {
   const auto queue = read_as<tcmsg>(message);
@@ -54,8 +32,7 @@ std::optional<Rate> rate_in(std::string_view message, unsigned interface_index) 
 }  // namespace
 
 std::optional<Rate> shaped_rate(unsigned interface_index) {
-  const Descriptor route(
-      checked(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE), "netlink"));
+  const Descriptor route = open_route();
   struct Request {
     nlmsghdr header;
     tcmsg body;

@@ -51,6 +51,25 @@ exits 2 wiretwin doctor --root nowhere
 holds err "nowhere: expected a copy"
 exits 2 wiretwin doctor --root copy --describe --format csv
 
+# An RDMA port that loses packets while it is watched.
+exits 0 wiretwin doctor --root copy --watch 60
+holds err "no RDMA port to watch"
+port=copy/sys/class/infiniband/mlx5_0/ports/1
+put $port state="4: ACTIVE" link_layer=Ethernet
+put $port/gid_attrs/ndevs 0=ens1
+put $port/hw_counters packet_seq_err=0 out_of_sequence=12
+(for ((lost = 1; lost < 6000; lost++)); do
+  echo $lost >next && mv next $port/hw_counters/packet_seq_err && sleep 0.02
+done) &
+loser=$!
+exits 0 wiretwin doctor --root copy --watch 2 --format csv
+kill $loser
+holds out "packet_seq_err rose by"
+holds out "out_of_sequence is 12 since the boot, and did not move in 2 s"
+holds out "On ens1, the MTU is 9000, so RoCE's is 4096 B"
+holds out "PFC could not be read"
+exits 2 wiretwin doctor --root copy --watch soon
+
 # Without the workers beside it, no backend can run.
 mkdir alone
 put copy/sys/module/nvidia version=580.95.05

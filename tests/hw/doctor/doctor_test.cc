@@ -1,6 +1,9 @@
 #include "hw/doctor/doctor.h"
 
 #include <fmt/format.h>
+#include <linux/dcbnl.h>
+#include <linux/rtnetlink.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 
@@ -286,6 +289,96 @@ TEST_CASE("counters tell of stalls and of datagrams that died in a socket") {
   const Report report = examined(tree);
   CHECK_HOLDS(report.of("rnr").text, "77 packets");
   CHECK_HOLDS(report.of("sockets", "drops").text, "4321 datagrams");
+}
+
+/// A Spark whose two rails each have an RDMA port.
+Tree spark_with_two_roce_ports() {
+  Tree tree = tuned_spark();
+  const std::string second = "sys/class/infiniband/roceP2p1s0f0/";
+  std::filesystem::copy(tree.root() / "sys/class/infiniband/rocep1s0f0", tree.root() / second,
+                        std::filesystem::copy_options::recursive);
+  tree.write(std::string(kRdmaPort) + "gid_attrs/ndevs/0", kPort);
+  tree.write(second + "ports/1/gid_attrs/ndevs/0", "vlan7");
+  tree.write(second + "device/net/" + kOtherRail + "/dev_port", "0");
+  return tree;
+}
+
+TEST_CASE("a port that lost its PFC in a reboot is named, with each port's MTU") {
+  const Tree tree = spark_with_two_roce_ports();
+  HostState host = read_host_state(tree.root());
+  CHECK(examined(host).of("pfc", "rocep1s0f0").level == Level::note);
+  CHECK_HOLDS(examined(host).of("pfc").text, "PFC could not be read");
+
+  host.port_settings[kPort] = {.pause = Pause{}, .pfc = Pfc{}};
+  host.port_settings[kOtherRail] = {.pause = Pause{}, .pfc = Pfc{0b1000, 5, 7}};
+  const Report report = examined(host);
+  CHECK(report.warnings() == "pfc");
+  CHECK_HOLDS(report.of("pfc", "rocep1s0f0").text, "PFC is off; global pause is rx off, tx off");
+  CHECK_HOLDS(report.of("pfc", "rocep1s0f0").fix, "dcb pfc set dev enp1s0f0np0 prio-pfc 3:on");
+  CHECK_HOLDS(report.of("pfc", "roceP2p1s0f0").text, "priority 3, with 5 pauses sent and 7");
+  CHECK(report.of("pause", kOtherRail).level == Level::ok);
+  CHECK_HOLDS(report.of("roce-mtu", "rocep1s0f0").text, "9000, so RoCE's is 4096 B");
+
+  host.port_settings[kPort].pause = Pause{.obeys = true};
+  CHECK(examined(host).warnings() == "pfc");
+  host.port_settings[kPort].pause = Pause{true, true};
+  CHECK(examined(host).warnings().empty());
+
+  set_port(tree, kOtherRail, "mtu", "4200");
+  CHECK(examined(tree).warnings() == "roce-mtu");
+  CHECK_HOLDS(examined(tree).of("roce-mtu").fix, "ip link set enP2p1s0f0np0 mtu 9000");
+}
+
+TEST_CASE("RDMA counters are told since the boot, and by how much they moved in a watch") {
+  const Tree tree = tuned_spark();
+  const auto set = [&](const std::string& counter, int value) {
+    tree.write(kRdmaPort + counter, std::to_string(value));
+  };
+  CHECK(examined(tree).of("counters").level == Level::note);
+  set("hw_counters/packet_seq_err", 0);
+  set("hw_counters/rx_write_requests", 900);
+  CHECK(examined(tree).of("counters").level == Level::ok);
+
+  set("hw_counters/packet_seq_err", 322'000);
+  set("hw_counters/np_cnp_sent", 50);
+  set("counters/link_downed", 2);
+  HostState host = read_host_state(tree.root());
+  CHECK(examined(host).warnings().empty());
+  CHECK_HOLDS(examined(host).of("counters").text, "packet_seq_err is 322000 since the boot");
+
+  set("hw_counters/packet_seq_err", 322'040);
+  set("hw_counters/np_cnp_sent", 3);  // It was reset meanwhile.
+  read_counters_again(host, from_seconds(5));
+  const Report report = examined(host);
+  CHECK(report.warnings() == "counters");
+  CHECK_HOLDS(report.of("counters").text, "packet_seq_err rose by 40 in 5 s, to 322040. The peer");
+  CHECK_HOLDS(report.table(), "np_cnp_sent rose by 3 in 5 s");
+  CHECK_HOLDS(report.table(), "link_downed is 2 since the boot, and did not move in 5 s");
+}
+
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+TEST_CASE("PFC is read from the kernel's answer, and a refusal is not taken for off") {
+  const auto attribute = [](unsigned short type, const std::string& body) {
+    return bytes_of(rtattr{static_cast<unsigned short>(RTA_LENGTH(body.size())), type}) + body +
+           std::string(RTA_ALIGN(body.size()) - body.size(), '\0');
+  };
+  static constexpr ieee_pfc kState{.pfc_en = 0b1001, .requests = {1, 0, 0, 2}, .indications = {9}};
+  const std::string body =
+      bytes_of(dcbmsg{AF_UNSPEC, DCB_CMD_IEEE_GET}) + attribute(DCB_ATTR_IFNAME, "ens1x") +
+      attribute(DCB_ATTR_IEEE, attribute(DCB_ATTR_IEEE_ETS, std::string(sizeof(ieee_ets), 'x')) +
+                                   attribute(DCB_ATTR_IEEE_PFC, bytes_of(kState)));
+  const auto size = static_cast<unsigned>(NLMSG_LENGTH(body.size()));
+  const std::string answer = bytes_of(nlmsghdr{size, RTM_GETDCB}) + body;
+  const Pfc pfc = pfc_in(answer).value_or(Pfc{});
+  CHECK(pfc.priorities == 0b1001);
+  CHECK(pfc.pauses_sent == 3);
+  CHECK(pfc.pauses_received == 9);
+  CHECK_FALSE(pfc_in(answer.substr(0, answer.size() - 8)).has_value());
+  CHECK_FALSE(pfc_in(bytes_of(nlmsghdr{size, NLMSG_ERROR}) + body).has_value());
 }
 
 TEST_CASE("a machine that shows only its cores is examined, and nothing unread passes") {

@@ -1,0 +1,25 @@
+// A port's priority flow control (IEEE 802.1Qbb), as `dcb pfc show` has it. Asking needs no root.
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/units.h"
+
+namespace wiretwin::hw {
+
+struct Pfc {
+  std::bitset<8> priorities;  ///< Those that are paused rather than dropped.
+  Count pauses_sent = 0;
+  Count pauses_received = 0;
+};
+
+/// Empty if the kernel or the driver does not tell.
+std::optional<Pfc> read_pfc(const std::string& interface);
+
+/// From the kernel's whole answer to DCB_CMD_IEEE_GET.
+std::optional<Pfc> pfc_in(std::string_view answer);
+
+}  // namespace wiretwin::hw

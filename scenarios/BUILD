@@ -34,6 +34,7 @@ filegroup(
         "endpoints/*.yaml",
         "measured/*.csv",
         "priors/*.yaml",
+        "rules/*.yaml",
     ]),
 )
 

@@ -7,7 +7,11 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//analysis",
         "//model",
         "//third_party:fmt",
+        "//third_party:json",
+        "//third_party:pcre2",
+        "//third_party:yaml",
     ],
 )

@@ -71,6 +71,17 @@ sh_test(
 )
 
 sh_test(
+    name = "rules_test",
+    srcs = ["rules_test.sh"],
+    data = [
+        "//cli:wiretwin_alone",
+        "//scenarios:files",
+        "//tests/import:corpus",
+    ],
+    deps = [":checks"],
+)
+
+sh_test(
     name = "import_test",
     srcs = ["import_test.sh"],
     data = [

@@ -29,6 +29,7 @@ cc_library(
     hdrs = ["parsers.h"],
     deps = [
         "//analysis/import",
+        "//analysis/rules",
         "//model",
         "//scenarios:built_in",
     ],

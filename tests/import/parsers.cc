@@ -3,6 +3,8 @@
 #include <stdexcept>
 
 #include "analysis/import/import.h"
+#include "analysis/rules/format.h"
+#include "analysis/rules/superbench.h"
 #include "model/description.h"
 #include "model/row_writer.h"
 #include "model/text.h"
@@ -35,6 +37,23 @@ void import_text(const TextFile& file) {
   check_reads_back(import_files({&file, 1}, {}, catalog).rows);
 }
 
+constexpr const char* kNodes = R"({"node": "a", "copy/return_code": 1, "copy/rate:0": 0})";
+constexpr const char* kRules = R"(superbench: {rules: {slow: {
+  function: variance, criteria: "lambda x: x < 0", categories: Copy, metrics: copy/rate}}})";
+constexpr const char* kBaseline = R"({"copy/rate": 25})";
+
+void check_fleet(const std::string& nodes, const std::string& rule_file,
+                 const std::string& baseline) {
+  using namespace rules;
+  is_superbench_file({"nodes", nodes});
+  const Verdicts verdicts =
+      judge(read_superbench_results({"nodes", nodes}), read_rules({"rules", rule_file}),
+            read_superbench_baseline({"baseline", baseline}), Listing::defective);
+  for (const char* format : {"table", "json", "csv", "md"}) {
+    format_verdicts(verdicts, verdict_format(format, ""));
+  }
+}
+
 template <class Parse>
 int takes(Parse parse) {
   try {
@@ -55,7 +74,10 @@ int run_parsers(const std::string& text) {
   const TextFile file{"input", text};
   return takes([&] { import_text(file); }) +
          takes([&] { check_reads_back(read_results(file).rows); }) +
-         takes([&] { read_scenario(file); }) + takes([&] { read_overrides({text}); }) +
+         takes([&] { check_fleet(text, kRules, kBaseline); }) +
+         takes([&] { check_fleet(kNodes, text, kBaseline); }) +
+         takes([&] { check_fleet(kNodes, kRules, text); }) + takes([&] { read_scenario(file); }) +
+         takes([&] { read_overrides({text}); }) +
          takes([&] { read_sections(read_yaml(file).children); });
 }
 

@@ -15,17 +15,26 @@
 namespace wiretwin {
 namespace {
 
+/// What is judged: a stream's rate, or a collective's time.
+Figure figure_of(const Row& row) {
+  const Figure rate = rate_of(row);
+  if (!row.cell.is_collective()) {
+    return rate;
+  }
+  return rate > 0 ? Figure(row.cell.payload.bits() / 1e3 / rate.value_or(0)) : std::nullopt;
+}
+
 struct Prediction {
   const Outcome* first = nullptr;
-  std::vector<double> gbps;
+  std::vector<double> figures;
 };
 
 class Predictions {
  public:
   explicit Predictions(std::span<const Row> rows) {
     for (const Row& row : rows) {
-      add(by_cell_[identity(row.cell)], row.outcome);
-      add(by_cell_[loose_identity(row.cell)], row.outcome);
+      add(by_cell_[identity(row.cell)], row);
+      add(by_cell_[loose_identity(row.cell)], row);
     }
   }
 
@@ -38,12 +47,12 @@ class Predictions {
   }
 
  private:
-  static void add(Prediction& prediction, const Outcome& outcome) {
-    if (prediction.gbps.empty()) {
-      prediction.first = &outcome;
+  static void add(Prediction& prediction, const Row& row) {
+    if (prediction.figures.empty()) {
+      prediction.first = &row.outcome;
     }
-    if (outcome.gbps) {
-      prediction.gbps.push_back(*outcome.gbps);
+    if (const Figure figure = figure_of(row)) {
+      prediction.figures.push_back(*figure);
     }
   }
 
@@ -54,46 +63,41 @@ Judgement unchecked(std::string reason) {
   return {.verdict = Verdict::unchecked, .reason = std::move(reason)};
 }
 
-Judgement without_a_rate(const Row& row) {
-  const Cell& cell = row.cell;
+Judgement without_a_figure(const Row& row) {
   if (row.outcome.has_failed()) {
     return unchecked("the run failed");
   }
-  if (cell.collective == Collective::none) {
-    return unchecked("no gbps figure");
-  }
-  // Bus bandwidth is what each rank must receive, which is over its cable if it has a host to
-  // itself.
-  if (cell.hosts == cell.ranks && row.outcome.busbw_gbps > cell.link.in_gbps() * kCeilingMargin) {
-    return {.verdict = Verdict::impossible,
-            .reason = "busbw_gbps is more than a host's cable carries; check link_gbps and hosts"};
-  }
-  return unchecked("the simulator has no collectives");
+  return unchecked(row.cell.is_collective() ? "no time_us figure" : "no gbps figure");
 }
 
-Judgement against_model(double measured, double spread, const Prediction* prediction,
-                        std::optional<double> tolerance_pct) {
+Judgement against_model(const Cell& cell, double measured, double spread,
+                        const Prediction* prediction, std::optional<double> tolerance_pct) {
   if (prediction == nullptr) {
     return unchecked("no prediction has these settings");
   }
   const Outcome& outcome = *prediction->first;
-  if (prediction->gbps.empty()) {
+  if (prediction->figures.empty()) {
     return unchecked(outcome.note.empty() ? "the prediction has no figure" : outcome.note);
   }
-  const double predicted = tidy(mean(prediction->gbps));
+  const bool is_time = cell.is_collective();
+  const double predicted = tidy(mean(prediction->figures));
   const double error = predicted - measured;
-  Judgement judgement{.predicted_gbps = predicted,
-                      .predicted_gbps_low = outcome.gbps_low,
+  Judgement judgement{.predicted_gbps_low = outcome.gbps_low,
                       .predicted_gbps_high = outcome.gbps_high,
+                      .predicted_time_us_low = outcome.time_us_low,
+                      .predicted_time_us_high = outcome.time_us_high,
                       .predicted_loss_pct = outcome.loss_pct,
                       .predicted_bottleneck = outcome.bottleneck,
                       .predicted_note = outcome.note,
-                      .verdict = error > 0 ? Verdict::slow : Verdict::fast};
+                      .verdict = (error > 0) != is_time ? Verdict::slow : Verdict::fast};
+  (is_time ? judgement.predicted_time_us : judgement.predicted_gbps) = predicted;
   if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
     judgement.error_pct = tidy(error_pct);
   }
-  const bool by_interval = !tolerance_pct && outcome.gbps_low && outcome.gbps_high;
-  if (by_interval ? outcome.gbps_low <= measured && measured <= outcome.gbps_high
+  const Figure& low = is_time ? outcome.time_us_low : outcome.gbps_low;
+  const Figure& high = is_time ? outcome.time_us_high : outcome.gbps_high;
+  const bool by_interval = !tolerance_pct && low && high;
+  if (by_interval ? low <= measured && measured <= high
                   : tidy(std::abs(error)) <=
                         tidy(measured * tolerance_pct.value_or(kDefaultTolerancePct) / 100)) {
     judgement.verdict = Verdict::ok;
@@ -111,10 +115,10 @@ std::map<std::string, double> spread_of_repeats(const Plan& measured,
   std::map<std::string, std::vector<double>> repeats;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Row& row = measured.rows[i];
-    const double gbps = row.outcome.gbps.value_or(0);
+    const double gbps = rate_of(row).value_or(0);
     if (gbps > 0 && !outliers[i] && !row.outcome.has_failed() &&
         broken_ceiling(measured.setups[i], Rate::gbps(gbps)).empty()) {
-      repeats[identity(row.cell)].push_back(gbps);
+      repeats[identity(row.cell)].push_back(figure_of(row).value_or(0));
     }
   }
   std::map<std::string, double> spreads;
@@ -134,12 +138,16 @@ std::string loose_identity(Cell cell) {
 }
 
 std::string broken_ceiling(const Setup& setup, Rate measured) {
-  if (setup.cell.collective != Collective::none || setup.cell.hosts > 2) {
-    return {};
-  }
   const Ceilings ceilings = ceilings_of(setup);
   if (measured <= ceilings.lowest() * kCeilingMargin) {
     return {};
+  }
+  if (setup.cell.is_collective()) {
+    return fmt::format(
+        "{} alone needs {:.4g} us for this; check {}, and how many GPUs share a host (node.gpus)",
+        ceilings.wire <= ceilings.pcie ? "the wire" : "PCIe",
+        to_microseconds(ceilings.lowest().time_for(setup.cell.payload)),
+        ceilings.wire <= ceilings.pcie ? "link_gbps" : "rails");
   }
   return ceilings.wire <= ceilings.pcie
              ? fmt::format(
@@ -158,7 +166,7 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
   std::set<std::string> seen;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Row& row = measured.rows[i];
-    if (row.outcome.gbps && seen.insert(identity(row.cell)).second) {
+    if (figure_of(row) && seen.insert(identity(row.cell)).second) {
       distinct.rows.push_back({.cell = row.cell});
       distinct.setups.push_back(measured.setups[i]);
     }
@@ -174,13 +182,15 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
   std::vector<Row> rows = measured.rows;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row& row = rows[i];
-    if (!row.outcome.gbps) {
-      row.judgement = without_a_rate(row);
+    const Figure figure = figure_of(row);
+    if (!figure) {
+      row.judgement = without_a_figure(row);
       continue;
     }
-    const double gbps = *row.outcome.gbps;
+    const double gbps = rate_of(row).value_or(0);
     const double spread = row.outcome.gbps_std.value_or(spreads[identity(row.cell)]);
-    row.judgement = against_model(gbps, spread, predictions.find(row.cell), tolerance_pct);
+    row.judgement =
+        against_model(row.cell, *figure, spread, predictions.find(row.cell), tolerance_pct);
     row.judgement.outlier = outliers[i];
     if (std::string why = broken_ceiling(measured.setups[i], Rate::gbps(gbps)); !why.empty()) {
       row.judgement.verdict = Verdict::impossible;

@@ -38,10 +38,11 @@ ExitCode run(const CompareOptions& options) {
   Context context(options);
   const Plan measured = context.plan_results_only(options.measured);
   if (std::ranges::none_of(measured.rows, [](const Row& row) {
-        return row.outcome.gbps || row.outcome.time_us || row.outcome.status;
+        return rate_of(row) || row.outcome.time_us || row.outcome.status;
       })) {
     throw InputError({options.measured},
-                     "nothing to judge; expected measured rates in a column named gbps");
+                     "nothing to judge; expected measured rates in a column named gbps, or time_us "
+                     "for a collective");
   }
   const auto report = [&](std::span<const Row> rows, const std::string& summary, bool found) {
     context.write(rows);

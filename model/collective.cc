@@ -9,6 +9,8 @@ namespace {
 
 /// The share of the links' rate at which NCCL reckons a tree, whose inner hosts send to three.
 constexpr double kTreeEfficiency = 0.7;
+/// The slices that a connection of NCCL's buffers.
+constexpr Count kLowLatencySlots = 8;
 
 std::string named(const Cell& cell, std::string_view setting) {
   return to_text(setting_named(setting).read(cell));
@@ -61,11 +63,14 @@ Cut cut_of(const Setup& setup, Bytes size) {
   const Count channels = std::min(cell.channels, elements);
   const Count slice = (is_bulk ? profile.slice : profile.low_latency_slice) / kElement;
   const Count parts = channels * ceil_div(elements, channels * slice);
-  // In a tree or a chain, each level works on another part.
-  const Count depth = schedule.blocks() == 1 ? schedule.steps() : 1;
+  // A kernel awaits each low-latency exchange, but in a tree or a chain it only passes data on.
+  const Count streaming = schedule.blocks() == 1 ? kLowLatencySlots : 1;
+  // A part comes back down a tree only after those behind it have gone up.
+  const bool returns =
+      cell.algorithm == Algorithm::tree && cell.collective == Collective::all_reduce;
   return {.parts = parts,
           .block = kElement * ceil_div(elements, parts),
-          .window = (is_bulk ? profile.window : 1) * depth};
+          .window = (is_bulk ? profile.window : streaming) * (returns ? schedule.steps() : 1)};
 }
 
 double bus_factor(Collective collective, Count ranks) {
@@ -115,7 +120,7 @@ void add_collective_defaults(Cell& cell, const Platform& platform, const Softwar
   if (computes_first(cell)) {
     default_to(cell, "workload_buffers", software.workload.buffers);
   }
-  const Bytes size = cell.payload / (computes_first(cell) ? cell.workload_buffers : 1);
+  const Bytes size = bucket_of(cell);
   default_to(cell, "protocol",
              size / schedule_of(cell, 0).blocks() <= profile.low_latency_limit &&
                      profile.low_latency_limit > Bytes{}

@@ -48,7 +48,8 @@ std::vector<Influence> influences(const Setup& setup, const Row& simulated) {
   std::ranges::for_each(*setup.platform.provenance, consider);
   for (const Provenance& value : *setup.software.provenance) {
     if (value.name.starts_with(name_of(cell.transport)) ||
-        (cell.has_workload() && value.name.starts_with("workload."))) {
+        (cell.has_workload() && value.name.starts_with("workload.")) ||
+        (cell.is_collective() && value.name.starts_with("collective."))) {
       consider(value);
     }
   }

@@ -19,6 +19,7 @@ constexpr double kReach = 1.645;
 constexpr double kEstimateSigma = 0.35;
 /// A numeric setting this many times off counts as much as a different choice.
 constexpr double kFarRatio = 4;
+constexpr double kWaitingWeight = 3;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 double distance_between(const Value& a, const Value& b) {
@@ -88,7 +89,8 @@ class Doubt {
       const bool limits = row_.outcome.bottleneck.starts_with("pcie");
       return std::hypot(error.link, (limits ? 1 : remoteness_) * error.polled) / 100;
     }
-    const double usual = is_socket(setup_.cell.transport) ? error.sockets : error.polled;
+    double usual = is_socket(setup_.cell.transport) ? error.sockets : error.polled;
+    usual = setup_.cell.is_collective() && stage != "nvlink" ? error.collectives : usual;
     const double model = (fitted_ != nullptr ? fitted_->error_pct.value_or(usual) : usual) / 100;
     // Near fitted cells, their own error already holds the values' errors.
     return std::hypot(model, remoteness_ * std::hypot(model, of_values(stage)));
@@ -116,10 +118,30 @@ class Doubt {
   double remoteness_;
 };
 
+/// A collective's time is its busiest stage's and the waiting together, so their doubts add up.
+void set_time_interval(Row& simulated, const Setup& setup) {
+  Outcome& outcome = simulated.outcome;
+  const double time_us = outcome.time_us.value_or(0);
+  const Doubt doubt(setup, simulated);
+  const StageUse busiest = std::ranges::max(
+      simulated.stages, {}, [](const StageUse& stage) { return stage.is_wait ? 0 : stage.load; });
+  // Where the waiting counts for much, so does the library's choice of protocol and channels.
+  const double waiting = std::min(1.0, kWaitingWeight * (1 - busiest.load));
+  const double sigma =
+      std::hypot(busiest.load * doubt.of(busiest.name), waiting * doubt.of("latency"));
+  const double least =
+      setup.cell.payload.bits() / 1e3 / (ceilings_of(setup).lowest().in_gbps() * kCeilingMargin);
+  outcome.time_us_low = tidy(std::clamp(least, time_us / std::exp(kReach * sigma), time_us));
+  outcome.time_us_high = tidy(time_us * std::exp(kReach * sigma));
+}
+
 }  // namespace
 
 void set_interval(Row& simulated, const Setup& setup) {
   Outcome& outcome = simulated.outcome;
+  if (outcome.time_us) {
+    set_time_interval(simulated, setup);
+  }
   if (!outcome.gbps) {
     return;
   }

@@ -105,9 +105,18 @@ class Planner {
     }
   }
 
+  void warn_of_idle_settings(const Setup& setup) {
+    for (const std::string_view name : {"ranks", "algorithm", "protocol", "channels"}) {
+      if (!setup.cell.is_collective() && setup.is_stated(name)) {
+        warnings_.insert(fmt::format("{} changes nothing without a collective", name));
+      }
+    }
+  }
+
   void add_resolved(Row row, bool with_repeats) {
     const Setup setup = catalog_.resolve(row.cell);
     warn_of_idle_overrides(setup);
+    warn_of_idle_settings(setup);
     row.cell = setup.cell;
     for (Count rep = 1; rep <= (with_repeats ? setup.cell.repeats : 1); ++rep) {
       if (with_repeats) {

@@ -1,5 +1,7 @@
 #include "model/row.h"
 
+#include "model/collective.h"
+
 namespace wiretwin {
 namespace {
 
@@ -123,8 +125,9 @@ constexpr std::array kJudgement{
     field<&Judgement::predicted_note>("predicted_note", Domain::text(), "The model's `note`"),
     field<&Judgement::error_pct>("error_pct", Domain::real(-100, 1e300, Unit::percent),
                                  "100 × (predicted − measured) / measured"),
-    field<&Judgement::baseline_gbps>("baseline_gbps", kGbps,
-                                     "Against another measured file: that file's mean `gbps`"),
+    field<&Judgement::baseline_gbps>(
+        "baseline_gbps", kGbps,
+        "Against another measured file: that file's mean `gbps`, or a collective's `algbw_gbps`"),
     field<&Judgement::change_pct>("change_pct", Domain::real(-100, 1e300, Unit::percent),
                                   "100 × (measured − baseline) / baseline"),
     field<&Judgement::outlier>("outlier", Domain::flag(),
@@ -167,7 +170,10 @@ Figure rate_of(const Cell& cell, const Outcome& outcome) {
   if (outcome.time_us && *outcome.time_us > 0) {
     return cell.payload.bits() / *outcome.time_us / 1e3;
   }
-  return std::nullopt;
+  if (outcome.busbw_gbps && !outcome.algbw_gbps) {
+    return *outcome.busbw_gbps / bus_factor(cell.collective, cell.ranks);
+  }
+  return outcome.algbw_gbps;
 }
 
 std::span<const Field<Outcome>> outcome_columns() { return kOutcome; }

@@ -32,7 +32,7 @@ std::string for_reading(std::string_view name, const Value& value) {
     return name == "error_pct" || name == "change_pct" ? fmt::format("{:+.1f}", *number)
                                                        : fmt::format("{:.1f}", *number);
   }
-  if (name == "pps" || name == "rep") {
+  if (name == "pps" || name == "rep" || name == "round" || name == "drops_switch") {
     return fmt::format("{:.0f}", *number);
   }
   if (*number > 0 && *number < 1) {
@@ -63,7 +63,8 @@ Column figure_column(std::span<const Row> rows, std::span<const Field<Part>> tab
 bool is_worth_a_column(std::span<const Row> rows, const Setting& setting) {
   std::vector<std::pair<Transport, Value>> seen;
   if (setting.default_from != DefaultFrom::software || setting.name == "transport" ||
-      setting.name == "payload_bytes") {
+      setting.name == "payload_bytes" || setting.name == "algorithm" ||
+      setting.name == "protocol") {
     return true;
   }
   return std::ranges::any_of(rows, [&](const Row& row) {
@@ -133,9 +134,12 @@ std::string wrapped(const std::vector<std::string>& words) {
 /// One column, where two with their full names would be wider than their figures.
 Column predicted_interval(std::span<const Row> rows) {
   return column_of(rows, "interval", true, [](const Row& row) -> std::string {
-    const Figure& low = row.judgement.predicted_gbps_low;
-    const Figure& high = row.judgement.predicted_gbps_high;
-    return low && high ? for_reading("", *low) + "-" + for_reading("", *high) : "";
+    const Judgement& judged = row.judgement;
+    const bool is_time = row.cell.is_collective();
+    const Figure& low = is_time ? judged.predicted_time_us_low : judged.predicted_gbps_low;
+    const Figure& high = is_time ? judged.predicted_time_us_high : judged.predicted_gbps_high;
+    const std::string_view unit = is_time ? "_us" : "";
+    return low && high ? for_reading(unit, *low) + "-" + for_reading(unit, *high) : "";
   });
 }
 
@@ -152,6 +156,7 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
         outcome("time_us"),
         outcome("busbw_gbps"),
         judgement("predicted_gbps"),
+        judgement("predicted_time_us"),
         predicted_interval(rows),
         judgement("error_pct"),
         judgement("baseline_gbps"),
@@ -168,7 +173,13 @@ std::vector<Column> figure_columns(std::span<const Row> rows, bool judged) {
           outcome("loss_pct"),
           outcome("latency_p50_us"),
           outcome("latency_p99_us"),
+          outcome("flow_gbps_min"),
+          outcome("flow_gbps_max"),
+          outcome("paused_pct"),
+          outcome("drops_switch"),
           outcome("time_us"),
+          outcome("time_us_low"),
+          outcome("time_us_high"),
           outcome("busbw_gbps"),
           outcome("gpu_pct"),
           outcome("compute_hidden_pct"),
@@ -205,6 +216,9 @@ std::string format_table(std::span<const Row> rows) {
                     [&](const Row& row) { return to_text(variable->read(row.cell)); }),
           true);
   }
+  for (const std::string_view name : {"round", "src_host", "dst_host"}) {
+    place(figure_column(rows, outcome_columns(), &Row::outcome, name), true);
+  }
   place(figure_column(rows, outcome_columns(), &Row::outcome, "rep"), false);
   if (std::ranges::any_of(rows, [](const Row& row) {
         return row.outcome.status == Status::carried_forward ||
@@ -220,7 +234,7 @@ std::string format_table(std::span<const Row> rows) {
     const Judgement& judgement = row.judgement;
     const bool differs = judgement.verdict == Verdict::slow || judgement.verdict == Verdict::fast;
     const std::string& reason =
-        differs && judgement.predicted_gbps ? judgement.predicted_note : judgement.reason;
+        differs && judgement.error_pct ? judgement.predicted_note : judgement.reason;
     return footnotes.mark(judged ? reason : row.outcome.note);
   }));
   std::erase_if(columns, [](const Column& column) { return column.is_empty(); });

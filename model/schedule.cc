@@ -1,5 +1,6 @@
 #include "model/schedule.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -101,10 +102,7 @@ class HostTree {
  public:
   HostTree(const Schedule& schedule, const Seat& seat)
       : hosts_(seat.hosts),
-        shift_(seat.is_rooted ? 0
-                              : (schedule.channel +
-                                 schedule.channel / seat.per_host * (1 - seat.per_host % 2)) %
-                                    2),
+        shift_(seat.is_rooted ? 0 : parity_of(schedule.channel, seat.per_host)),
         node_(wrapped(seat.host - shift_, hosts_)) {}
 
   static Count levels(Count hosts) { return bits_of(hosts - 1); }
@@ -126,6 +124,11 @@ class HostTree {
   }
 
  private:
+  /// Alternates, in such a way that each rail and each of a host's NICs serves both trees.
+  static Count parity_of(Count channel, Count per_host) {
+    return (channel + channel / std::max<Count>(2, per_host)) % 2;
+  }
+
   Count parent_of(Count node) const {
     const Count bit = node & -node;
     const Count above = (node ^ bit) | (bit << 1);

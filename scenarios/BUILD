@@ -51,7 +51,7 @@ predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these 
     ],
 )
 
-# Each rewrites its file in platforms/. The IGX starts from the Spark, so run that one first.
+# Each rewrites its file in platforms/. The others start from the Spark, so run that one first.
 [
     sh_binary(
         name = "fit_" + platform.replace("-", "_"),
@@ -62,6 +62,7 @@ predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these 
     for platform in [
         "dgx-spark",
         "igx-orin",
+        "ndv4",
     ]
 ]
 
@@ -84,6 +85,10 @@ wiretwin_scenario(name = "socket_pairs")
 wiretwin_scenario(name = "gpu_workloads")
 
 wiretwin_scenario(name = "overlap")
+
+wiretwin_scenario(name = "collectives")
+
+wiretwin_scenario(name = "training_step")
 
 wiretwin_scenario(name = "study_fill_200")
 

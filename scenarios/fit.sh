@@ -8,7 +8,7 @@ platform=$1
 cd "$BUILD_WORKSPACE_DIRECTORY/scenarios"
 unset BUILD_WORKING_DIRECTORY
 
-files=(measured/igx-orin.csv)
+files=("measured/$platform"*.csv)
 if [[ $platform == dgx-spark ]]; then
   scratch=$(mktemp -d)
   trap 'rm -r "$scratch"' EXIT
@@ -18,6 +18,6 @@ if [[ $platform == dgx-spark ]]; then
     measured/spark-2026-06-03.csv >"$scratch/spark-2026-06-03.csv"
   # The shared-core TCP cells stay out, as a test.
   grep -v ,tcp, measured/spark-shared-core.csv >"$scratch/spark-shared-core.csv"
-  files=(measured/spark-{2026-07,perftest}.csv "$scratch"/spark-{shared-core,2026-06-03}.csv)
+  files=(measured/spark-{2026-07,perftest,nccl}.csv "$scratch"/spark-{shared-core,2026-06-03}.csv)
 fi
 "$wiretwin" calibrate "${files[@]}" --set "platform=priors/$platform.yaml" -o "platforms/$platform.yaml"

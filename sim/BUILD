@@ -5,6 +5,7 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//model",
+        "//sim/collectives",
         "//sim/core",
         "//sim/devices",
         "//sim/transports",

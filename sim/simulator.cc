@@ -11,6 +11,7 @@
 #include "model/wire.h"
 #include "model/workload.h"
 #include "sim/bottleneck.h"
+#include "sim/collectives/collective.h"
 #include "sim/simulation.h"
 #include "sim/timeline.h"
 
@@ -21,20 +22,23 @@ namespace {
 constexpr double kLoadThatMatters = 0.5;
 
 std::string_view missing_stage(const Cell& cell) {
-  if (cell.collective != Collective::none) {
-    return "the simulator has no collectives";
-  }
   return cell.hosts > 2 ? "the simulator has no switch, which more than two hosts need" : "";
 }
 
-std::string note_for(const Setup& setup, const Simulation& simulation, const Row& row) {
+void note_estimates(Row& row, const Setup& setup) {
   std::vector<std::string_view> estimates;
   for (const auto& [value, load] : influences(setup, row)) {
     if (value->origin == Origin::estimated && load >= kLoadThatMatters) {
       estimates.emplace_back(value->name);
     }
   }
+  if (std::string& note = row.outcome.note; !estimates.empty()) {
+    note += fmt::format("{}rests on estimates: {}", note.empty() ? "" : "; ",
+                        fmt::join(estimates, " "));
+  }
+}
 
+std::string note_for(const Setup& setup, const Simulation& simulation) {
   std::vector<std::string> notes;
   if (flows_of(setup.cell) < setup.cell.rails) {
     notes.push_back(fmt::format("a connection stays on one rail, so set pairs={} to use them all",
@@ -52,9 +56,6 @@ std::string note_for(const Setup& setup, const Simulation& simulation, const Row
       simulation.run.totals[Tally::delivered] * counted_bytes(setup.cell).bits() > 1.02 * allowed) {
     notes.emplace_back(
         "above target_gbps because whole batches go at once, and few fit in duration_s");
-  }
-  if (!estimates.empty()) {
-    notes.push_back(fmt::format("rests on estimates: {}", fmt::join(estimates, " ")));
   }
   return fmt::to_string(fmt::join(notes, "; "));
 }
@@ -105,26 +106,36 @@ void add_workload_figures(Outcome& outcome, const Setup& setup, const Simulation
   }
 }
 
-}  // namespace
-
-Row Simulator::run(const Setup& setup) const {
+Row simulate_stream(const Setup& setup, Fidelity fidelity) {
   const Cell& cell = setup.cell;
   if (const std::string_view missing = missing_stage(cell); !missing.empty()) {
     return {.cell = cell,
             .outcome = {.source = "sim", .status = Status::deferred, .note = std::string(missing)}};
   }
-  const Simulation simulation = simulate(setup, fidelity_);
+  const Simulation simulation = simulate(setup, fidelity);
   Row row{.cell = cell, .outcome = outcome_of(cell, simulation), .effects = simulation.effects};
   for (const auto& [point, load] : simulation.loads) {
     row.stages.push_back({name_of(point), help_of(point), load, is_wait(point)});
   }
   if (cell.has_workload()) {
-    add_workload_figures(row.outcome, setup, simulation, fidelity_);
+    add_workload_figures(row.outcome, setup, simulation, fidelity);
+  }
+  row.outcome.note = note_for(setup, simulation);
+  return row;
+}
+
+}  // namespace
+
+Row Simulator::run(const Setup& setup) const {
+  Row row = setup.cell.is_collective() ? simulate_collective(setup, fidelity_)
+                                       : simulate_stream(setup, fidelity_);
+  if (row.outcome.status == Status::deferred) {
+    return row;
   }
   if (setup.trace_slices > 0) {
     row.timeline = record_timeline(setup, fidelity_);
   }
-  row.outcome.note = note_for(setup, simulation, row);
+  note_estimates(row, setup);
   set_interval(row, setup);
   return row;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/wire.h"
+#include "sim/collectives/collective.h"
 #include "sim/simulation.h"
 
 namespace wiretwin::sim {
@@ -18,10 +19,14 @@ TrackGroup group_of(Point point) {
   switch (point) {
     case Point::pcie_tx:
     case Point::nic:
+    case Point::nic_duplex:
     case Point::pcie_rx:
       return TrackGroup::nic;
     case Point::wire:
+    case Point::switch_port:
+    case Point::nvlink:
       return TrackGroup::wire;
+    case Point::channel:
     case Point::gpu_copy:
     case Point::gpu:
       return TrackGroup::gpu;
@@ -93,9 +98,14 @@ Level level_between(const Sample& before, const Sample& after, Bytes message) {
 
 Timeline record_timeline(const Setup& setup, Fidelity fidelity) {
   SliceRecorder recorder(setup.trace_slices);
-  Experiment experiment(setup, fidelity, [&](Point point, std::size_t track, Span span) {
+  const Tracer tracer = [&](Point point, std::size_t track, Span span) {
     recorder.hear(point, track, span);
-  });
+  };
+  if (setup.cell.is_collective()) {
+    simulate_collective(setup, fidelity, tracer);
+    return {.tracks = recorder.take_tracks(Duration::max())};
+  }
+  Experiment experiment(setup, fidelity, tracer);
 
   // Nobody knows how long the slices will last, so the step doubles whenever the levels run out.
   std::vector<Sample> samples(1);

@@ -57,7 +57,7 @@ void drop_unfittable(fit::Observations& observed, std::vector<Row>& rows) {
   std::vector<Observation> cells;
   std::vector<Row> kept;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double gbps = rows[i].outcome.gbps.value_or(0);
+    const double gbps = rate_of(rows[i]).value_or(0);
     if (gbps <= 0) {
       ++observed.left_out["for which the simulator gives no rate"];
     } else if (gbps > kCollapse * observed.cells[i].gbps) {
@@ -117,12 +117,21 @@ bool is_used(const fit::Unknown& unknown, std::span<const Observation> cells) {
   const std::string& name = unknown.prior.name;
   const bool is_for_compute = name.starts_with("gpu.") || name.starts_with("workload.");
   const bool is_for_cpu = name.starts_with("workload.cpu_");
+  const bool is_for_collectives =
+      name.starts_with("collective.") || name.starts_with("node.") || name == "nic.duplex_time";
+  const bool is_for_fabrics =
+      name.starts_with("switch.") || name.starts_with("dcqcn.") || name == "nic.ack_timeout";
+  const auto is_relevant = [&](const Cell& cell) {
+    if (is_for_compute) {
+      return cell.has_workload() && (!is_for_cpu || cell.workload_device == WorkloadDevice::cpu);
+    }
+    if (is_for_collectives || is_for_fabrics) {
+      return is_for_fabrics ? cell.has_fabric() : cell.is_collective();
+    }
+    return unknown.software.empty() || name.starts_with(name_of(cell.transport));
+  };
   return std::ranges::any_of(cells, [&](const Observation& observed) {
-    const Cell& cell = observed.setup.cell;
-    return unknown.applies_to(observed.setup) &&
-           (is_for_compute ? cell.has_workload() &&
-                                 (!is_for_cpu || cell.workload_device == WorkloadDevice::cpu)
-                           : unknown.software.empty() || name.starts_with(name_of(cell.transport)));
+    return unknown.applies_to(observed.setup) && is_relevant(observed.setup.cell);
   });
 }
 
@@ -190,7 +199,7 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
     if (solution.is_outlier[i]) {
       calibration.outliers.push_back(
           fmt::format("{:.4g} Gb/s against {:.4g} predicted: {}", cells[i].gbps,
-                      solution.rows[i].outcome.gbps.value_or(0),
+                      rate_of(solution.rows[i]).value_or(0),
                       fmt::join(fit::telling_settings(cells[i].setup), " ")));
     } else {
       calibration.errors_before.push_back(fit::error_pct(cells[i], before[i]));

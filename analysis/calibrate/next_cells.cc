@@ -19,8 +19,8 @@ constexpr double kTellingRatio = 1.1;
 /// The machine and the program of `like`, with all else at its default.
 Setup plain(const Setup& like) {
   Cell cell;
-  for (const std::string_view name :
-       {"platform", "software", "hosts", "link_gbps", "mtu", "pcie_gen", "pcie_lanes"}) {
+  for (const std::string_view name : {"platform", "software", "hosts", "link_gbps", "mtu",
+                                      "pcie_gen", "pcie_lanes", "collective", "ranks"}) {
     if (const Setting& setting = setting_named(name); like.is_stated(setting)) {
       setting.write(cell, setting.read(like.cell));
     }
@@ -34,6 +34,13 @@ Setup plain(const Setup& like) {
 
 std::vector<Setup> candidates_like(const Setup& like) {
   std::vector<Setup> candidates;
+  if (like.cell.is_collective()) {
+    for (const double size : {0x1p10, 0x1p16, 0x1p22, 0x1p28}) {
+      const std::vector<Assignment> changes{{"payload_bytes", size}};
+      candidates.push_back(with_changes(plain(like), changes));
+    }
+    return candidates;
+  }
   for (const Transport transport : like.software.transports) {
     const std::string more = transport == Transport::dpdk ? "rx_queues" : "pairs";
     for (const double ways : {1, 2}) {
@@ -71,7 +78,7 @@ std::optional<std::size_t> most_telling(std::span<const Row> first, std::span<co
   double widest = kTellingRatio;
   for (std::size_t i = 0; i < first.size(); ++i) {
     const auto [low, high] =
-        std::minmax({first[i].outcome.gbps.value_or(0), second[i].outcome.gbps.value_or(0)});
+        std::minmax({rate_of(first[i]).value_or(0), rate_of(second[i]).value_or(0)});
     if (measured.contains(first[i].cell.transport) && low > 0 && high > widest * low) {
       widest = high / low;
       telling = i;
@@ -101,8 +108,8 @@ std::vector<Suggestion> next_cells(std::span<const Observation> cells, const Bes
 
   const auto is_useless = [&](const Row& row) {
     const std::set<Bytes>& seen = sizes[key_of(row)];
-    return !row.outcome.gbps || is_arithmetic(row.outcome.bottleneck) ||
-           seen.size() >= kEnoughSizes || seen.contains(row.cell.payload);
+    return !rate_of(row) || is_arithmetic(row.outcome.bottleneck) || seen.size() >= kEnoughSizes ||
+           seen.contains(row.cell.payload);
   };
   // Unseen stages first, and among them those of the transports that the user evidently has.
   const auto rank = [&](const Row& row) {

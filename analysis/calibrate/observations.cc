@@ -23,7 +23,7 @@ std::string_view flaw_of(const Outcome& outcome, const Setup& setup) {
   if (outcome.status == Status::carried_forward || outcome.status == Status::pending) {
     return "stale (carried-forward or pending)";
   }
-  const double gbps = outcome.gbps.value_or(0);
+  const double gbps = rate_of(setup.cell, outcome).value_or(0);
   if (outcome.status == Status::deferred || gbps <= 0) {
     return "without a rate";
   }
@@ -60,7 +60,7 @@ double share_of_ceiling(const Setup& setup, double gbps) {
 double ceiling_slack(const Plan& measured) {
   double noise = 0;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
-    const double gbps = measured.rows[i].outcome.gbps.value_or(0);
+    const double gbps = rate_of(measured.rows[i]).value_or(0);
     const double excess = gbps > 0 ? gbps / ceilings_of(measured.setups[i]).wire.in_gbps() - 1 : 0;
     noise = excess <= kMostNoise ? std::max(noise, excess) : noise;
   }
@@ -97,7 +97,7 @@ Observations observations_in(const Plan& measured) {
     if (repeats.setup == nullptr || setup.cell.duration > repeats.setup->cell.duration) {
       repeats.setup = &setup;
     }
-    add(repeats, outcome, outcome.gbps.value_or(0));
+    add(repeats, outcome, rate_of(setup.cell, outcome).value_or(0));
   }
   const double slack = ceiling_slack(measured);
   for (const auto& [cell, repeats] : by_cell) {

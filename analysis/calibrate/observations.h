@@ -21,6 +21,12 @@ struct Observation {
   Figure kept;  ///< The share of what was sent that arrived.
 };
 
+/// Cells of one kind scatter alike about the model.
+using Kind = std::pair<Transport, bool>;
+inline Kind kind_of(const Observation& observed) {
+  return {observed.setup.cell.transport, observed.setup.cell.is_collective()};
+}
+
 struct Observations {
   std::vector<Observation> cells;
   std::map<std::string, Count> left_out;  ///< Rows, by the reason.

@@ -22,7 +22,8 @@ constexpr double kCloseEnough = 0.01;
 /// The same whatever limits the cell, so that two fits can be compared.
 double misfit_of(const Observation& cell, double error) {
   const ErrorSpec& spec = cell.setup.platform.error;
-  const double usual = (is_socket(cell.setup.cell.transport) ? spec.sockets : spec.polled) / 100;
+  const double of_stream = is_socket(cell.setup.cell.transport) ? spec.sockets : spec.polled;
+  const double usual = (cell.setup.cell.is_collective() ? spec.collectives : of_stream) / 100;
   return std::min(std::pow(error / std::hypot(usual, cell.spread), 2), kOutlierMisfit);
 }
 
@@ -92,11 +93,11 @@ class Restarts {
 
   /// Among few cells, a fit that bends towards a wild one makes its neighbours look as wild.
   void leave_out_wildest() {
-    std::map<Transport, Indices> groups;
+    std::map<Kind, Indices> groups;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      groups[cells_[i].setup.cell.transport].push_back(i);
+      groups[kind_of(cells_[i])].push_back(i);
     }
-    for (const auto& [transport, members] : groups) {
+    for (const auto& [kind, members] : groups) {
       Vector errors;
       for (const std::size_t i : members) {
         errors.push_back(log_error(cells_[i], at_priors_[i]));
@@ -111,9 +112,8 @@ class Restarts {
       if (harms_others && misfit_of(cells_[wildest], *furthest - usual) >= kOutlierMisfit) {
         Start start = from_priors();
         for (std::size_t i = 0; i < cells_.size(); ++i) {
-          start.is_outlier[i] = cells_[i].setup.cell.transport == transport
-                                    ? i == wildest
-                                    : static_cast<bool>(best_.is_outlier[i]);
+          start.is_outlier[i] =
+              kind_of(cells_[i]) == kind ? i == wildest : static_cast<bool>(best_.is_outlier[i]);
         }
         restart(start);
       }

@@ -44,11 +44,16 @@ double busiest_fittable(const Row& row) {
   return load;
 }
 
+/// A collective has no plateau, since its waits add to the wire's time.
+bool is_on_plateau(const Row& row) {
+  return is_arithmetic(row.outcome.bottleneck) && !row.cell.is_collective();
+}
+
 /// Whether the wire or the pacer limits the prediction, while something else limited the
 /// measurement. No small change moves such a rate, so the fit follows the next stage's capacity.
 bool is_short_of_plateau(const Observation& cell, const Row& row) {
   const double shortfall = log_error(cell, row) - cell.spread;
-  return !cell.is_at_ceiling && is_arithmetic(row.outcome.bottleneck) &&
+  return !cell.is_at_ceiling && is_on_plateau(row) &&
          shortfall > (busiest_fittable(row) > 0.9 ? 0.02 : 0.1);
 }
 
@@ -176,20 +181,20 @@ class Solver {
     return cells_[cell].is_at_ceiling ? std::min(error, 0.0) : error;
   }
 
-  /// How far each cell's transport lies from the model, as a standard deviation.
+  /// How far each cell's kind lies from the model, as a standard deviation.
   Vector typical_errors(double (*sigma_of)(const Vector& sizes)) {
     const std::vector<Row>& rows = rows_at(point_);
-    std::map<Transport, Vector> errors;
+    std::map<Kind, Vector> errors;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      errors[cells_[i].setup.cell.transport].push_back(std::abs(log_error(cells_[i], rows[i])));
+      errors[kind_of(cells_[i])].push_back(std::abs(log_error(cells_[i], rows[i])));
     }
-    std::map<Transport, double> typical;
-    for (const auto& [transport, own] : errors) {
-      typical[transport] = std::max(sigma_of(own), kLeastSigma);
+    std::map<Kind, double> typical;
+    for (const auto& [kind, own] : errors) {
+      typical[kind] = std::max(sigma_of(own), kLeastSigma);
     }
     Vector by_cell;
     for (const Observation& cell : cells_) {
-      by_cell.push_back(typical[cell.setup.cell.transport]);
+      by_cell.push_back(typical[kind_of(cell)]);
     }
     return by_cell;
   }
@@ -240,8 +245,7 @@ class Solver {
   std::vector<std::string_view> suspects(std::size_t cell, const Row& row) const {
     const Setup& setup = cells_[cell].setup;
     std::vector<std::string_view> names;
-    if (is_outlier_[cell] ||
-        (is_arithmetic(row.outcome.bottleneck) && !follows_next_stage_[cell])) {
+    if (is_outlier_[cell] || (is_on_plateau(row) && !follows_next_stage_[cell])) {
       return names;
     }
     // Blocking threads share cores and memory, so a light one still slows the busiest.
@@ -318,7 +322,7 @@ class Solver {
 }  // namespace
 
 double log_error(const Observation& cell, const Row& predicted) {
-  return std::log(std::max(predicted.outcome.gbps.value_or(0) / cell.gbps, kLeastRatio));
+  return std::log(std::max(rate_of(predicted).value_or(0) / cell.gbps, kLeastRatio));
 }
 
 double loss_error(const Observation& cell, const Row& predicted) {
@@ -328,6 +332,10 @@ double loss_error(const Observation& cell, const Row& predicted) {
 
 double usual_error(const Setup& setup, const Row& predicted) {
   const ErrorSpec& error = setup.platform.error;
+  if (setup.cell.is_collective()) {
+    const StageUse* const waiting = find_named(predicted.stages, "latency");
+    return std::lerp(error.link, error.collectives, waiting != nullptr ? waiting->load : 0) / 100;
+  }
   if (is_arithmetic(predicted.outcome.bottleneck) && !is_socket(setup.cell.transport)) {
     return error.link / 100;
   }

@@ -47,11 +47,15 @@ Vector refitted_without(const Solution& solution, const Indices& cells) {
 
 void note_settings(FittedCells& entry, const Cell& cell) {
   for (const std::string_view name :
-       {"payload_bytes", "batch", "hosts", "pairs", "tx_queues", "rx_queues", "direction", "mtu",
-        "rails", "placement", "roce_op", "workload", "workload_device", "gemm_n", "fft_length",
-        "overlap", "link_gbps", "target_gbps"}) {
-    std::vector<Value>& values = entry.settings[std::string(name)];
+       {"payload_bytes",   "batch",  "hosts",      "pairs",     "tx_queues", "rx_queues",
+        "direction",       "mtu",    "rails",      "placement", "roce_op",   "workload",
+        "workload_device", "gemm_n", "fft_length", "overlap",   "link_gbps", "target_gbps",
+        "collective",      "ranks",  "algorithm",  "pattern"}) {
     const Value value = setting_named(name).read(cell);
+    if (!is_known(value)) {
+      continue;
+    }
+    std::vector<Value>& values = entry.settings[std::string(name)];
     if (const auto place = std::ranges::lower_bound(values, value);
         place == values.end() || *place != value) {
       values.insert(place, value);
@@ -62,7 +66,7 @@ void note_settings(FittedCells& entry, const Cell& cell) {
 }  // namespace
 
 double error_pct(const Observation& cell, const Row& predicted) {
-  return 100 * std::abs(predicted.outcome.gbps.value_or(0) / cell.gbps - 1);
+  return 100 * std::abs(rate_of(predicted).value_or(0) / cell.gbps - 1);
 }
 
 std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const Solution& solution,
@@ -132,7 +136,8 @@ std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
 Figure link_error_pct(std::span<const Observation> cells, const Solution& solution) {
   Scatter scatter;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (!solution.is_outlier[i] && is_arithmetic(solution.rows[i].outcome.bottleneck)) {
+    if (!solution.is_outlier[i] && is_arithmetic(solution.rows[i].outcome.bottleneck) &&
+        !cells[i].setup.cell.is_collective()) {
       scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread, 0);
     }
   }

@@ -28,7 +28,7 @@ class Run {
   bool is_outlier(std::size_t row) const { return outliers_[row]; }
 
   std::string broken_ceiling_of(std::size_t row) const {
-    return broken_ceiling(plan_.setups[row], Rate::gbps(plan_.rows[row].outcome.gbps.value_or(0)));
+    return broken_ceiling(plan_.setups[row], Rate::gbps(rate_of(plan_.rows[row]).value_or(0)));
   }
 
   /// A stale figure counts only where the cell has no other.
@@ -36,7 +36,8 @@ class Run {
     CellRows usable;
     std::ranges::copy_if(cell, std::back_inserter(usable), [&](std::size_t row) {
       const Outcome& outcome = plan_.rows[row].outcome;
-      return outcome.gbps > 0 && !outcome.has_failed() && broken_ceiling_of(row).empty();
+      return rate_of(plan_.rows[row]) > 0 && !outcome.has_failed() &&
+             broken_ceiling_of(row).empty();
     });
     const auto is_stale = [&](std::size_t row) { return is_waiting(plan_.rows[row].outcome); };
     if (!std::ranges::all_of(usable, is_stale)) {
@@ -48,7 +49,7 @@ class Run {
     }
     std::vector<double> figures;
     for (const std::size_t row : usable) {
-      figures.push_back(plan_.rows[row].outcome.gbps.value_or(0));
+      figures.push_back(rate_of(plan_.rows[row]).value_or(0));
     }
     const Row& first = plan_.rows[usable.front()];
     Sample sample{mean(figures), first.outcome.gbps_std, static_cast<double>(figures.size()),
@@ -115,13 +116,15 @@ Judgement against(const Baseline& baseline, const Sample& now, double gbps, doub
   return judgement;
 }
 
-Judgement judge(const Run& run, std::size_t index, const Outcome& outcome,
+Judgement judge(const Run& run, std::size_t index, const Row& row,
                 const std::optional<Sample>& cell, const Baseline& baseline, double tolerance_pct) {
-  if (!outcome.gbps) {
+  const Outcome& outcome = row.outcome;
+  const Figure rate = rate_of(row);
+  if (!rate) {
     return {.verdict = Verdict::unchecked,
             .reason = outcome.has_failed() ? "the run failed" : "no gbps figure"};
   }
-  const double gbps = *outcome.gbps;
+  const double gbps = *rate;
   const Sample alone{.mean = gbps, .deviation = cell ? cell->deviation : std::nullopt};
   const bool is_in_mean = is_current(outcome) && !run.is_outlier(index);
   Judgement judgement =
@@ -213,7 +216,7 @@ Regressions find_regressions(const Plan& measured, const Plan& baseline,
     const std::optional<Sample> sample = run.sample_of(matching.newer_cells()[i]);
     for (const std::size_t index : matching.newer_cells()[i]) {
       Row& row = result.rows[index];
-      row.judgement = judge(run, index, row.outcome, sample, baselines[i],
+      row.judgement = judge(run, index, row, sample, baselines[i],
                             tolerance_pct.value_or(kDefaultTolerancePct));
     }
   }

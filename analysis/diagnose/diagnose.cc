@@ -153,6 +153,11 @@ class Examination {
     const std::string on_bytes = bytes_not_packets(patient_, neighbours_);
     const char* reading = on_bytes.empty() ? "none_fits" : "byte_limit";
     reading = overflows_socket() ? "socket_overflow" : reading;
+    const bool is_slow = patient_.measured.gbps < patient_.predicted.gbps;
+    reading =
+        is_slow && patient_.setup.software.collective.on_gpu && patient_.row.cell.is_collective()
+            ? "slow_library"
+            : reading;
     Diagnosis diagnosis = fault_book().readings.at(is_impossible() ? "impossible" : reading);
     diagnosis.evidence = standing_of(patient_);
     append(diagnosis.evidence, on_bytes);
@@ -307,7 +312,7 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
   const std::vector<Row> predicted = predict_measured(measured, backend, options);
   std::map<std::string, const Row*> predictions;
   for (const Row& row : predicted) {
-    if (row.outcome.gbps) {
+    if (rate_of(row)) {
       predictions[identity(row.cell)] = &row;
     }
   }
@@ -327,7 +332,7 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
       continue;
     }
     const auto prediction = predictions.find(identity(row.cell));
-    if (!row.outcome.gbps || prediction == predictions.end()) {
+    if (!rate_of(row) || prediction == predictions.end()) {
       row.diagnosis = unsimulated(row);
       continue;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/collective.h"
 #include "model/wire.h"
 
 namespace wiretwin::diagnosing {
@@ -63,6 +64,14 @@ void append(std::string& text, const std::string& sentence) {
 std::string standing_of(const Patient& patient) {
   std::string text = fmt::format("Measured {} Gb/s; the model gives {}.",
                                  rounded(patient.measured.gbps), rounded(patient.predicted.gbps));
+  if (const Cell& cell = patient.row.cell; cell.is_collective()) {
+    const double bus = bus_factor(cell.collective, cell.ranks) / 8;
+    append(text,
+           fmt::format("Those are size over time. As bus bandwidth it is {} GB/s against {}, or "
+                       "{:.0f}% of the expected rate.",
+                       rounded(patient.measured.gbps * bus), rounded(patient.predicted.gbps * bus),
+                       100 * patient.measured.gbps / patient.predicted.gbps));
+  }
   if (patient.row.judgement.verdict == Verdict::impossible) {
     append(text, fmt::format("That is impossible: {}.", patient.row.judgement.reason));
   }

@@ -177,6 +177,40 @@ faults:
     cause: receiving waits for each compute call
     confirm: nsys profile --stats=true PROGRAM
     fix: Receive into one buffer while the last is computed on, and wait on events, not the stream
+  no_pfc:
+    when: {pfc: true}
+    set: {pfc: false}
+    spread_pct: 30
+    odds: 3
+    cause: &pfc_off PFC is off on some port, as it often is after a reboot, so the switch drops packets
+    confirm: &pfc_state >-
+      wiretwin doctor  # on each host: PFC and MTU per port, and which RDMA counters moved
+    fix: &pfc_on >-
+      Turn PFC on for RoCE's priority, with one MTU, on every host and switch port, and make that
+      survive a reboot. packet_seq_err, out_of_sequence and local_ack_timeout_err should then stand still
+  library_on_sockets:
+    when: {software: [nccl, mscclpp], collective: &collectives [all_reduce, all_gather, reduce_scatter, broadcast, all_to_all]}
+    set: {transport: tcp}
+    spread_pct: 40  # Sockets' rate varies with the kernel and the library's threads.
+    odds: 100  # It happens without an error, and is by far the commonest cause of a collapse.
+    cause: &sockets NCCL has fallen back to TCP sockets, or this build of it does not use RDMA
+    confirm: &nccl_transport NCCL_DEBUG=INFO PROGRAM 2>&1 | grep -E 'NCCL version|NET/(IB|Socket)'
+    fix: &nccl_fix >-
+      Check NCCL's transport: the log must say NET/IB. Name the devices in NCCL_IB_HCA, give a
+      container /dev/infiniband and libibverbs, and try a current build
+  few_channels:
+    when: {collective: *collectives}
+    lower: {channels: [2, 1]}
+    cause: the collective runs on too few channels
+    confirm: NCCL_DEBUG=INFO PROGRAM 2>&1 | grep 'coll channels'
+    fix: Unset NCCL_MAX_NCHANNELS, or raise NCCL_MIN_NCHANNELS
+  flagged_data:
+    when: {collective: *collectives, collective.on_gpu: true}
+    set: {protocol: low-latency}
+    odds: 2
+    cause: the library sends this size with its low-latency protocol, which doubles the bytes
+    confirm: NCCL_PROTO=Simple PROGRAM
+    fix: Unset NCCL_PROTO, or set it to Simple for sizes like this
 
   loop_inside_nic:
     when: {hosts: 1}
@@ -271,6 +305,24 @@ remedies:
     cause: *rnr
     confirm: *rnr_counters
     fix: *rnr_fix
+  turn_on_pfc:
+    when: {pfc: false, transport: roce}
+    set: {pfc: true}
+    is_fault: true
+    spread_pct: 30
+    odds: 30
+    cause: *pfc_off
+    confirm: *pfc_state
+    fix: *pfc_on
+  use_rdma:
+    when: {software: [nccl, mscclpp], collective: *collectives, transport: tcp}
+    set: {transport: roce}
+    is_fault: true
+    spread_pct: 40
+    odds: 100
+    cause: *sockets
+    confirm: *nccl_transport
+    fix: *nccl_fix
   post_more_receives:
     when: *sends
     limited_by: [rnr]
@@ -307,6 +359,14 @@ readings:
     cause: *loop
     confirm: *phy
     fix: *loop_fix
+  drops_without_pauses:
+    cause: "pfc=false: PFC is off on some port, as it often is after a reboot, so the switch drops packets"
+    confirm: *pfc_state
+    fix: *pfc_on
+  slow_library:
+    cause: none fits, but a library's build or transport can slow a collective while RDMA is healthy
+    confirm: *nccl_transport
+    fix: *nccl_fix
   socket_overflow:
     cause: the socket buffer overflows, because datagrams come faster than they are read
     confirm: nstat -az UdpRcvbufErrors; ss -uam; sysctl net.core.rmem_max

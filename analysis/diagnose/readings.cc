@@ -23,7 +23,7 @@ Diagnosis reading(const std::string& name, std::string evidence) {
 }
 
 Figure message_time_us(const Row& row) {
-  if (row.cell.collective != Collective::none) {
+  if (row.cell.is_collective()) {
     return std::nullopt;
   }
   return row.outcome.latency_p50_us ? row.outcome.latency_p50_us : row.outcome.time_us;
@@ -72,6 +72,18 @@ std::optional<Diagnosis> read_off(const Row& row) {
     return reading("no_phy_packets",
                    fmt::format("The port took {:.0f} packets off the cable, of at least {:.0f}.",
                                *outcome.phy_packets, frames_of(row)));
+  }
+  const bool should_be_lossless =
+      row.cell.transport == Transport::roce && (row.cell.pfc || !row.cell.has_fabric());
+  if (should_be_lossless && outcome.drops_switch > 0 && outcome.pause_frames.value_or(0) == 0) {
+    return reading(
+        "drops_without_pauses",
+        fmt::format("A switch discarded {:.0f} packets, and the row shows no pause frame. With PFC "
+                    "on it would pause first.{}",
+                    outcome.drops_switch.value_or(0),
+                    outcome.retries > 0 ? fmt::format(" Senders repeated {:.0f} packets.",
+                                                      outcome.retries.value_or(0))
+                                        : ""));
   }
   if (outruns_the_wire(row)) {
     return reading(

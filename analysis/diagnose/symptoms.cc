@@ -49,8 +49,9 @@ double doubt_towards(const Symptoms& simulated, const Symptoms& measured, double
 
 DropPlace drop_place_of(const Outcome& outcome) {
   // In the order of DropPlace. An unknown count is less than any other.
-  const std::array drops{Figure(0),          outcome.drops_sender, outcome.drops_nic,
-                         outcome.drops_ring, outcome.drops_socket, outcome.drops_elsewhere};
+  const std::array drops{
+      Figure(0),          outcome.drops_sender, outcome.drops_switch,   outcome.drops_nic,
+      outcome.drops_ring, outcome.drops_socket, outcome.drops_elsewhere};
   return static_cast<DropPlace>(std::ranges::max_element(drops) - drops.begin());
 }
 
@@ -58,14 +59,14 @@ DropPlace drop_place_of(const Outcome& outcome) {
 
 std::string_view name_of(DropPlace place) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"an unknown place", "the sender", "the NIC's buffer", "the receive ring",
+      {"an unknown place", "the sender", "a switch", "the NIC's buffer", "the receive ring",
        "the socket buffer", "a place that no counter covers"});
   return kNames.at(static_cast<std::size_t>(place));
 }
 
 Symptoms symptoms_of(const Row& row) {
   const Outcome& outcome = row.outcome;
-  Symptoms symptoms{.gbps = outcome.gbps.value_or(0),
+  Symptoms symptoms{.gbps = rate_of(row).value_or(0),
                     .loss_pct = outcome.loss_pct,
                     .drop_place = drop_place_of(outcome),
                     .latency_us = outcome.latency_p50_us,
@@ -78,6 +79,10 @@ Symptoms symptoms_of(const Row& row) {
   if (outcome.gbps_low && outcome.gbps_high) {
     symptoms.doubt_below = gap(symptoms.gbps, *outcome.gbps_low) / kIntervalReach;
     symptoms.doubt_above = gap(*outcome.gbps_high, symptoms.gbps) / kIntervalReach;
+  }
+  if (outcome.time_us && outcome.time_us_low && outcome.time_us_high) {
+    symptoms.doubt_below = gap(*outcome.time_us_high, *outcome.time_us) / kIntervalReach;
+    symptoms.doubt_above = gap(*outcome.time_us, *outcome.time_us_low) / kIntervalReach;
   }
   return symptoms;
 }

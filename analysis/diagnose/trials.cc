@@ -119,8 +119,8 @@ Trials::Trial Trials::remembered(const std::string& kind, const Setup& setup,
   try {
     Setup changed = with_changes(setup, changes);
     changed.rep = 1;
-    if (const Row row = simulate(changed); row.outcome.gbps) {
-      const bool was_cut = row.cell.duration < changed.cell.duration;
+    if (const Row row = simulate(changed); rate_of(row)) {
+      const bool was_cut = row.cell.duration < changed.cell.duration && !row.cell.is_collective();
       trial = {symptoms_of(row), was_cut ? seconds_needed(row.cell, row.outcome) : 0};
     }
   } catch (const SettingError&) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "model/collective.h"
 #include "model/wire.h"
 
 namespace wiretwin {
@@ -62,6 +63,12 @@ class ChangeList {
   std::vector<Change> changes_;
 };
 
+void add_jumbo_frames(ChangeList& list) {
+  if (list.value_of("mtu") < kJumboMtu) {
+    list.add(Effort::tuning, "jumbo frames", {{"mtu", kJumboMtu}});
+  }
+}
+
 void add_transport_tuning(ChangeList& list, const Setup& setup) {
   constexpr Effort kEffort = Effort::tuning;
   const Cell& cell = setup.cell;
@@ -69,9 +76,7 @@ void add_transport_tuning(ChangeList& list, const Setup& setup) {
     list.multiply(kEffort, "receive queue", "rx_queues");
     list.multiply(kEffort, "send queue", "tx_queues");
   }
-  if (list.value_of("mtu") < kJumboMtu) {
-    list.add(kEffort, "jumbo frames", {{"mtu", kJumboMtu}});
-  }
+  add_jumbo_frames(list);
   if (is_socket(cell.transport)) {
     list.scale(kEffort, "larger socket buffers", {"socket_buffer_bytes"}, kBufferStep);
     if (setup.platform.nic.interrupt_cores < cell.pairs * cell.directions()) {
@@ -163,10 +168,55 @@ void add_hardware(ChangeList& list, const Cell& cell) {
   list.scale(kEffort, "cores twice as fast", {"cpu.fast_speed", "cpu.slow_speed"}, 2);
 }
 
+void add_collective_changes(ChangeList& list, const Setup& setup) {
+  constexpr Effort kEffort = Effort::tuning;
+  const Cell& cell = setup.cell;
+  for (const std::string name : {"algorithm", "protocol"}) {
+    for (const std::string_view choice : variable_named(name).domain.choices) {
+      list.add(kEffort, fmt::format("the {} {}", choice, name), {{name, std::string(choice)}});
+    }
+  }
+  list.multiply(kEffort, "channel", "channels");
+  if (computes_first(cell)) {
+    list.add(kEffort, "communicating while computing", {{"overlap", "true"}});
+  }
+  if (cell.hosts < cell.ranks) {
+    list.scale(Effort::hardware, "NVLink twice as fast", {"node.nvlink"}, 2);
+  }
+  if (cell.hosts > 1) {
+    list.add(kEffort, "RDMA in place of sockets", {{"transport", "roce"}});
+    add_jumbo_frames(list);
+    list.add(Effort::scaling, "all rails",
+             {{"rails", static_cast<double>(setup.platform.pcie.rails)}});
+    add_hardware(list, cell);
+  }
+}
+
+void add_fabric_changes(ChangeList& list, const Cell& cell) {
+  if (!cell.is_collective()) {
+    list.add(Effort::tuning, "pausing in place of dropping", {{"pfc", "true"}});
+    list.add(Effort::tuning, cell.ecn ? "no congestion control" : "congestion control",
+             {{"ecn", cell.ecn ? "false" : "true"}});
+    list.scale(Effort::hardware, "larger switch buffers", {"switch.buffer"}, kBufferStep);
+  }
+  if (cell.topology == "leaf-spine") {
+    list.multiply(Effort::hardware, "spine", "spines");
+  } else if (cell.topology == "ring") {
+    list.add(Effort::hardware, "a switch", {{"topology", "switch"}});
+  }
+}
+
 }  // namespace
 
 std::vector<Change> changes_for(const Setup& setup) {
   ChangeList list(setup);
+  if (setup.cell.has_fabric()) {
+    add_fabric_changes(list, setup.cell);
+  }
+  if (setup.cell.is_collective()) {
+    add_collective_changes(list, setup);
+    return list.take();
+  }
   add_transport_tuning(list, setup);
   if (setup.cell.has_workload()) {
     add_workload_changes(list, setup);

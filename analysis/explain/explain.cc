@@ -27,16 +27,19 @@ Plan distinct_cells(const Plan& plan) {
   return distinct;
 }
 
-void judge(Trial& trial, const Outcome& before) {
+void judge(Trial& trial, const Row& unchanged) {
+  const Outcome& before = unchanged.outcome;
   const Outcome& after = trial.row.outcome;
-  if (!after.gbps || !before.gbps) {
+  const Figure old_rate = rate_of(unchanged);
+  const Figure new_rate = rate_of(trial.row);
+  if (!new_rate || !old_rate) {
     return;
   }
-  if (*before.gbps == 0) {
-    trial.helps = *after.gbps > 0;
+  if (*old_rate == 0) {
+    trial.helps = *new_rate > 0;
     return;
   }
-  const double gain = 100 * (*after.gbps / *before.gbps - 1);
+  const double gain = 100 * (*new_rate / *old_rate - 1);
   trial.gain_pct = tidy(gain);
   trial.helps = gain >= kLeastGainPct || (gain >= 0 && before.loss_pct > 0 && after.loss_pct == 0);
 }
@@ -56,7 +59,7 @@ void try_changes(const Plan& cells, std::vector<Explanation>& explanations, cons
   Plan plan;
   std::vector<std::pair<Explanation*, Change>> tried;
   for (std::size_t i = 0; i < explanations.size(); ++i) {
-    if (!explanations[i].row.outcome.gbps) {
+    if (!rate_of(explanations[i].row)) {
       continue;
     }
     for (Change& change : propose(cells.setups[i], explanations[i])) {
@@ -71,7 +74,7 @@ void try_changes(const Plan& cells, std::vector<Explanation>& explanations, cons
   for (std::size_t i = 0; i < rows.size(); ++i) {
     auto& [explanation, change] = tried[i];
     explanation->trials.push_back({std::move(change), std::move(rows[i])});
-    judge(explanation->trials.back(), explanation->row.outcome);
+    judge(explanation->trials.back(), explanation->row);
   }
 }
 
@@ -101,7 +104,7 @@ void rank(std::vector<Trial>& trials) {
   std::ranges::stable_sort(trials, {}, [](const Trial& trial) {
     // The rest keep their order, since their differences are noise.
     return std::tuple(!trial.helps, trial.change.effort,
-                      trial.helps ? -trial.row.outcome.gbps.value_or(0) : 0);
+                      trial.helps ? -rate_of(trial.row).value_or(0) : 0);
   });
 }
 

@@ -25,7 +25,10 @@ std::string heading_of(const Row& row) {
 
 std::string summary_of(const Row& row) {
   const Outcome& outcome = row.outcome;
-  std::string text = fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
+  std::string text = row.cell.is_collective()
+                         ? fmt::format("Predicted: {:.1f} us, a bus bandwidth of {:.4g} Gb/s",
+                                       outcome.time_us.value_or(0), outcome.busbw_gbps.value_or(0))
+                         : fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
   if (outcome.loss_pct > 0) {
     text += fmt::format(", losing {:.3g}% of the packets", outcome.loss_pct.value_or(0));
   }
@@ -86,12 +89,14 @@ std::string ranking_of(std::span<const Trial> helpful) {
   std::string text =
       fmt::format("Try first: {}.\n\nWhat would help, by least effort and then by most gain:\n",
                   label_of(helpful.front())) +
-      fmt::format(kLine, "effort", "gain", "Gb/s", "loss", "next limit", "change");
+      fmt::format(kLine, "effort", "gain", helpful.front().row.cell.is_collective() ? "us" : "Gb/s",
+                  "loss", "next limit", "change");
   for (const Trial& trial : helpful) {
     const Outcome& outcome = trial.row.outcome;
     const double loss = outcome.loss_pct.value_or(0);
     text += fmt::format(kLine, name_of(trial.change.effort), gain_of(trial),
-                        fmt::format("{:.4g}", outcome.gbps.value_or(0)),
+                        outcome.time_us ? fmt::format("{:.1f}", *outcome.time_us)
+                                        : fmt::format("{:.4g}", outcome.gbps.value_or(0)),
                         loss > 0 ? fmt::format("{:.3g}%", loss) : "none", outcome.bottleneck,
                         label_of(trial));
   }
@@ -103,7 +108,7 @@ std::string list_of_useless(std::span<const Trial> useless) {
   for (const Trial& trial : useless) {
     const Outcome& outcome = trial.row.outcome;
     text += "  " + label_of(trial);
-    if (!outcome.gbps) {
+    if (!rate_of(trial.row)) {
       text += ": unknown, because " + printable(outcome.note);
     } else if (trial.gain_pct.value_or(0) <= -kLeastGainPct) {
       text += ": worse, " + gain_of(trial);
@@ -116,7 +121,7 @@ std::string list_of_useless(std::span<const Trial> useless) {
 std::string format_one(const Explanation& explanation) {
   const Row& row = explanation.row;
   const std::string note = printable(row.outcome.note);
-  if (!row.outcome.gbps) {
+  if (!rate_of(row)) {
     return heading_of(row) + "No prediction: " + note + ".\n";
   }
   const std::vector<Trial>& trials = explanation.trials;

@@ -107,7 +107,8 @@ std::string assumptions(const Setup& setup, std::span<const std::string_view> gu
     const auto is_given = [&](const Axis& axis) { return axis.variable->setting == &setting; };
     const bool is_guess =
         std::ranges::count(guessed, setting.name) > 0 && std::ranges::none_of(overrides, is_given);
-    const bool applies = setting.name != "pairs" || setup.cell.collective == Collective::none;
+    const bool applies =
+        !setup.cell.is_collective() || (setting.name != "pairs" && setting.name != "hosts");
     if (is_guess ||
         (applies && !setup.is_stated(setting) && std::ranges::count(kDecisive, setting.name) > 0)) {
       assumed.push_back(fmt::format("{}={}", setting.name, to_text(setting.read(setup.cell))));

@@ -9,6 +9,7 @@
 #include "analysis/import/paste.h"
 #include "analysis/import/reading.h"
 #include "model/text.h"
+#include "model/variable.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -87,6 +88,24 @@ Shape shape_of(const Run& run) {
   return shape;
 }
 
+/// A collective's hosts follow from its ranks, and from how many of them a host holds.
+void reveal_gpus(const Run& run, Reading& reading) {
+  constexpr std::size_t kNdv4Gpus = 8;
+  const std::size_t hosts = std::max<std::size_t>(1, run.hosts.size());
+  const std::size_t each = run.ranks.size() / hosts;
+  if (each < 2 || run.ranks.size() % hosts != 0) {
+    return;
+  }
+  const bool is_ndv4 = contains(run.gpu, "A100-SXM");
+  if (is_ndv4) {
+    reading.guess("platform", "ndv4");
+  }
+  if (!is_ndv4 || each != kNdv4Gpus) {
+    const Variable& gpus = variable_named("node.gpus");
+    gpus.write(reading.row.cell, gpus.parse(std::to_string(each)));
+  }
+}
+
 Reading cell_of(const Run& run, const Shape& shape, Figure size) {
   Reading reading("nccl-tests", "nccl");
   reading.reveal("payload_bytes", value_of(size));
@@ -97,9 +116,9 @@ Reading cell_of(const Run& run, const Shape& shape, Figure size) {
   if (!run.ranks.empty()) {
     reading.reveal("ranks", value_of(shape.ranks));
     reading.reveal("hosts", static_cast<double>(run.hosts.size()));
+    reveal_gpus(run, reading);
   }
   reading.guess("ranks", value_of(shape.ranks));
-  reading.guess("hosts", value_of(shape.ranks));
   if (run.hosts.size() != 1 && !run.network.empty()) {
     reading.reveal("transport", run.network == "Socket" ? "tcp" : "roce");
   }

@@ -1,7 +1,7 @@
 version: 1
 description: >
-  NVIDIA NCCL, as nccl-tests drives it. It names the rows imported from those logs. The simulator has
-  no collectives, so no verdict rests on these values, which are a plain RoCE or TCP program's.
+  NVIDIA NCCL, as nccl-tests drives it: a kernel for each channel, and a proxy thread for the NIC. Its
+  stream values are a plain RoCE or TCP program's.
 
 defaults:
   transport: {value: roce, origin: estimated}
@@ -39,3 +39,21 @@ tcp:
   read_copy: {value: 52 Gb/s, origin: estimated}
   worker_cost: {value: 0 ns, origin: estimated}
   shared_lines: {value: 9, origin: estimated}
+
+collective:
+  on_gpu: {value: true, origin: spec}
+  prefers_all_pairs: {value: false, origin: spec}
+  channels: {value: 8, origin: estimated}
+  channel_size: {value: 64 KiB, origin: estimated, source: a low-latency slice for each of two ranks}
+  slice: {value: 1 MiB, origin: spec, source: a quarter of its 4 MiB buffer}
+  window: {value: 4, origin: spec, source: that buffer}
+  low_latency_limit: {value: 1 MiB, origin: estimated, source: two Sparks change protocol between 2 and 4 MiB}
+  low_latency_slice: {value: 32 KiB, origin: spec, source: the data in an eighth of its 512 KiB buffer}
+  launch_cost: {value: 6 us, origin: estimated}
+  step_cost: {value: 1 us, origin: estimated}
+  fence_cost: {value: 3 us, origin: estimated}
+  copy_rate: {value: 25 GB/s, origin: estimated}
+  reduce_rate: {value: 20 GB/s, origin: estimated}
+  low_latency_rate: {value: 3 GB/s, origin: estimated}
+  proxy_cost: {value: 500 ns, origin: estimated}
+  proxy_latency: {value: 6 us, origin: estimated}

@@ -8,6 +8,17 @@
 
 namespace wiretwin::sim {
 
+Duration cpu_call_time(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  const WorkloadProfile& profile = setup.software.workload;
+  const WorkloadShape shape = workload_shape(cell);
+  const double gigaflops =
+      cell.workload == Workload::fft ? profile.cpu_fft_gflops : profile.cpu_gemm_gflops;
+  const double reordering =
+      needs_reorder(cell) ? shape.gathered.bits() / profile.cpu_reorder.in_gbps() : 0;
+  return from_seconds(std::min((shape.flops / gigaflops + reordering) / 1e9, kLongestCallSeconds));
+}
+
 ComputeQueue::ComputeQueue(World& world, const Setup& setup, Meter& meter, Cpu& cpu, Gpu* gpu,
                            Callback on_call_ended)
     : world_(world),
@@ -79,14 +90,8 @@ Duration ComputeQueue::cpu_call_cost() const {
     // It was timed on the core that runs it.
     return scaled(cell.workload_time, 1 / slowness);
   }
-  const WorkloadProfile& profile = setup_.software.workload;
-  const WorkloadShape shape = workload_shape(cell);
-  const double gigaflops =
-      cell.workload == Workload::fft ? profile.cpu_fft_gflops : profile.cpu_gemm_gflops;
-  const double reordering =
-      needs_reorder(cell) ? shape.gathered.bits() / profile.cpu_reorder.in_gbps() : 0;
-  return from_seconds(std::min((shape.flops / gigaflops + reordering) / 1e9,
-                               kLongestCallSeconds / std::max(slowness, 1.0)));
+  return std::min(cpu_call_time(setup_),
+                  from_seconds(kLongestCallSeconds / std::max(slowness, 1.0)));
 }
 
 void ComputeQueue::start_on_cpu() {

@@ -13,6 +13,9 @@
 
 namespace wiretwin::sim {
 
+/// One call of the cell's workload, on the reference core.
+Duration cpu_call_time(const Setup& setup);
+
 class ComputeQueue : Pinned {
  public:
   /// Without a `gpu` it computes on `cpu`. `on_call_ended` says that one more buffer is free.

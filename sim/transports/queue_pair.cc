@@ -60,7 +60,8 @@ bool QueuePair::fetch(Burst& burst, Count most_packets) {
   const bool is_read = cell.roce_op == RoceOp::read;
   const bool is_silent = !is_read && !needs_receives(cell);
   const Bytes rx_descriptor = is_read ? kWorkRequest : kDataSegment;
-  burst.shape = {roce_packets(cell.payload, burst.offset, burst.size, cell.mtu, cell.roce_op),
+  burst.shape = {roce_packets(cell.payload, burst.offset, burst.size, cell.mtu, cell.roce_op,
+                              setup_.platform.nic.layer),
                  {.tx_descriptors = is_first && !is_read ? kWorkRequest : Bytes{},
                   .tx_completions = is_last && !is_read ? kCompletion : Bytes{},
                   .rx_descriptors = is_first && !is_silent ? rx_descriptor : Bytes{},

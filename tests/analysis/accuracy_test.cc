@@ -82,5 +82,16 @@ TEST_CASE("receiver-not-ready stalls") {
   }
 }
 
+TEST_CASE("collectives, by their time") {
+  for (const auto& [file, target] : {std::pair{"spark-nccl.csv", 8}, {"ndv4-mscclpp.csv", 10}}) {
+    std::vector<double> errors;
+    for (const Row& row : judged(file)) {
+      errors.push_back(error_of(row));
+      CHECK(row.judgement.verdict != Verdict::impossible);
+    }
+    CHECK(median(errors) <= target);
+  }
+}
+
 }  // namespace
 }  // namespace wiretwin

@@ -216,5 +216,20 @@ TEST_CASE("intervals are narrow on the wire, wide for sockets, and wider far fro
   CHECK(width(tcp + "platform=generic") > 1.3 * width(tcp));
 }
 
+TEST_CASE("a collective's costs come back from its times") {
+  Cells cells;
+  const std::string settings =
+      "software=nccl collective=all_reduce ranks=2,3,5 payload_bytes=64,4KiB";
+  Plan measured = cells.plan(settings);
+  const std::vector<Row> truth =
+      run_plan(cells.plan(settings + " collective.proxy_latency=20"), sim::Simulator(), {});
+  for (std::size_t i = 0; i < truth.size(); ++i) {
+    measured.rows[i].outcome = {.status = Status::measured, .time_us = truth[i].outcome.time_us};
+  }
+  const Calibration calibration = fit(cells, measured);
+  CHECK(value_of(calibration, "collective.proxy_latency") == within(10, 20));
+  CHECK(std::ranges::max(calibration.errors_after) < 3);
+}
+
 }  // namespace
 }  // namespace wiretwin

@@ -84,5 +84,23 @@ TEST_CASE("the summary gives the median, mean and worst error") {
   CHECK_HOLDS(summary, "dpdk           3    25.0%    41.7%   100.0%");
 }
 
+TEST_CASE("a collective that takes longer is slow, and its error is in time") {
+  Cells cells;
+  const std::string settings =
+      "software=nccl collective=all_gather payload_bytes=250MB link_gbps=10";
+  const double time_us = known(cells.predict(settings).time_us);
+  const Plan measured = cells.plan_of({"m.csv", "time_us,busbw_gbps\n" + to_text(2 * time_us) +
+                                                    ",\n" + to_text(time_us) + ",\n90000,\n,2.5\n"},
+                                      settings);
+  const auto rows =
+      compare(measured, predict_measured(measured, sim::Simulator(), {}), std::nullopt);
+  CHECK(known(rows[0].judgement.error_pct) == within(0.1, -50));
+  CHECK(known(rows[0].judgement.predicted_time_us) == within(0.1, time_us));
+  CHECK(!rows[0].judgement.predicted_gbps);
+  CHECK(rows[1].judgement.verdict == Verdict::ok);
+  CHECK(rows[2].judgement.verdict == Verdict::impossible);
+  CHECK(rows[3].judgement.verdict == Verdict::slow);
+}
+
 }  // namespace
 }  // namespace wiretwin

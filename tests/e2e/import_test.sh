@@ -20,11 +20,10 @@ holds out impossible
 
 exits 0 wiretwin compare "$corpus/iperf3_tcp.txt" --exit-zero
 holds out predicted_gbps
-exits 0 wiretwin compare "$corpus/all_gather.log"
-holds err "3 unchecked"
-holds out "the simulator has no collectives"
-exits 1 wiretwin compare "$corpus/all_gather.log" --set link_gbps=25 --format csv
-column_is out verdict "unchecked unchecked impossible"
+exits 0 wiretwin compare "$corpus/all_gather.log" --exit-zero
+holds out predicted_time_us
+exits 1 wiretwin compare "$corpus/all_gather.log" --set link_gbps=25 --tolerance 60 --format csv
+column_is out verdict "ok ok impossible"
 
 exits 1 wiretwin import "$corpus/send_bw_sweep.txt" "$corpus/iperf3_udp.txt" --format csv
 lines out 8

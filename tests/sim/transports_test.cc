@@ -188,7 +188,7 @@ TEST_CASE("a prediction names the estimates that it rests on") {
 
 TEST_CASE("what the simulator lacks is deferred, never guessed") {
   Cells cells;
-  for (const char* settings : {"hosts=3", "collective=all_reduce ranks=2"}) {
+  for (const char* settings : {"hosts=3"}) {
     const Outcome outcome = cells.predict(settings);
     CHECK(outcome.status == Status::deferred);
     CHECK_FALSE(outcome.gbps.has_value());

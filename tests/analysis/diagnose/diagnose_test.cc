@@ -259,5 +259,32 @@ TEST_CASE("a mistake in the list of faults is refused with its line") {
   CHECK_HOLDS(refused("{cause: x}"), "needs a cause, a confirm and a fix");
 }
 
+TEST_CASE("an all-gather flat at 3 GB/s is told its shortfall, and to check NCCL's transport") {
+  for (const Row& row : diagnosed("software=nccl collective=all_gather ranks=2",
+                                  "payload_bytes,time_us\n16777216,2800\n67108864,11150")) {
+    CHECK(of(row).cause.starts_with("transport=tcp: "));
+    CHECK_HOLDS(of(row).evidence, "% of the expected rate");
+    CHECK_HOLDS(of(row).fix, "Check NCCL's transport");
+  }
+  const std::string gather = "software=nccl collective=all_gather payload_bytes=16MiB ";
+  CHECK_HOLDS(last_of(gather, "time_us\n2800").evidence, "3.00 GB/s against 1");
+  CHECK_HOLDS(last_of(gather, "time_us\n900000").fix, "Check NCCL's transport");
+  CHECK(last_of(gather + "transport=tcp", "time_us\n2500").cause.starts_with("transport=tcp: "));
+}
+
+TEST_CASE("a collective at one rail's rate names the rails") {
+  const std::string reduce = "software=nccl collective=all_reduce payload_bytes=64MiB mtu=1500 ";
+  CHECK(last_of(reduce + "rails=2", "time_us\n5000").cause.starts_with("rails=1: "));
+  CHECK(last_of(reduce, "time_us\n5000").cause == "");
+}
+
+TEST_CASE("discards without pause frames mean that PFC is off") {
+  const Diagnosis diagnosis = last_of(writes(""), "gbps,drops_switch,pause_frames\n40,322000,0");
+  CHECK(diagnosis.cause.starts_with("pfc=false: "));
+  CHECK_HOLDS(diagnosis.evidence, "322000");
+  CHECK_HOLDS(diagnosis.confirm, "PFC and MTU per port, and which RDMA counters moved");
+  CHECK(last_of(writes(""), "gbps,drops_switch,pause_frames\n111,0,50").cause == "");
+}
+
 }  // namespace
 }  // namespace wiretwin

@@ -174,5 +174,14 @@ TEST_CASE("repeats are explained once, rows can be explained again, and the cell
   CHECK_HOLDS(refusal([&] { explain(many, machine, {}); }), "at most 1000 cells");
 }
 
+TEST_CASE("a large collective wants the second rail, and a small one fewer hops") {
+  const std::string reduce = "software=nccl collective=all_reduce ";
+  CHECK(first_advice(reduce + "payload_bytes=64MiB") == "rails=2");
+  const Explanation small = explained(reduce + "payload_bytes=1KiB ranks=16 algorithm=ring");
+  CHECK(trial_of(small, "the tree algorithm").helps);
+  CHECK_FALSE(trial_of(small, "a link twice as fast").helps);
+  CHECK_HOLDS(text_of(small), "The limit is latency");
+}
+
 }  // namespace
 }  // namespace wiretwin

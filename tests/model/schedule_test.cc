@@ -1,0 +1,159 @@
+#include "model/schedule.h"
+
+#include <map>
+#include <utility>
+
+#include "model/collective.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin {
+namespace {
+
+using namespace testing;
+
+/// By rank, then by block.
+using Data = std::vector<std::vector<Count>>;
+
+Count& at(Data& data, Count rank, Count block) {
+  return data.at(static_cast<std::size_t>(rank)).at(static_cast<std::size_t>(block));
+}
+
+/// No sum of some equals a sum of others.
+Count input(Count rank, Count block) { return (Count{1} << rank) * (block + 1000); }
+
+struct Played {
+  Data data;
+  Count blocks_sent = 0;
+  bool sends_meet_receives = true;
+};
+
+Played play(const Schedule& schedule) {
+  Played played;
+  for (Count rank = 0; rank < schedule.ranks; ++rank) {
+    played.data.emplace_back();
+    for (Count block = 0; block < schedule.blocks(); ++block) {
+      played.data.back().push_back(input(rank, block));
+    }
+  }
+  Step step;
+  for (Count index = 0; index < schedule.steps(); ++index) {
+    std::map<std::pair<Count, Count>, std::vector<Count>> messages;
+    for (Count rank = 0; rank < schedule.ranks; ++rank) {
+      schedule.fill(rank, index, step);
+      for (const Transfer& send : step.sends) {
+        for (Count i = 0; i < send.blocks; ++i) {
+          messages[{rank, send.peer}].push_back(
+              at(played.data, rank, send.first + i * send.stride));
+        }
+        played.blocks_sent += send.blocks;
+      }
+    }
+    for (Count rank = 0; rank < schedule.ranks; ++rank) {
+      schedule.fill(rank, index, step);
+      for (const Transfer& receive : step.receives) {
+        const auto message = messages.extract({receive.peer, rank});
+        if (message.empty() || std::ssize(message.mapped()) != receive.blocks) {
+          return {.sends_meet_receives = false};
+        }
+        Count block = receive.first;
+        for (const Count value : message.mapped()) {
+          Count& own = at(played.data, rank, std::exchange(block, block + receive.stride));
+          own = value + (step.reduces ? own : 0);
+        }
+      }
+    }
+    played.sends_meet_receives &= messages.empty();
+  }
+  return played;
+}
+
+Count expected(const Schedule& schedule, Count rank, Count block) {
+  switch (schedule.collective) {
+    case Collective::all_gather:
+      return input(block, block);
+    case Collective::broadcast:
+      return input(0, block);
+    case Collective::all_to_all:
+      return input(block, rank);  // NOLINT(readability-suspicious-call-argument)
+    default:
+      return input(schedule.ranks, block) - input(0, block);
+  }
+}
+
+void check(const Schedule& schedule) {
+  INFO(static_cast<int>(schedule.collective), " by ", static_cast<int>(schedule.algorithm), " on ",
+       schedule.ranks, "/", schedule.ranks_per_host, ", channel ", schedule.channel);
+  Played played = play(schedule);
+  REQUIRE(played.sends_meet_receives);
+  Count wrong = 0;
+  for (Count rank = 0; rank < schedule.ranks; ++rank) {
+    for (Count block = 0; block < schedule.blocks(); ++block) {
+      const bool is_kept = schedule.collective != Collective::reduce_scatter || block == rank;
+      wrong += is_kept && at(played.data, rank, block) != expected(schedule, rank, block) ? 1 : 0;
+    }
+  }
+  CHECK(wrong == 0);
+  // No schedule moves more data than the collective needs.
+  const Count passes = schedule.collective == Collective::all_reduce ? 2 : 1;
+  CHECK(played.blocks_sent == passes * (schedule.ranks - 1) * schedule.blocks());
+}
+
+TEST_CASE("every schedule gives every rank the right values") {
+  for (const auto collective :
+       {Collective::all_reduce, Collective::all_gather, Collective::reduce_scatter,
+        Collective::broadcast, Collective::all_to_all}) {
+    for (const auto algorithm :
+         {Algorithm::ring, Algorithm::tree, Algorithm::all_pairs, Algorithm::hierarchical}) {
+      for (const auto& [ranks, per_host] :
+           {std::pair{2, 1}, {3, 1}, {4, 1}, {7, 1}, {13, 1}, {4, 4}, {6, 2}, {15, 3}, {16, 8}}) {
+        for (Count channel = 0; channel < 4 && has_schedule(collective, algorithm); ++channel) {
+          check({collective, algorithm, ranks, per_host, channel});
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("the parts hold the whole size, with little padding") {
+  Cells cells;
+  for (const Setup& setup : cells
+                                .plan("software=nccl,wiretwin collective=all_reduce,broadcast "
+                                      "ranks=2,7 payload_bytes=1,1000,3MB,64GiB")
+                                .setups) {
+    const Cut cut = cut_of(setup, setup.cell.payload);
+    const Count blocks = cut.parts * schedule_of(setup.cell, 0).blocks();
+    CHECK(cut.block * blocks >= setup.cell.payload);
+    CHECK((cut.block - kElement) * blocks < setup.cell.payload);
+  }
+}
+
+TEST_CASE("a library chooses as it would, unless told") {
+  Cells cells;
+  const auto cell = [&](const std::string& settings) {
+    return cells.setup("collective=all_reduce " + settings).cell;
+  };
+  CHECK(cell("software=nccl payload_bytes=1KiB").algorithm == Algorithm::ring);
+  CHECK(cell("software=nccl payload_bytes=1KiB").protocol == Protocol::low_latency);
+  CHECK(cell("software=nccl payload_bytes=1KiB").channels == 1);
+  CHECK(cell("software=nccl payload_bytes=1KiB ranks=64").algorithm == Algorithm::tree);
+  CHECK(cell("software=nccl payload_bytes=1GiB ranks=64").algorithm == Algorithm::ring);
+  CHECK(cell("software=nccl payload_bytes=1GiB").protocol == Protocol::bulk);
+  CHECK(cell("software=nccl ranks=64 algorithm=all-pairs").algorithm == Algorithm::all_pairs);
+  CHECK(cell("software=mscclpp platform=ndv4").algorithm == Algorithm::all_pairs);
+  CHECK(cell("software=mscclpp platform=ndv4 ranks=16").algorithm == Algorithm::hierarchical);
+  CHECK(cell("").transport == Transport::roce);
+
+  CHECK(cell("ranks=5").hosts == 5);
+  CHECK(cell("hosts=5").ranks == 5);
+  CHECK(cell("platform=ndv4 ranks=4").hosts == 1);
+  CHECK(cell("platform=ndv4 ranks=24").hosts == 3);
+  CHECK_HOLDS(refusal([&] { cell("platform=ndv4 ranks=12"); }), "use 8 or 16");
+  CHECK_HOLDS(refusal([&] { cell("transport=udp"); }), "roce or tcp");
+  CHECK_HOLDS(refusal([&] { cells.setup("collective=all_gather algorithm=tree"); }),
+              "no tree schedule");
+  CHECK_HOLDS(cells.plan("ranks=4").warnings.at(0), "without a collective");
+}
+
+}  // namespace
+}  // namespace wiretwin

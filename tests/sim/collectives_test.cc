@@ -1,0 +1,140 @@
+#include <random>
+
+#include "model/ceilings.h"
+#include "model/collective.h"
+#include "sim/simulator.h"
+#include "tests/support/cells.h"
+#include "tests/support/checks.h"
+
+namespace wiretwin::sim {
+namespace {
+
+using namespace testing;
+
+double time_of(const std::string& settings, Fidelity fidelity = Fidelity::fast) {
+  return known(Cells().predict(settings, fidelity).time_us);
+}
+
+TEST_CASE("a large ring runs at the wire's rate, which is its bus bandwidth") {
+  Cells cells;
+  for (const char* name :
+       {"all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all"}) {
+    CAPTURE(name);
+    const Outcome outcome = cells.predict(
+        std::string(
+            "software=nccl ranks=4 link_gbps=10 payload_bytes=128MiB channels=32 collective=") +
+        name);
+    CHECK(known(outcome.busbw_gbps) == within(2, 10.0 * 4096 / 4178));
+    CHECK(outcome.bottleneck == "wire");
+    CHECK(!outcome.gbps);
+  }
+}
+
+TEST_CASE("a small collective takes the same time for each hop") {
+  const std::string small = "software=nccl collective=all_reduce payload_bytes=8 ";
+  const auto ring = [&](const char* ranks) {
+    return time_of(small + "algorithm=ring ranks=" + ranks);
+  };
+  CHECK(ring("12") - ring("8") == within(1, ring("8") - ring("4")));
+  CHECK(time_of(small + "algorithm=tree ranks=64") < ring("64") / 8);
+  CHECK(Cells().predict(small).bottleneck == "latency");
+  CHECK(time_of(small + "protocol=bulk") > time_of(small));
+}
+
+TEST_CASE("flags halve the rate, rails add to it, and sockets cost most of it") {
+  const std::string large = "software=nccl collective=all_gather payload_bytes=64MiB ";
+  CHECK(time_of(large + "link_gbps=25 protocol=low-latency") ==
+        within(3, 2 * time_of(large + "link_gbps=25")));
+  CHECK(Cells().predict(large).bottleneck.starts_with("pcie"));
+  CHECK(time_of(large + "rails=2") < 0.65 * time_of(large));
+  CHECK(time_of(large + "rails=2 channels=1") == within(1, time_of(large + "channels=1")));
+  CHECK(time_of(large + "transport=tcp") > 3 * time_of(large));
+  CHECK(Cells().predict(large + "transport=tcp").bottleneck == "proxy");
+}
+
+TEST_CASE("NVLink carries a host's share, and every GPU's port the rest") {
+  const std::string large = "platform=ndv4 software=mscclpp payload_bytes=1GiB ";
+  CHECK(Cells().predict(large + "collective=all_gather").bottleneck == "nvlink");
+  // Half of each rank's blocks leave its host.
+  CHECK(time_of(large + "collective=all_to_all ranks=16") == within(3, 0x1p29 * 8 / 200e3));
+  const std::string reduce = large + "collective=all_reduce ranks=16";
+  CHECK(time_of(reduce) < time_of(reduce + " algorithm=all-pairs") / 3);
+  CHECK(time_of(reduce) < 0.8 * time_of(reduce + " channels=1"));
+}
+
+TEST_CASE("the fabric's slowest cable sets a ring's pace") {
+  const std::string path = scratch_file("slow.yaml", R"(
+hosts: [a, b, c]
+switches: [s]
+cables: [[a, s], [b, s], {from: c, to: s, gbps: 10}]
+)");
+  const std::string ring = "software=nccl collective=all_reduce ranks=3 payload_bytes=64MiB ";
+  CHECK(time_of(ring + "topology=" + path) == within(3, time_of(ring + "link_gbps=10")));
+  const std::string spread =
+      "software=nccl collective=all_to_all ranks=8 payload_bytes=64MiB link_gbps=25 ";
+  const Outcome narrow = Cells().predict(spread + "topology=leaf-spine hosts_per_leaf=4 spines=1");
+  CHECK(narrow.bottleneck == "switch_port");
+  CHECK(known(narrow.time_us) == within(3, time_of(spread) * 16 / 7));
+}
+
+TEST_CASE("overlap hides all but one bucket's communication behind longer compute") {
+  const std::string step =
+      "software=nccl collective=all_reduce ranks=4 payload_bytes=64MiB workload_buffers=4 ";
+  const double bucket = time_of("software=nccl collective=all_reduce ranks=4 payload_bytes=16MiB");
+  CHECK(time_of(step + "workload_us=5000 overlap=false") == within(0.5, 4 * (5000 + bucket)));
+  CHECK(time_of(step + "workload_us=5000") == within(0.5, 4 * 5000 + bucket));
+  CHECK(time_of(step + "workload_us=100") == within(0.5, 100 + 4 * bucket));
+  Cells cells;
+  CHECK(cells.predict(step + "workload_us=5000").bottleneck == "gpu");
+  CHECK(cells.predict(step + "workload_us=2000 overlap=false").bottleneck == "overlap");
+  CHECK(known(cells.predict(step + "workload_us=100").compute_hidden_pct) == within(2, 75));
+  CHECK(known(cells.predict(step + "workload=gemm").compute_us) == within(2, 337));
+}
+
+TEST_CASE("extrapolating a long run agrees with running all of it") {
+  const std::string many =
+      "collective=all_reduce ranks=8 payload_bytes=20MiB collective.slice=1KiB";
+  CHECK(time_of(many) == within(1, time_of(many, Fidelity::exact)));
+}
+
+TEST_CASE("any collective ends within its ceiling, and both speeds agree") {
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
+  const auto draw = [&](const std::string& name, const std::vector<const char*>& values) {
+    return name + "=" + values[random() % values.size()] + " ";
+  };
+  Cells cells;
+  for (int i = 0; i < 60; ++i) {
+    const bool has_nvlink = i % 3 == 0;
+    std::string settings = draw("software", {"nccl", "mscclpp", "wiretwin"});
+    settings += draw("payload_bytes", {"1", "5000", "300KiB", "6MB"});
+    settings += draw("transport", {"roce", "roce", "tcp"});
+    settings += has_nvlink ? "platform=ndv4 " + draw("ranks", {"3", "8", "16"})
+                           : draw("ranks", {"2", "3", "6"});
+    settings += has_nvlink ? "" : draw("rails", {"1", "2"});
+    settings += has_nvlink ? "" : draw("topology", {"switch", "ring", "leaf-spine"});
+    settings += draw("collective", {"all_reduce", "broadcast", "all_gather algorithm=hierarchical",
+                                    "reduce_scatter", "all_to_all", "all_reduce algorithm=tree"});
+    CAPTURE(settings);
+    const Setup setup = cells.setup(settings);
+    const Outcome outcome = Simulator().run(setup).outcome;
+    CHECK(known(outcome.algbw_gbps) <= ceilings_of(setup).lowest().in_gbps());
+    CHECK(known(outcome.time_us_low) <= known(outcome.time_us));
+    CHECK(known(outcome.time_us_high) > known(outcome.time_us));
+    CHECK(known(cells.predict(settings, Fidelity::exact).time_us) ==
+          within(2, known(outcome.time_us)));
+  }
+}
+
+TEST_CASE("what is beyond the simulator is deferred at once, and idle settings are named") {
+  Cells cells;
+  for (const char* settings : {"ranks=5000", "ranks=4096 channels=64 algorithm=ring"}) {
+    const Outcome outcome =
+        cells.predict(std::string("collective=all_reduce payload_bytes=1GiB ") + settings);
+    CHECK(outcome.status == Status::deferred);
+    CHECK(!outcome.time_us);
+  }
+  CHECK_HOLDS(cells.predict("collective=broadcast target_gbps=5").note, "ignores target_gbps");
+}
+
+}  // namespace
+}  // namespace wiretwin::sim

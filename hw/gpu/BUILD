@@ -25,6 +25,7 @@ cc_library(
         "kernels.h",
         "runtime.h",
     ],
+    copts = ["-fPIC"],
     linkstatic = True,
     deps = [
         ":reorder",

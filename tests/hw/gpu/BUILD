@@ -43,6 +43,7 @@ cc_binary(
 cc_library(
     name = "stand_in",
     srcs = ["stand_in.cc"],
+    copts = ["-fPIC"],
     linkstatic = True,
     deps = [
         ":serial_launch",

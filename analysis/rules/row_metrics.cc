@@ -91,8 +91,8 @@ void add_metric(ResultsBuilder& builder, const std::string& metric, const Repeat
   }
 }
 
-/// A failed pair counts against the end that failed more of its pairs, or against both.
-void add_failures(ResultsBuilder& builder, std::span<const Row> rows, std::span<const Stem> stems) {
+/// The share of each host's pairs that failed.
+std::map<std::string, double> failed_shares(std::span<const Row> rows) {
   std::map<std::string, Figures> failed;
   for (const Row& row : rows) {
     if (const Ends ends = ends_of(row); ends.is_pair()) {
@@ -105,6 +105,12 @@ void add_failures(ResultsBuilder& builder, std::span<const Row> rows, std::span<
   for (const auto& [host, marks] : failed) {
     shares[host] = mean(marks);
   }
+  return shares;
+}
+
+/// A failed pair counts against the end that failed more of its pairs, or against both.
+void add_failures(ResultsBuilder& builder, std::span<const Row> rows, std::span<const Stem> stems) {
+  std::map<std::string, double> shares = failed_shares(rows);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Outcome& outcome = rows[i].outcome;
     if (!outcome.has_failed()) {

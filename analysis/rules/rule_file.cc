@@ -170,7 +170,9 @@ class Reader {
     if (!listed.IsSequence()) {
       add(listed);
     } else {
-      std::for_each(listed.begin(), listed.end(), add);
+      for (const auto& entry : listed) {
+        add(entry);
+      }
     }
   }
 

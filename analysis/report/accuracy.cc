@@ -179,13 +179,12 @@ Section against_the_model(const Results& results, Footnotes& footnotes) {
   Section section{
       .title = "Measured beside predicted",
       .introduction = fmt::format(
-          "A row is ok {}, or within its cell's own spread. Otherwise it is slow or fast, or "
-          "impossible if it beats the wire or PCIe. The error is the prediction's, as a share of "
-          "the measurement. A model that was fitted to these cells does better here than "
-          "elsewhere.",
-          tolerance ? fmt::format("within {}% of its prediction", *tolerance)
-                    : "inside its prediction's 90% interval, unless its file was compared with a "
-                      "tolerance"),
+          "A row is ok if it lies within its cell's own spread of the prediction, or {}. Otherwise "
+          "it is slow or fast, or impossible if it beats the wire or PCIe. The error is the "
+          "prediction's, as a share of the measured rate, or of a collective's time. A model that "
+          "was fitted to these cells does better here than elsewhere.",
+          tolerance ? fmt::format("within {}% of it", *tolerance)
+                    : "inside its 90% interval (a compared file keeps its own verdicts)"),
       .tables = {errors_by_kind(results), disagreements(checked, footnotes)}};
   if (auto picture = scatter(checked)) {
     section.pictures.push_back(std::move(*picture));

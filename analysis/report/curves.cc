@@ -24,6 +24,7 @@ struct Curves {
   Metric metric = rate;
   Metric low;
   Metric high;
+  bool has_ceilings = false;
   void (*add_guides)(const Group& entries, Chart& chart, std::string& remark) = nullptr;
 };
 
@@ -100,7 +101,8 @@ void add_curves(Section& section, const Results& results, Group entries, const C
     return !figure || !curves.y.can_show(*figure);
   });
   std::vector<Group> charts;
-  for (const Group& alike : results.split_by(entries, hardware)) {
+  for (const Group& alike :
+       results.split_by(entries, curves.has_ceilings ? hardware : Names{"platform"})) {
     std::vector<Group> sweeps;
     for (const Group& sweep : results.sweeps_of(alike, {curves.swept})) {
       if (Group ordered = in_order(sweep, curves.swept); ordered.size() > 1) {
@@ -160,6 +162,7 @@ Section throughput_against_size(const Results& results, Footnotes& /*footnotes*/
                       "ceilings are what the wire and PCIe could carry of this traffic."};
   Curves curves = rate_curves("size", "throughput against size", "Throughput (Gb/s)");
   curves.x.title = "Payload";
+  curves.has_ceilings = true;
   curves.add_guides = add_ceilings;
   add_curves(section, results, results.select([](const Entry& entry) {
     return !entry.cell().is_collective() && !entry.cell().is_paced();

@@ -114,7 +114,7 @@ class Renderer {
     put(data, "page_title", document.title);
     put(data, "subtitle", document.subtitle);
     put(data, "version", std::string(kVersion));
-    put(data, "gap", "\n");  // The library drops a blank line that follows a tag.
+    put(data, "gap", "\n");  // A blank line, which the library would drop after a tag.
     put(data, "style", text_of("page.css") + text_of("figure.css"));
     data["headlines"] = list_of(document.headlines, [](const Headline& headline) {
       Data item;
@@ -210,7 +210,17 @@ Report render_html(const Document& document) {
 }
 
 Report render_markdown(const Document& document, const std::string& stem) {
-  return Renderer("md", escape_markdown, stem).render(document);
+  Report report = Renderer("md", escape_markdown, stem).render(document);
+  // The library leaves a blank line for each part that is left out.
+  std::string page;
+  for (const char letter : report.page) {
+    if (letter != '\n' || !page.ends_with("\n\n")) {
+      page += letter;
+    }
+  }
+  page.resize(page.find_last_not_of('\n') + 1);
+  report.page = page + '\n';
+  return report;
 }
 
 }  // namespace wiretwin::reporting

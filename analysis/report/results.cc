@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "analysis/campaign/matching.h"
@@ -16,6 +17,10 @@ namespace {
 
 constexpr auto kPlaceColumns =
     std::to_array<std::string_view>({"host", "src_host", "dst_host", "versions"});
+
+/// A label names these even where they differ only from another transport's.
+constexpr auto kAlwaysTelling = std::to_array<std::string_view>(
+    {"platform", "software", "payload_bytes", "direction", "link_gbps", "mtu", "rails"});
 
 bool tells_cells_apart(const Setting& setting) {
   return setting.name != "repeats" && setting.name != "seed";
@@ -138,7 +143,11 @@ Results::Results(Judged judged) : judged_(std::move(judged)) {
   Group every(entries_.size());
   std::ranges::transform(entries_, every.begin(), [](const Entry& entry) { return &entry; });
   for (const Group& kind : by_kind(every)) {
-    varying_in_kind_[kind.front()->kind] = varying_in(kind);
+    std::vector<std::size_t>& telling = varying_in_kind_[kind.front()->kind] = varying_in(kind);
+    std::ranges::copy_if(varying_, std::back_inserter(telling), [&](std::size_t i) {
+      return std::ranges::count(kAlwaysTelling, dimensions_[i]) > 0 && agree_in(kind, i);
+    });
+    std::ranges::sort(telling);
   }
   for (Entry& entry : entries_) {
     entry.label = label({&entry});
@@ -212,9 +221,9 @@ void Results::attach_predictions() {
 }
 
 void Results::find_following_defaults() {
-  using Family = std::tuple<std::string, std::string, std::string, Workload>;
+  using Family = std::tuple<std::string, std::string, std::string>;
   const auto family_of = [](const Entry& entry) {
-    return Family{entry.kind, entry.cell().platform, entry.cell().software, entry.cell().workload};
+    return Family{entry.kind, entry.cell().platform, entry.cell().software};
   };
   // A setting that anyone in the family chose counts by its value for them all.
   std::map<Family, std::vector<bool>> follows;
@@ -246,7 +255,14 @@ Group Results::select(const std::function<bool(const Entry&)>& wanted) const {
 std::vector<Group> Results::sweeps_of(const Group& entries, const Names& swept) const {
   std::vector<std::size_t> fixed = varying_;
   std::erase_if(fixed, [&](std::size_t i) { return std::ranges::count(swept, dimensions_[i]); });
-  return group_by(entries, [&](const Entry& entry) { return key_of(entry, fixed); });
+  const auto key = [&](const Entry& entry) { return key_of(entry, fixed); };
+  std::vector<Group> groups = group_by(entries, key);
+  std::map<std::vector<Value>, Group> in_order;
+  for (Group& group : groups) {
+    in_order[key(*group.front())].swap(group);
+  }
+  std::ranges::move(in_order | std::views::values, groups.begin());
+  return groups;
 }
 
 std::vector<Group> Results::split_by(const Group& entries, const Names& shared) const {

@@ -11,18 +11,21 @@ std::string number(const Figure& figure) {
     return {};
   }
   const double size = std::abs(*figure);
-  if (size < 1 || size >= 1e12) {
+  if (size < 0.9995 || size >= 1e12) {
     return fmt::format("{:.3g}", *figure);
   }
-  if (size < 10) {
+  if (size < 9.995) {
     return fmt::format("{:.2f}", *figure);
   }
-  return fmt::format("{:.{}f}", *figure, size < 1000 ? 1 : 0);
+  return fmt::format("{:.{}f}", *figure, size < 999.95 ? 1 : 0);
 }
 
 std::string signed_percent(const Figure& figure) {
   if (!figure) {
     return {};
+  }
+  if (std::abs(*figure) < 0.05) {
+    return "0.0%";
   }
   return std::abs(*figure) < 1e6 ? fmt::format("{:+.1f}%", *figure)
                                  : fmt::format("{:+.2g}%", *figure);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/compare.h"
+#include "analysis/fleet/fleet.h"
 #include "analysis/rules/format.h"
 #include "analysis/rules/row_metrics.h"
 #include "analysis/rules/superbench.h"
@@ -98,15 +99,17 @@ ExitCode run(const DiagnoseOptions& options) {
   const Plan measured = context.plan_results_only(options.measured);
   if (std::ranges::none_of(measured.rows, [](const Row& row) {
         const Outcome& outcome = row.outcome;
-        return outcome.gbps || outcome.time_us || outcome.latency_p50_us || outcome.status;
+        return rate_of(row) || outcome.time_us || outcome.latency_p50_us || outcome.status;
       })) {
     throw InputError({options.measured},
                      "nothing to diagnose; expected measured rates in a column named gbps");
   }
-  const std::vector<Row> rows =
+  std::vector<Row> rows =
       diagnose(measured, context.backend(), tolerance, context.run_options()).rows;
+  const std::vector<Fleet> fleets = examine_fleets(rows);
+  add_fleet_causes(fleets, rows);
   if (context.format() == Format::table) {
-    context.show(format_table(rows) + format_diagnoses(rows));
+    context.show(format_table(rows) + format_diagnoses(rows) + format_fleets(fleets));
   } else {
     context.write(rows);
   }

@@ -103,7 +103,9 @@ class Doubt {
     double count = 0;
     for (const Influence& influence : values_) {
       const auto decided = [&](std::string_view name) { return decides(*influence.value, name); };
-      if (decided(stage) || std::ranges::any_of(row_.effects, decided)) {
+      const bool has_effects = !setup_.cell.is_collective() || stage == "latency" ||
+                               stage == "channel" || stage == "proxy";
+      if (decided(stage) || (has_effects && std::ranges::any_of(row_.effects, decided))) {
         squares += std::pow(sigma_of(*influence.value), 2);
         ++count;
       }
@@ -118,17 +120,26 @@ class Doubt {
   double remoteness_;
 };
 
-/// A collective's time is its busiest stage's and the waiting together, so their doubts add up.
+/// A collective's time is its busiest stage's, any compute's and the waiting together, so their
+/// doubts add up.
 void set_time_interval(Row& simulated, const Setup& setup) {
   Outcome& outcome = simulated.outcome;
   const double time_us = outcome.time_us.value_or(0);
   const Doubt doubt(setup, simulated);
-  const StageUse busiest = std::ranges::max(
-      simulated.stages, {}, [](const StageUse& stage) { return stage.is_wait ? 0 : stage.load; });
+  const auto is_compute = [](const StageUse& stage) {
+    return stage.name == "gpu" || stage.name == "cpu_workload";
+  };
+  const StageUse busiest = std::ranges::max(simulated.stages, {}, [&](const StageUse& stage) {
+    return stage.is_wait || is_compute(stage) ? 0 : stage.load;
+  });
+  const auto found = std::ranges::find_if(simulated.stages, is_compute);
+  const StageUse compute = found != simulated.stages.end() ? *found : StageUse{};
+  const bool is_timed = setup.cell.workload_time > Duration{};
   // Where the waiting counts for much, so does the library's choice of protocol and channels.
-  const double waiting = std::min(1.0, kWaitingWeight * (1 - busiest.load));
-  const double sigma =
-      std::hypot(busiest.load * doubt.of(busiest.name), waiting * doubt.of("latency"));
+  const double waiting = std::clamp(kWaitingWeight * (1 - busiest.load - compute.load), 0.0, 1.0);
+  const double sigma = std::hypot(busiest.load * doubt.of(busiest.name),
+                                  is_timed ? 0 : compute.load * doubt.of(compute.name),
+                                  waiting * doubt.of("latency"));
   const double least =
       setup.cell.payload.bits() / 1e3 / (ceilings_of(setup).lowest().in_gbps() * kCeilingMargin);
   outcome.time_us_low = tidy(std::clamp(least, time_us / std::exp(kReach * sigma), time_us));

@@ -167,7 +167,7 @@ constexpr std::array kNode{
     parameter<&NodeSpec::nvlink>(
         "nvlink", kBandwidth, "nvlink",
         "The data that each GPU can send to the others of its host, and receive"),
-    parameter<&NodeSpec::nvlink_latency>("nvlink_latency", kCostDomain, "latency",
+    parameter<&NodeSpec::nvlink_latency>("nvlink_latency", kCostDomain, "nvlink_wait",
                                          "From one GPU's store to another seeing it"),
 };
 

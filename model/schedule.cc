@@ -21,19 +21,26 @@ struct Group {
     return {rank_at(peer), share.first + wrapped(owner, size) * stride, share.blocks, share.stride};
   }
 
+  /// Counts hosts and places in them apart, so that at any distance each member has another peer.
+  Count ahead(Count distance) const {
+    return wrapped(me / per_host + distance / per_host, size / per_host) * per_host +
+           wrapped(me + distance, per_host);
+  }
+
   Count first;
   Count stride;
   Count size;
   Count me;
   Transfer share;
+  Count per_host = 1;
 };
 
 /// Each member starts with its next, so that no receiver is everyone's first.
 void exchange(const Group& group, bool reduces, Step& step) {
   step.reduces = reduces;
   for (Count distance = 1; distance < group.size; ++distance) {
-    const Count to = group.me + distance;
-    const Count from = group.me - distance;
+    const Count to = group.ahead(distance);
+    const Count from = group.ahead(-distance);
     step.sends.push_back(group.blocks_of(reduces ? to : group.me, to));
     step.receives.push_back(group.blocks_of(reduces ? group.me : from, from));
   }
@@ -161,16 +168,33 @@ void fill_tree(const Schedule& schedule, Count rank, Count index, Step& step) {
   }
 }
 
+/// The root hands each other rank a block, and those exchange them.
+void fill_all_pairs_broadcast(const Schedule& schedule, Count rank, Count index, Step& step) {
+  if (index == 0 && rank == 0) {
+    for (Count to = 1; to < schedule.ranks; ++to) {
+      step.sends.push_back({to, to - 1});
+    }
+  } else if (index == 0) {
+    step.receives.push_back({0, rank - 1});
+  } else if (rank > 0) {
+    exchange({.first = 1, .stride = 1, .size = schedule.ranks - 1, .me = rank - 1}, false, step);
+  }
+}
+
 void fill_all_pairs(const Schedule& schedule, Count rank, Count index, Step& step) {
-  const Group all{.first = 0, .stride = 1, .size = schedule.ranks, .me = rank};
+  const Group all{.first = 0,
+                  .stride = 1,
+                  .size = schedule.ranks,
+                  .me = rank,
+                  .per_host = schedule.ranks_per_host};
   if (schedule.collective == Collective::all_to_all) {
     exchange(all, true, step);
     step.reduces = false;
     for (Transfer& receive : step.receives) {
       receive.first = receive.peer;
     }
-  } else if (schedule.collective == Collective::broadcast && index == 0) {
-    scatter(all, step);
+  } else if (schedule.collective == Collective::broadcast) {
+    fill_all_pairs_broadcast(schedule, rank, index, step);
   } else {
     exchange(all, schedule.collective != Collective::all_gather && index == 0, step);
   }
@@ -213,6 +237,9 @@ bool has_schedule(Collective collective, Algorithm algorithm) {
 }
 
 Count Schedule::blocks() const {
+  if (algorithm == Algorithm::all_pairs && collective == Collective::broadcast) {
+    return ranks - 1;
+  }
   const bool is_chain = algorithm == Algorithm::ring && collective == Collective::broadcast;
   return is_chain || algorithm == Algorithm::tree ? 1 : ranks;
 }

@@ -76,6 +76,7 @@ class Examination {
       finding.diagnosis = remarks_on_health();
     }
     account_for_loss(finding.diagnosis);
+    add_library_advice(finding.diagnosis);
     add_next_limit(finding.diagnosis);
     for (const Suspect& suspect : suspects_) {
       finding.suspects.push_back(suspect.fault->name);
@@ -153,11 +154,6 @@ class Examination {
     const std::string on_bytes = bytes_not_packets(patient_, neighbours_);
     const char* reading = on_bytes.empty() ? "none_fits" : "byte_limit";
     reading = overflows_socket() ? "socket_overflow" : reading;
-    const bool is_slow = patient_.measured.gbps < patient_.predicted.gbps;
-    reading =
-        is_slow && patient_.setup.software.collective.on_gpu && patient_.row.cell.is_collective()
-            ? "slow_library"
-            : reading;
     Diagnosis diagnosis = fault_book().readings.at(is_impossible() ? "impossible" : reading);
     diagnosis.evidence = standing_of(patient_);
     append(diagnosis.evidence, on_bytes);
@@ -189,6 +185,16 @@ class Examination {
       diagnosis.evidence = standing_of(patient_) + " " + remarks;
     }
     return diagnosis;
+  }
+
+  /// A library's build can slow a collective by any amount, so no rate rules it out.
+  void add_library_advice(Diagnosis& diagnosis) const {
+    const std::string& advice = fault_book().readings.at("slow_library").fix;
+    if (patient_.row.cell.is_collective() && patient_.setup.software.collective.on_gpu &&
+        !diagnosis.cause.empty() && patient_.measured.gbps < patient_.predicted.gbps &&
+        diagnosis.fix != advice) {
+      diagnosis.fix += ". If RDMA alone is healthy, suspect the library. " + advice;
+    }
   }
 
   /// Mending a slow cell's fault leaves it at the limit that its own settings give.

@@ -330,6 +330,13 @@ remedies:
     cause: RNR stalls limit it, as the sender outruns the posted receives
     confirm: *rnr_counters
     fix: Post more receives
+  spread_channels:
+    when: {collective: *collectives, rails: 1}
+    limited_by: [pcie_tx, pcie_rx]
+    set: {rails: 2}
+    cause: this is one PCIe rail's ceiling
+    confirm: NCCL_DEBUG=INFO PROGRAM 2>&1 | grep NET/IB
+    fix: Drive both rails. On a Spark set NCCL_IB_HCA=rocep1s0f0,roceP2p1s0f0
   drive_both_rails:
     when: {rails: 1}
     limited_by: [pcie_tx, pcie_rx]
@@ -364,7 +371,7 @@ readings:
     confirm: *pfc_state
     fix: *pfc_on
   slow_library:
-    cause: none fits, but a library's build or transport can slow a collective while RDMA is healthy
+    cause: *sockets
     confirm: *nccl_transport
     fix: *nccl_fix
   socket_overflow:

@@ -19,5 +19,9 @@ software:
   nccl:
     collective:
       channels: {value: 24, origin: estimated, source: two for each NVLink}
-      low_latency_rate: {value: 10 GB/s, origin: estimated}
+      channel_size: {value: 16 KiB, origin: estimated, source: suits an all-reduce on eight A100s in SuperBench's test data}
+      low_latency_rate: {value: 4 GB/s, origin: estimated, source: the same}
+      copy_rate: {value: 11 GB/s, origin: estimated, source: the same}
+      reduce_rate: {value: 11 GB/s, origin: estimated, source: the same}
+      fence_cost: {value: 4 us, origin: estimated, source: the same}
       proxy_latency: {value: 4 us, origin: estimated}

@@ -197,6 +197,7 @@ void read_effects(Row& row, double idle) {
       cell.collective == Collective::all_reduce || cell.collective == Collective::reduce_scatter;
   add_if(waits, {"launch", "latency"});
   add_if(waits && cell.hosts > 1, {"proxy_wait"});
+  add_if(waits && cell.hosts < cell.ranks, {"nvlink_wait"});
   add_if(waits && is_bulk, {"fence"});
   add_if(moves && is_bulk, {"copy"});
   add_if(moves && is_bulk && reduces, {"reduce"});

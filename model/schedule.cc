@@ -214,13 +214,10 @@ void fill_hierarchical(const Schedule& schedule, Count rank, Count index, Step& 
   } else if (phase == 1 || rank < per_host) {
     scatter(group, step);
   }
-}
-
-/// The root of a broadcast has every block from the start.
-void spare_the_root(const Schedule& schedule, Count rank, Step& step) {
-  if (schedule.collective == Collective::broadcast) {
-    std::erase_if(step.sends, [](const Transfer& send) { return send.peer == 0; });
-    if (rank == 0) {
+  // A group's first member, which scattered the blocks of a broadcast, needs none of them back.
+  if (schedule.collective == Collective::broadcast && phase >= 2 && group.first < per_host) {
+    std::erase_if(step.sends, [&](const Transfer& send) { return send.peer == group.first; });
+    if (group.me == 0) {
       step.receives.clear();
     }
   }
@@ -278,7 +275,6 @@ void Schedule::fill(Count rank, Count index, Step& step) const {
       fill_hierarchical(*this, rank, index, step);
       break;
   }
-  spare_the_root(*this, rank, step);
 }
 
 }  // namespace wiretwin

@@ -184,7 +184,7 @@ faults:
     odds: 3
     cause: &pfc_off PFC is off on some port, as it often is after a reboot, so the switch drops packets
     confirm: &pfc_state >-
-      wiretwin doctor  # on each host: PFC and MTU per port, and which RDMA counters moved
+      wiretwin doctor --watch 10  # under load: PFC and MTU per port, and which RDMA counters moved
     fix: &pfc_on >-
       Turn PFC on for RoCE's priority, with one MTU, on every host and switch port, and make that
       survive a reboot. packet_seq_err, out_of_sequence and local_ack_timeout_err should then stand still

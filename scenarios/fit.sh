@@ -8,6 +8,7 @@ platform=$1
 cd "$BUILD_WORKSPACE_DIRECTORY/scenarios"
 unset BUILD_WORKING_DIRECTORY
 
+start=priors/$platform.yaml
 files=("measured/$platform"*.csv)
 if [[ $platform == dgx-spark ]]; then
   scratch=$(mktemp -d)
@@ -18,6 +19,10 @@ if [[ $platform == dgx-spark ]]; then
     measured/spark-2026-06-03.csv >"$scratch/spark-2026-06-03.csv"
   # The shared-core TCP cells stay out, as a test.
   grep -v ,tcp, measured/spark-shared-core.csv >"$scratch/spark-shared-core.csv"
-  files=(measured/spark-{2026-07,perftest,nccl}.csv "$scratch"/spark-{shared-core,2026-06-03}.csv)
+  # The streams first, and then the collectives, which share no fitted value with them.
+  "$wiretwin" calibrate measured/spark-{2026-07,perftest}.csv "$scratch"/spark-{shared-core,2026-06-03}.csv \
+    --set "platform=$start" -o "platforms/$platform.yaml"
+  start=platforms/$platform.yaml
+  files=(measured/spark-nccl.csv)
 fi
-"$wiretwin" calibrate "${files[@]}" --set "platform=priors/$platform.yaml" -o "platforms/$platform.yaml"
+"$wiretwin" calibrate "${files[@]}" --set "platform=$start" -o "platforms/$platform.yaml"

@@ -5,13 +5,24 @@ cpu:
   clusters: {value: 3, origin: spec, source: Orin}
   copy_contention: {value: 200 Gb/s, origin: estimated}
   fast_cores: {value: 4, origin: spec, source: Cortex-A78AE at 1.97 GHz}
-  fast_speed: {value: 0.3503, origin: fitted, uncertainty: 17.8 %, source: igx-orin.csv}
+  fast_speed: {value: 0.3503, origin: fitted, uncertainty: 17.9 %, source: igx-orin.csv}
   sleep_jitter: {value: 25 us, origin: estimated, source: half of Linux's timer slack}
   sleep_overshoot: {value: 98 us, origin: estimated, source: timer slack and leaving the idle state; suits July's small RoCE cells}
   slow_cores: {value: 0, origin: spec}
   slow_speed: {value: 0.55, origin: estimated, source: a slower clock and a narrower core}
   wake_latency: {value: 5 us, origin: estimated}
+dcqcn:
+  additive_step: {value: 0.2 Gb/s, origin: estimated, source: theirs scaled from 40 to 200 Gb/s}
+  alpha_timer: {value: 55 us, origin: estimated, source: the same}
+  gain: {value: 0.00390625, origin: estimated, source: Zhu et al. at SIGCOMM 2015}
+  hyper_step: {value: 1 Gb/s, origin: estimated}
+  increase_bytes: {value: 10 MB, origin: estimated, source: the same}
+  increase_timer: {value: 55 us, origin: estimated, source: the same}
+  least_rate: {value: 0.1 Gb/s, origin: estimated}
+  notify_interval: {value: 50 us, origin: estimated, source: the same}
+  recovery_steps: {value: 5, origin: estimated, source: the same}
 error:
+  collectives: {value: 15 %, origin: estimated}
   link: {value: 1.2 %, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   polled: {value: 5 %, origin: estimated}
   sockets: {value: 15 %, origin: estimated}
@@ -28,14 +39,21 @@ gpu:
   sms: {value: 142, origin: spec, source: RTX 6000 Ada}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:
+  ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
+  duplex_time: {value: 24.51 ns, origin: estimated, source: spark-nccl.csv}
   interrupt_cores: {value: 1, origin: spec, source: DAQIRI found all receive softirqs on core 0}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
+  layer: {value: ethernet, origin: estimated}
   link: {value: 100 Gb/s, origin: estimated, source: inferred from DAQIRI's rates}
   outstanding_reads: {value: 16, origin: estimated, source: usual on a ConnectX}
   packet_time: {value: 38.56 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}
+node:
+  gpus: {value: 1, origin: estimated}
+  nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
+  nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
 pcie:
   cold_page_stall: {value: 13.04 ns, origin: fitted, uncertainty: 23.4 %, source: igx-orin.csv}
   gen: {value: 5, origin: spec, source: DAQIRI's report}
@@ -45,13 +63,22 @@ pcie:
   rails: {value: 1, origin: spec}
   read_latency: {value: 700 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   write_latency: {value: 250 ns, origin: estimated, source: a share of the same}
+switch:
+  buffer: {value: 12 MiB, origin: estimated, source: a small data-centre switch}
+  cable_delay: {value: 10 ns, origin: estimated, source: two metres}
+  ecn_max: {value: 1500 kB, origin: estimated, source: usual for RoCE}
+  ecn_min: {value: 150 kB, origin: estimated, source: usual for RoCE}
+  ecn_probability: {value: 0.2, origin: estimated}
+  latency: {value: 700 ns, origin: estimated, source: a small RDMA write takes 2.1 to 2.4 us through one and 1.47 without}
+  pause_share: {value: 0.125, origin: estimated}
+  queue_share: {value: 1, origin: estimated}
 software:
   daqiri:
     dpdk:
       consume_cost: {value: 22 ns, origin: estimated, source: one worker keeps up with that sender}
-      send_cost: {value: 24.65 ns, origin: fitted, uncertainty: 17.8 %, source: igx-orin.csv}
+      send_cost: {value: 24.65 ns, origin: fitted, uncertainty: 17.9 %, source: igx-orin.csv}
     roce:
-      doorbell_cost: {value: 1721 ns, origin: fitted, uncertainty: 23.5 %, source: igx-orin.csv}
+      doorbell_cost: {value: 1721 ns, origin: fitted, uncertainty: 23.6 %, source: igx-orin.csv}
       rx_depth: {value: 128, origin: spec, source: DAQIRI's report}
       worker_cost: {value: 247.1 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     tcp:
@@ -59,10 +86,14 @@ software:
       send_call_cost: {value: 438.3 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
       softirq_packet_cost: {value: 1400 ns, origin: estimated, source: four pairs carry no more than one so the softirqs' core is full}
     udp:
-      read_copy: {value: 25.11 Gb/s, origin: fitted, uncertainty: 30.6 %, source: igx-orin.csv}
+      read_copy: {value: 25.11 Gb/s, origin: fitted, uncertainty: 30.7 %, source: igx-orin.csv}
       read_datagram_cost: {value: 1102 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      send_copy: {value: 52.84 Gb/s, origin: fitted, uncertainty: 18.9 %, source: igx-orin.csv}
-      softirq_packet_cost: {value: 1361 ns, origin: fitted, uncertainty: 18.7 %, source: igx-orin.csv}
+      send_copy: {value: 52.83 Gb/s, origin: fitted, uncertainty: 18.9 %, source: igx-orin.csv}
+      softirq_packet_cost: {value: 1361 ns, origin: fitted, uncertainty: 18.8 %, source: igx-orin.csv}
+  nccl:
+    collective:
+      low_latency_rate: {value: 20.3 Gb/s, origin: estimated, source: spark-nccl.csv}
+      proxy_latency: {value: 6.267 us, origin: estimated, source: spark-nccl.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk

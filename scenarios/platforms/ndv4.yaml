@@ -77,6 +77,7 @@ software:
     dpdk:
       consume_cost: {value: 51.04 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     roce:
+      doorbell_cost: {value: 357.2 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-nccl.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
       worker_cost: {value: 247.1 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     tcp:
       read_copy: {value: 49.58 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
@@ -90,9 +91,13 @@ software:
       launch_cost: {value: 2.951 us, origin: fitted, uncertainty: 38.3 %, source: ndv4-mscclpp.csv}
   nccl:
     collective:
+      channel_size: {value: 16 KiB, origin: estimated, source: suits an all-reduce on eight A100s in SuperBench's test data}
       channels: {value: 24, origin: estimated, source: two for each NVLink}
-      low_latency_rate: {value: 10 GB/s, origin: estimated}
+      copy_rate: {value: 11 GB/s, origin: estimated, source: the same}
+      fence_cost: {value: 4 us, origin: estimated, source: the same}
+      low_latency_rate: {value: 4 GB/s, origin: estimated, source: the same}
       proxy_latency: {value: 4 us, origin: estimated}
+      reduce_rate: {value: 11 GB/s, origin: estimated, source: the same}
 fitted_cells:
   - software: mscclpp
     transport: roce

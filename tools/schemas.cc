@@ -134,8 +134,8 @@ Json row_schema() {
 }
 
 /// A line for each member, down to that depth, so that a change to one setting is one line's.
-std::string laid_out(const Json& value, int depth,
-                     const std::string& indent = "") {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+std::string laid_out(const Json& value, int depth, const std::string& indent = "") {
   if (depth == 0 || !value.is_object()) {
     return value.dump();
   }

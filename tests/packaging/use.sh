@@ -13,4 +13,6 @@ shift
 [[ $(grep -c '"status":"measured","gbps":0\.[0-9]' measured.jsonl) == 2 ]]
 "$@" compare measured.jsonl --exit-zero -o compared.jsonl
 [[ $(grep -cE '"verdict":"(ok|slow|fast)"' compared.jsonl) == 2 ]]
-echo "predict, measure and compare work"
+"$@" report compared.jsonl "$scenarios/measured/spark-2026-07.csv" -o report.html
+grep -q '<svg' report.html
+echo "predict, measure, compare and report work"

@@ -47,9 +47,9 @@ column_is rows.csv status "measured measured measured measured measured measured
 
 # Interrupted, it keeps the rounds that ended.
 printf '0,1\n0,2;1,2\n' >plan
-"${fleet[@]}" "${slow_tcp[@]}" --set target_gbps=0.01 --set duration_s=0.3,100 --plan plan -o kept.csv 2>err &
+"${fleet[@]}" "${slow_tcp[@]}" --set target_gbps=0.01 --set duration_s=0.3,100 --plan plan -o kept.csv 2>progress &
 for _ in {1..600}; do
-  if grep -qF "[3/6]" err; then break; fi
+  if grep -qsF "[3/6]" progress; then break; fi
   sleep 0.05
 done
 kill -TERM $!

@@ -161,7 +161,7 @@ std::string tint_of(std::string_view stage) {
   if (stage.starts_with("gpu") || stage == "overlap" || stage == "cpu_workload") {
     return "gpu";
   }
-  if (stage.starts_with("pcie") || stage == "wire" || stage == "nic") {
+  if (stage.starts_with("pcie") || stage.starts_with("nic") || stage == "wire") {
     return "path";
   }
   return (stage.starts_with("tx_") && stage != "tx_depth") || stage.starts_with("rx_") ? "cpu" : "";

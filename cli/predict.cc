@@ -7,17 +7,41 @@ namespace wiretwin::cli {
 
 namespace {
 
-void declare(Arguments& arguments, ScenarioOptions& options) {
+struct PredictOptions : ScenarioOptions {
+  bool flows = false;
+};
+
+void declare(Arguments& arguments, PredictOptions& options) {
   arguments.scenario(options);
   arguments.simulator(options);
+  arguments.flag("--flows", options.flows, "Write a row for each flow of a fabric, not their sum");
 }
 
-ExitCode run(const ScenarioOptions& options) {
+/// A row that has no flows, or is one already, stays as it is.
+std::vector<Row> by_flow(const std::vector<Row>& rows) {
+  std::vector<Row> split;
+  for (const Row& row : rows) {
+    if (row.flows.empty() || row.cell.flow > 0) {
+      split.push_back(row);
+      continue;
+    }
+    Count number = 0;
+    for (const Outcome& outcome : row.flows) {
+      Row flow{.cell = row.cell, .outcome = outcome, .extras = row.extras};
+      assign(flow.cell, "flow", ++number);
+      flow.outcome.rep = row.outcome.rep;
+      split.push_back(std::move(flow));
+    }
+  }
+  return split;
+}
+
+ExitCode run(const PredictOptions& options) {
   Context context(options);
   const std::vector<Row> rows =
       run_plan(context.plan_run(options), context.searching(context.backend(), options.loss_free),
                context.run_options());
-  context.write(rows);
+  context.write(options.flows ? by_flow(rows) : rows);
   context.write_trace(rows);
   return std::ranges::any_of(rows, &Outcome::has_failed, &Row::outcome) ? ExitCode::disagreed
                                                                         : ExitCode::fine;

@@ -32,6 +32,46 @@ BestCase best_case(const Cell& cell, LinkLayer layer) {
   return {run, tcp_packets(run, cell.mtu)};
 }
 
+/// The most that the cell's pattern, or its one flow, carries if each host sends and receives that
+/// much. What lies between the hosts is left out, since it depends on how ECMP hashes.
+Rate carried(const Cell& cell, const std::vector<Rate>& by_host) {
+  const auto of_flow = [&](Count index) {
+    const PatternFlow flow = pattern_flow(cell, index);
+    return std::min(by_host[static_cast<std::size_t>(flow.from)],
+                    by_host[static_cast<std::size_t>(flow.to)]);
+  };
+  if (cell.flow > 0) {
+    return of_flow(cell.flow - 1);
+  }
+  Rate sum;
+  if (cell.pattern != Pattern::all_to_all) {
+    for (Count flow = 0; flow < pattern_size(cell); ++flow) {
+      sum = sum + of_flow(flow);
+    }
+    return cell.pattern == Pattern::pairs ? sum : std::min(sum, by_host.front());
+  }
+  const Rate all = std::accumulate(by_host.begin(), by_host.end(), Rate{});
+  for (const Rate own : by_host) {
+    sum = sum + std::min(own, Rate::gbps(all.in_gbps() - own.in_gbps()));
+  }
+  // Here both directions share every cable.
+  return sum / static_cast<double>(cell.directions());
+}
+
+/// The sum of each host's cables.
+std::vector<Rate> cabled_rates(const Cell& cell) {
+  const Count per_host = cell.is_collective() ? cell.ranks / cell.hosts : 1;
+  const Topology topology = topology_of(cell, cell.hosts * per_host);
+  std::vector<Rate> rates(static_cast<std::size_t>(cell.hosts));
+  for (Count link = 0; link < topology.links(); ++link) {
+    if (const Count node = topology.source_of(link); !topology.is_switch(node)) {
+      Rate& rate = rates[static_cast<std::size_t>(node / per_host)];
+      rate = rate + topology.cable_of(link).rate;
+    }
+  }
+  return rates;
+}
+
 /// As size over time. It takes the best schedule, and only what must cross between hosts.
 Ceilings collective_ceilings(const Setup& setup) {
   const Cell& cell = setup.cell;
@@ -39,14 +79,9 @@ Ceilings collective_ceilings(const Setup& setup) {
     constexpr Rate kNoLimit = Rate::gbps(1e9);
     return {kNoLimit, kNoLimit};
   }
-  const Topology topology = topology_of(cell, cell.ranks);
-  std::vector<double> cabled(static_cast<std::size_t>(cell.hosts));
+  std::vector<double> cabled;
+  std::ranges::transform(cabled_rates(cell), std::back_inserter(cabled), &Rate::in_gbps);
   const Count per_host = cell.ranks / cell.hosts;
-  for (Count link = 0; link < topology.links(); ++link) {
-    if (const Count nic = topology.source_of(link); !topology.is_switch(nic)) {
-      cabled[static_cast<std::size_t>(nic / per_host)] += topology.cable_of(link).rate.in_gbps();
-    }
-  }
   // An all-reduce can spare its slowest host all but one copy each way.
   const double usual =
       bus_factor(cell.collective, cell.hosts) *
@@ -81,8 +116,13 @@ Ceilings ceilings_of(const Setup& setup) {
     // Both directions are written into the same machine.
     rails = std::min(rails, static_cast<double>(setup.platform.pcie.rails) / 2);
   }
-  return {.wire = cell.link * (counted.bits() / packets.wire.bits()),
-          .pcie = link.raw_rate() * (counted.bits() / written.bits() * rails)};
+  const double wire_share = counted.bits() / packets.wire.bits();
+  const Rate pcie = link.raw_rate() * (counted.bits() / written.bits() * rails);
+  if (!cell.has_fabric()) {
+    return {.wire = cell.link * wire_share, .pcie = pcie};
+  }
+  return {.wire = carried(cell, cabled_rates(cell)) * wire_share,
+          .pcie = carried(cell, std::vector(static_cast<std::size_t>(cell.hosts), pcie))};
 }
 
 }  // namespace wiretwin

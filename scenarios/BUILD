@@ -35,6 +35,7 @@ filegroup(
         "measured/*.csv",
         "priors/*.yaml",
         "rules/*.yaml",
+        "topologies/*.yaml",
     ]),
 )
 
@@ -85,6 +86,8 @@ wiretwin_scenario(name = "socket_pairs")
 wiretwin_scenario(name = "gpu_workloads")
 
 wiretwin_scenario(name = "overlap")
+
+wiretwin_scenario(name = "incast")
 
 wiretwin_scenario(name = "collectives")
 

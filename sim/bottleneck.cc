@@ -73,4 +73,13 @@ Point bottleneck_of(const Simulation& simulation) {
   return limit;
 }
 
+std::vector<StageUse> stages_of(const Simulation& simulation) {
+  std::vector<StageUse> stages;
+  stages.reserve(simulation.loads.size());
+  for (const auto& [point, load] : simulation.loads) {
+    stages.push_back({name_of(point), help_of(point), load, is_wait(point)});
+  }
+  return stages;
+}
+
 }  // namespace wiretwin::sim

@@ -12,6 +12,7 @@
 #include "model/workload.h"
 #include "sim/bottleneck.h"
 #include "sim/collectives/collective.h"
+#include "sim/fabric/fabric.h"
 #include "sim/simulation.h"
 #include "sim/timeline.h"
 
@@ -21,11 +22,8 @@ namespace {
 /// An estimate that is out by a factor of two could make such a stage the limit.
 constexpr double kLoadThatMatters = 0.5;
 
-std::string_view missing_stage(const Cell& cell) {
-  return cell.hosts > 2 ? "the simulator has no switch, which more than two hosts need" : "";
-}
-
-void note_estimates(Row& row, const Setup& setup) {
+/// Adds what every prediction has: the estimates that it rests on, and its interval.
+void add_doubts(Row& row, const Setup& setup) {
   std::vector<std::string_view> estimates;
   for (const auto& [value, load] : influences(setup, row)) {
     if (value->origin == Origin::estimated && load >= kLoadThatMatters) {
@@ -36,6 +34,7 @@ void note_estimates(Row& row, const Setup& setup) {
     note += fmt::format("{}rests on estimates: {}", note.empty() ? "" : "; ",
                         fmt::join(estimates, " "));
   }
+  set_interval(row, setup);
 }
 
 std::string note_for(const Setup& setup, const Simulation& simulation) {
@@ -106,17 +105,34 @@ void add_workload_figures(Outcome& outcome, const Setup& setup, const Simulation
   }
 }
 
+Row fabric_row(const Setup& setup, Fidelity fidelity) {
+  auto [whole, flows] = fabric::simulate_fabric(setup, fidelity);
+  if (whole.outcome.status == Status::deferred) {
+    return whole;
+  }
+  std::vector<Outcome> outcomes;
+  Setup one_flow = setup;
+  for (Row& flow : flows) {
+    one_flow.cell = flow.cell;
+    add_doubts(flow, one_flow);
+    outcomes.push_back(flow.outcome);
+  }
+  if (setup.cell.flow > 0) {
+    whole = flows.at(static_cast<std::size_t>(setup.cell.flow - 1));
+  } else {
+    add_doubts(whole, setup);
+  }
+  whole.flows = std::move(outcomes);
+  return whole;
+}
+
 Row simulate_stream(const Setup& setup, Fidelity fidelity) {
   const Cell& cell = setup.cell;
-  if (const std::string_view missing = missing_stage(cell); !missing.empty()) {
-    return {.cell = cell,
-            .outcome = {.source = "sim", .status = Status::deferred, .note = std::string(missing)}};
-  }
   const Simulation simulation = simulate(setup, fidelity);
-  Row row{.cell = cell, .outcome = outcome_of(cell, simulation), .effects = simulation.effects};
-  for (const auto& [point, load] : simulation.loads) {
-    row.stages.push_back({name_of(point), help_of(point), load, is_wait(point)});
-  }
+  Row row{.cell = cell,
+          .outcome = outcome_of(cell, simulation),
+          .stages = stages_of(simulation),
+          .effects = simulation.effects};
   if (cell.has_workload()) {
     add_workload_figures(row.outcome, setup, simulation, fidelity);
   }
@@ -127,6 +143,9 @@ Row simulate_stream(const Setup& setup, Fidelity fidelity) {
 }  // namespace
 
 Row Simulator::run(const Setup& setup) const {
+  if (setup.cell.has_fabric() && !setup.cell.is_collective()) {
+    return fabric_row(setup, fidelity_);
+  }
   Row row = setup.cell.is_collective() ? simulate_collective(setup, fidelity_)
                                        : simulate_stream(setup, fidelity_);
   if (row.outcome.status == Status::deferred) {
@@ -135,8 +154,7 @@ Row Simulator::run(const Setup& setup) const {
   if (setup.trace_slices > 0) {
     row.timeline = record_timeline(setup, fidelity_);
   }
-  note_estimates(row, setup);
-  set_interval(row, setup);
+  add_doubts(row, setup);
   return row;
 }
 

@@ -9,6 +9,7 @@ cc_binary(
     ],
     tags = ["manual"],
     deps = [
+        "//model",
         "//sim",
         "//tests/support:cells",
         "//third_party:fmt",

@@ -1,18 +1,20 @@
 // The simulator's speed and memory, beside ns-3 in the same run. Exits 1 if a target is missed.
 //
-//   ./bazelw run //tests/benchmarks:speed
+//   ./bazelw run //tests/benchmarks:speed [-- PART]
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <ctime>
 #include <functional>
 #include <limits>
 #include <stdexcept>
 
+#include "model/text.h"
 #include "sim/simulator.h"
 #include "tests/benchmarks/ns3_peer.h"
 #include "tests/support/cells.h"
@@ -67,6 +69,14 @@ class Report {
   bool all_met_ = true;
 };
 
+void report_rates(Report& report, std::string_view what, double rate, double peer_rate,
+                  double least, double goal) {
+  report.add(what,
+             fmt::format("{:.0f} x ns-3 ({:.1f} M; ns-3 {:.3f} M)", rate / peer_rate, rate / 1e6,
+                         peer_rate / 1e6),
+             fmt::format("{} x; the goal is {}", least, goal), rate >= least * peer_rate);
+}
+
 void measure_memory(Report& report) {
   const std::string dpdk = "software=daqiri payload_bytes=1024 batch=256 link_gbps=100 duration_s=";
   const double brief = peak_megabytes(dpdk + "3", Fidelity::exact);
@@ -109,12 +119,8 @@ void measure_speed(Report& report) {
     campaigns.time([&] { run_plan(tenfold, simulator, {}); });
   }
 
-  const double peer_rate = peer_packets / peer.seconds();
-  const double exact_rate = exact_packets / exact.seconds();
-  report.add("--exact, packets per CPU-second",
-             fmt::format("{:.0f} x ns-3 ({:.1f} M; ns-3 {:.3f} M)", exact_rate / peer_rate,
-                         exact_rate / 1e6, peer_rate / 1e6),
-             "50 x; the goal is 200", exact_rate >= 50 * peer_rate);
+  report_rates(report, "--exact, packets per CPU-second", exact_packets / exact.seconds(),
+               peer_packets / peer.seconds(), 50, 200);
   report.add(fmt::format("{} July cells, to ns-3's {} packets", july.rows.size(), kPeerPackets),
              fmt::format("{:.2f} x ({:.3f} s; ns-3 {:.3f} s)", campaign.seconds() / peer.seconds(),
                          campaign.seconds(), peer.seconds()),
@@ -124,15 +130,56 @@ void measure_speed(Report& report) {
              growth < 12);
 }
 
+/// Both sides count the data packets delivered, which carry 4096 B each.
+void measure_incast(Report& report) {
+  constexpr double kPacketsPerMessage = 16;
+  Cells cells;
+  BestTime peer;
+  BestTime exact;
+  double peer_packets = 0;
+  double exact_packets = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    peer.time([&] { peer_packets = static_cast<double>(run_ns3_incast(kPeerPackets / 4, 16)); });
+    exact.time([&] {
+      const Outcome outcome =
+          cells.predict("transport=roce hosts=17 pattern=incast payload_bytes=64KiB duration_s=1",
+                        Fidelity::exact);
+      exact_packets = outcome.packets.value_or(0) * kPacketsPerMessage;
+    });
+  }
+  report_rates(report, "16-to-1 incast, packets per CPU-second", exact_packets / exact.seconds(),
+               peer_packets / peer.seconds(), 30, 100);
+}
+
+struct Part {
+  std::string_view name;
+  void (*measure)(Report&);
+};
+
+constexpr std::array kParts{Part{"memory", measure_memory}, Part{"streams", measure_speed},
+                            Part{"incast", measure_incast}};
+
+/// Every part, if none is named.
+int run(std::string_view only) {
+  if (!only.empty() && find_named(kParts, only) == nullptr) {
+    fmt::print(stderr, "no part {}; {}\n", in_quotes(only), suggestion(only, names_in(kParts)));
+    return 2;
+  }
+  Report report;
+  for (const Part& part : kParts) {
+    if (only.empty() || only == part.name) {
+      part.measure(report);
+    }
+  }
+  return report.all_met() ? 0 : 1;
+}
+
 }  // namespace
 }  // namespace wiretwin::benchmark
 
-int main() {
+int main(int argc, char** argv) {
   try {
-    wiretwin::benchmark::Report report;
-    wiretwin::benchmark::measure_memory(report);
-    wiretwin::benchmark::measure_speed(report);
-    return report.all_met() ? 0 : 1;
+    return wiretwin::benchmark::run(argc > 1 ? argv[1] : "");
   } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);
     return 1;

@@ -7,6 +7,7 @@ unit_tests(
         "//sim",
         "//sim/core",
         "//sim/devices",
+        "//sim/fabric",
         "//third_party:json",
     ],
 )

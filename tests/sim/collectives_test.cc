@@ -56,7 +56,8 @@ TEST_CASE("NVLink carries a host's share, and every GPU's port the rest") {
   const std::string large = "platform=ndv4 software=mscclpp payload_bytes=1GiB ";
   CHECK(Cells().predict(large + "collective=all_gather").bottleneck == "nvlink");
   // Half of each rank's blocks leave its host.
-  CHECK(time_of(large + "collective=all_to_all ranks=16") == within(3, 0x1p29 * 8 / 200e3 * 4124 / 4096));
+  CHECK(time_of(large + "collective=all_to_all ranks=16") ==
+        within(3, 0x1p29 * 8 / 200e3 * 4124 / 4096));
   const std::string reduce = large + "collective=all_reduce ranks=16";
   CHECK(time_of(reduce) < time_of(reduce + " algorithm=all-pairs") / 3);
   CHECK(time_of(reduce) < 0.8 * time_of(reduce + " channels=1"));

@@ -186,16 +186,6 @@ TEST_CASE("a prediction names the estimates that it rests on") {
   CHECK(cells.predict("software=daqiri link_gbps=100 target_gbps=10").note.empty());
 }
 
-TEST_CASE("what the simulator lacks is deferred, never guessed") {
-  Cells cells;
-  for (const char* settings : {"hosts=3"}) {
-    const Outcome outcome = cells.predict(settings);
-    CHECK(outcome.status == Status::deferred);
-    CHECK_FALSE(outcome.gbps.has_value());
-    CHECK_HOLDS(outcome.note, "the simulator has no");
-  }
-}
-
 TEST_CASE("the wire's trace point shows every packet's time") {
   Cells cells;
   Duration busy{};

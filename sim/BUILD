@@ -31,6 +31,7 @@ cc_library(
     deps = [
         ":two_ends",
         "//model",
+        "//sim/collectives",
         "//sim/core",
         "//sim/fabric",
         "//third_party:fmt",

@@ -8,12 +8,14 @@
 namespace wiretwin::sim::fabric {
 namespace {
 
-Packets group_of(const Cell& cell) {
+Packets group_of(const Setup& setup) {
+  const Cell& cell = setup.cell;
   switch (cell.transport) {
     case Transport::dpdk:
       return dpdk_packet(cell.payload);
     case Transport::roce:
-      return roce_packets(cell.payload, Bytes{}, cell.payload, cell.mtu, cell.roce_op);
+      return roce_packets(cell.payload, Bytes{}, cell.payload, cell.mtu, cell.roce_op,
+                          setup.platform.nic.layer);
     case Transport::udp:
       return udp_packets(cell.payload, cell.mtu);
     case Transport::tcp:
@@ -25,8 +27,8 @@ Packets group_of(const Cell& cell) {
 }  // namespace
 
 Stream::Stream(const Setup& setup)
-    : group(group_of(setup.cell).count),
-      wire(group_of(setup.cell).wire),
+    : group(group_of(setup).count),
+      wire(group_of(setup).wire),
       messages_each(1 / static_cast<double>(group)),
       is_lossless(setup.cell.pfc) {
   const Cell& cell = setup.cell;
@@ -40,7 +42,7 @@ Stream::Stream(const Setup& setup)
       receive_queue = cell.rx_depth * cell.rx_queues;
       break;
     case Transport::udp: {
-      const Bytes charged = group_of(cell).dma + setup.software.udp.buffer_overhead * group;
+      const Bytes charged = group_of(setup).dma + setup.software.udp.buffer_overhead * group;
       send_queue = pieces(setup.software.udp.send_buffer, charged) * group;
       receive_queue = pieces(cell.socket_buffer, charged);
       break;

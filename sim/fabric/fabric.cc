@@ -18,6 +18,8 @@ namespace {
 
 /// A flow below this share of the fastest is worth naming.
 constexpr double kNotablySlow = 0.8;
+/// A link less busy than this is not what slows it.
+constexpr double kNearlyFull = 0.8;
 
 using Connections = std::span<const std::size_t>;
 
@@ -53,7 +55,7 @@ class Reading {
 
  private:
   Row row_of(Connections connections, const Histogram& latencies) const {
-    Simulation simulation = loads_.of(connections);
+    const Simulation simulation = loads_.of(connections);
     Row row{.cell = cell_,
             .outcome = {.source = "sim", .status = Status::predicted},
             .stages = stages_of(simulation),
@@ -201,10 +203,12 @@ class Reading {
       const Link* const fullest =
           std::ranges::max(links_of(network_.flows()[index].connections), {},
                            [&](const Link* link) { return run_.rates.links.at(link)[Seen::busy]; });
-      outcome.note +=
-          fmt::format("{}flow {} is the slowest, and its fullest link is {} ({:.0f}% busy)",
-                      outcome.note.empty() ? "" : "; ", index + 1, network_.name_of(*fullest),
-                      100 * std::min(1.0, run_.rates.links.at(fullest)[Seen::busy]));
+      if (const double busy = run_.rates.links.at(fullest)[Seen::busy]; busy > kNearlyFull) {
+        outcome.note +=
+            fmt::format("{}flow {} is the slowest, and its fullest link is {} ({:.0f}% busy)",
+                        outcome.note.empty() ? "" : "; ", index + 1, network_.name_of(*fullest),
+                        100 * std::min(1.0, busy));
+      }
     }
   }
 

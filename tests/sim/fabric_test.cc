@@ -152,6 +152,7 @@ TEST_CASE("a slow cable slows its own flow, and through PFC its neighbour") {
   CHECK(victim.gbps < 7);
 
   const Row row = sim::Simulator().run(cells.setup(settings));
+  CHECK_HOLDS(row.outcome.note, "flow 2 is the slowest, and its fullest link is right to d");
   REQUIRE(row.flows.size() == 2);
   CHECK(row.flows[0].gbps > 25);
   CHECK(known(row.flows[1].gbps) == within(10, 4.9));

@@ -12,6 +12,9 @@ need_command() {
   PATH=$PATH:/usr/sbin:/sbin command -v "$1" >/dev/null || missing_packages+=("${@:2}")
 }
 
+# need_file PATH PACKAGE...
+need_file() { [[ -e $1 ]] || missing_packages+=("${@:2}"); }
+
 # need_header HEADER PACKAGE...
 need_header() {
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |

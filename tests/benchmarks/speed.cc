@@ -13,6 +13,7 @@
 #include <functional>
 #include <limits>
 #include <stdexcept>
+#include <tuple>
 
 #include "model/text.h"
 #include "sim/simulator.h"
@@ -42,18 +43,32 @@ class BestTime {
   double seconds_ = std::numeric_limits<double>::infinity();
 };
 
+struct Cost {
+  double seconds = 0;
+  double megabytes = 0;
+};
+
 /// In a process of its own, since a peak never falls.
-double peak_megabytes(const std::string& settings, Fidelity fidelity) {
+Cost cost_of(const std::string& settings, Fidelity fidelity) {
   const pid_t child = fork();
   if (child == 0) {
-    _exit(Cells().predict(settings, fidelity).gbps > 0 ? 0 : 1);
+    const Outcome outcome = Cells().predict(settings, fidelity);
+    _exit(outcome.gbps > 0 || outcome.time_us > 0 ? 0 : 1);
   }
   int status = 1;
   rusage usage{};
   if (wait4(child, &status, 0, &usage) < 0 || status != 0) {
     throw std::runtime_error("the cell failed: " + settings);
   }
-  return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+  const auto seconds = [](timeval time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  };
+  return {seconds(usage.ru_utime) + seconds(usage.ru_stime),
+          static_cast<double>(usage.ru_maxrss) * 1024 / 1e6};
+}
+
+double peak_megabytes(const std::string& settings, Fidelity fidelity) {
+  return cost_of(settings, fidelity).megabytes;
 }
 
 class Report {
@@ -151,13 +166,37 @@ void measure_incast(Report& report) {
                peer_packets / peer.seconds(), 30, 100);
 }
 
+void measure_all_reduce(Report& report) {
+  std::vector<std::tuple<std::string, Cost, Cost>> runs;
+  for (const std::string machine :
+       {"dgx-spark algorithm=ring", "dgx-spark algorithm=tree", "ndv4", "ndv4 software=mscclpp"}) {
+    const std::string cell =
+        "software=nccl collective=all_reduce payload_bytes=1GiB platform=" + machine;
+    runs.emplace_back(machine, cost_of(cell + " ranks=128", Fidelity::fast),
+                      cost_of(cell + " ranks=1024", Fidelity::fast));
+  }
+  // After the forks, whose peaks would include its memory.
+  BestTime peer;
+  for (int round = 0; round < kRounds; ++round) {
+    peer.time([] { run_ns3(kPeerPackets); });
+  }
+  for (const auto& [machine, small, large] : runs) {
+    const double ratio = large.seconds / peer.seconds();
+    report.add("1 GiB, 1,024 ranks, " + machine,
+               fmt::format("{:.1f} x ns-3, {:.0f} MB; {:.0f} x and {:.1f} x 128 ranks'", ratio,
+                           large.megabytes, large.seconds / small.seconds,
+                           large.megabytes / small.megabytes),
+               "30 x and 2,000 MB", ratio <= 30 && large.megabytes < 2000);
+  }
+}
+
 struct Part {
   std::string_view name;
   void (*measure)(Report&);
 };
 
-constexpr std::array kParts{Part{"memory", measure_memory}, Part{"streams", measure_speed},
-                            Part{"incast", measure_incast}};
+constexpr std::array kParts{Part{"memory", measure_memory}, Part{"all-reduce", measure_all_reduce},
+                            Part{"streams", measure_speed}, Part{"incast", measure_incast}};
 
 /// Every part, if none is named.
 int run(std::string_view only) {

@@ -8,6 +8,7 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//hw/collective",
         "//hw/host",
         "//hw/protocol",
         "//model",

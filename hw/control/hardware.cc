@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <random>
 
+#include "hw/control/collective_run.h"
 #include "hw/control/measured_row.h"
 #include "hw/control/measured_timeline.h"
 #include "hw/control/supervisor.h"
@@ -22,6 +23,19 @@ using namespace std::chrono_literals;
 constexpr Duration kLongestBaseline = 2s;
 constexpr auto kLinkSettings =
     std::to_array<std::string_view>({"link_gbps", "pcie_gen", "pcie_lanes"});
+
+Duration warm_up_for(const Cell& cell, const HardwareOptions& options) {
+  return options.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
+}
+
+void sign(Outcome& outcome, std::time_t began, const Machine& machine, const Endpoint& end) {
+  outcome.source = "hw";
+  outcome.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(began));
+  outcome.host = machine.name;
+  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion,
+                                 end.is_remote() ? end.survey.kernel : machine.kernel,
+                                 outcome.versions.empty() ? "" : "; ", outcome.versions);
+}
 
 void add_note(Row& row, const std::string& text) {
   row.outcome.note += (row.outcome.note.empty() ? "" : "; ") + text;
@@ -79,9 +93,35 @@ void name_hosts(const Endpoints& ends, const Machine& machine, Outcome& outcome)
   }
 }
 
+Row run_ranks(const Setup& setup, const HardwareOptions& options, const Machine& machine,
+              const Interruption& interruption) {
+  const std::time_t began = std::time(nullptr);
+  const std::vector<RankJob> ranks = rank_jobs_for(setup, options.endpoints, machine);
+  Row row;
+  try {
+    row = run_collective(ranks, warm_up_for(setup.cell, options), options.timeout, interruption);
+    note_differences(setup, row);
+    if (setup.trace_slices > 0) {
+      add_note(row, "a measured collective has no trace");
+    }
+  } catch (const RunFailure& failure) {
+    row = failed_row(setup.cell, failure);
+  }
+  sign(row.outcome, began, machine, ranks.front().endpoint);
+  return row;
+}
+
 }  // namespace
 
-void Hardware::check(const Setup& setup) const { check_between(setup, options_.endpoints); }
+void Hardware::check(const Setup& setup) const {
+  if (!setup.cell.is_collective()) {
+    check_between(setup, options_.endpoints);
+    return;
+  }
+  for (const RankJob& rank : rank_jobs_for(setup, options_.endpoints, machine_)) {
+    worker_command(rank.endpoint, setup.cell.transport);
+  }
+}
 
 void Hardware::check_between(const Setup& setup, const Endpoints& ends) const {
   jobs_for(setup, ends, machine_);
@@ -100,8 +140,7 @@ Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
   }
   const Cell& cell = jobs.near.cell;
   const std::uint32_t run_id = std::random_device()();
-  const Duration warm_up =
-      options_.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
+  const Duration warm_up = warm_up_for(cell, options_);
   for (Job* job : {&jobs.near, &jobs.far}) {
     job->run_id = run_id;
     job->warm_up = warm_up;
@@ -144,7 +183,10 @@ void Hardware::add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, 
   }
 }
 
-Row Hardware::run(const Setup& setup) const { return run_between(setup, {options_.endpoints}); }
+Row Hardware::run(const Setup& setup) const {
+  return setup.cell.is_collective() ? run_ranks(setup, options_, machine_, interruption_)
+                                    : run_between(setup, {options_.endpoints});
+}
 
 Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
   const Endpoints& ends = meeting.ends;
@@ -169,16 +211,11 @@ Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
     row = failed_row(jobs.near.cell, failure);
   }
   Outcome& outcome = row.outcome;
-  outcome.source = "hw";
-  outcome.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(began));
-  outcome.host = machine_.name;
   name_hosts(ends, machine_, outcome);
   if (ends.are_two_hosts() && ends.is_any_remote()) {
     forget_one_way_latencies(row.cell, outcome);
   }
-  outcome.versions = fmt::format("wiretwin {}; Linux {}{}{}", kVersion,
-                                 ends.far.is_remote() ? ends.far.survey.kernel : machine_.kernel,
-                                 outcome.versions.empty() ? "" : "; ", outcome.versions);
+  sign(outcome, began, machine_, ends.far);
   return row;
 }
 

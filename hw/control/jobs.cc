@@ -82,7 +82,6 @@ void check_machine(const Setup& setup, const Endpoints& endpoints) {
   if (!cell.overrides.empty()) {
     throw SettingError(cell.overrides.begin()->first, "only the simulator can change this value");
   }
-  require(cell.collective == Collective::none, "collective", "measure runs no collectives");
   require(cell.hosts <= 2, "hosts", "for more than two, give --hostfile FILE and leave this out");
   require(cell.hosts == 1 || endpoints.are_two_hosts(), "hosts",
           "both ends are on one host; name the other with --hostfile, or in the endpoints");

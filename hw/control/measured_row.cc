@@ -12,31 +12,19 @@
 namespace wiretwin::hw {
 namespace {
 
-/// The lower of the two ends' holds for the path. If neither knows it, neither does the row.
+/// The lowest of the workers' holds for the path. If none knows it, neither does the row.
 template <class T>
-void apply(Cell& cell, std::string_view setting, const Reports& reports,
+void apply(Cell& cell, std::string_view setting, std::span<const Facts> facts,
            std::optional<T> Facts::* fact) {
-  const std::optional<T>& near = reports.near.facts.*fact;
-  const std::optional<T>& far = reports.far.facts.*fact;
-  if (near || far) {
-    assign(cell, setting, near && far ? std::min(*near, *far) : near.value_or(far.value_or(T{})));
+  std::optional<T> least;
+  for (const Facts& each : facts) {
+    keep_least(least, each.*fact);
+  }
+  if (least) {
+    assign(cell, setting, *least);
   } else {
     forget(cell, setting);
   }
-}
-
-Cell cell_in_effect(Cell cell, const Reports& reports) {
-  apply(cell, "mtu", reports, &Facts::mtu);
-  apply(cell, "link_gbps", reports, &Facts::link);
-  apply(cell, "socket_buffer_bytes", reports, &Facts::socket_buffer);
-  apply(cell, "tx_depth", reports, &Facts::tx_depth);
-  apply(cell, "rx_depth", reports, &Facts::rx_depth);
-  apply(cell, "pcie_gen", reports, &Facts::pcie_gen);
-  apply(cell, "pcie_lanes", reports, &Facts::pcie_lanes);
-  if (cell.transport == Transport::roce) {
-    cell.rnr_timer = encodable_rnr_timer(cell.rnr_timer);
-  }
-  return cell;
 }
 
 Figure both_ends(const Reports& reports, std::optional<Count> DeviceCounts::* count) {
@@ -120,6 +108,20 @@ std::string warnings_on(const Cell& cell, const Tallies& tallies, const Outcome&
 
 }  // namespace
 
+Cell cell_in_effect(Cell cell, std::span<const Facts> facts) {
+  apply(cell, "mtu", facts, &Facts::mtu);
+  apply(cell, "link_gbps", facts, &Facts::link);
+  apply(cell, "socket_buffer_bytes", facts, &Facts::socket_buffer);
+  apply(cell, "tx_depth", facts, &Facts::tx_depth);
+  apply(cell, "rx_depth", facts, &Facts::rx_depth);
+  apply(cell, "pcie_gen", facts, &Facts::pcie_gen);
+  apply(cell, "pcie_lanes", facts, &Facts::pcie_lanes);
+  if (cell.transport == Transport::roce) {
+    cell.rnr_timer = encodable_rnr_timer(cell.rnr_timer);
+  }
+  return cell;
+}
+
 double compute_share(const Cell& cell, const Reports& reports) {
   const Count threads = thread_counts(cell, false).receivers * cell.directions();
   const double busy =
@@ -133,7 +135,8 @@ double compute_share(const Cell& cell, const Reports& reports) {
 Row measured_row(const Job& job, const Reports& reports) {
   Tallies tallies = reports.near.tallies;
   tallies.add(reports.far.tallies);
-  Row row{.cell = cell_in_effect(job.cell, reports), .outcome = counts_of(job, reports, tallies)};
+  Row row{.cell = cell_in_effect(job.cell, std::array{reports.near.facts, reports.far.facts}),
+          .outcome = counts_of(job, reports, tallies)};
   Outcome& outcome = row.outcome;
   outcome.versions = reports.far.facts.versions;  // The receiver also knows how it steers.
   outcome.note = failure_of(row.cell, tallies, outcome);

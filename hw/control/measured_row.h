@@ -6,6 +6,9 @@
 
 namespace wiretwin::hw {
 
+/// With the values that the workers found.
+Cell cell_in_effect(Cell cell, std::span<const Facts> facts);
+
 /// The row's settings are those that were in effect. It is `failed`, without figures, if nothing
 /// arrived, if data was wrong, if a reliable transport lost any, or if a workload never ran.
 Row measured_row(const Job& job, const Reports& reports);

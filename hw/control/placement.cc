@@ -13,12 +13,12 @@
 namespace wiretwin::hw {
 namespace {
 
-/// Cores of one design differ a little in their top speed.
-constexpr double kSameSpeed = 0.9;
-
 using Cores = std::vector<HostCore>;
 
 Cores candidates(const Endpoint& endpoint, const Machine& machine) {
+  if (endpoint.cores.empty() && !endpoint.is_remote()) {
+    return best_cores(machine);
+  }
   Cores cores;
   if (endpoint.is_remote()) {
     if (endpoint.cores.empty()) {
@@ -30,20 +30,12 @@ Cores candidates(const Endpoint& endpoint, const Machine& machine) {
                            [](int id) { return HostCore{id}; });
     return cores;
   }
-  for (const int id : endpoint.cores.empty() ? machine.allowed : endpoint.cores) {
+  for (const int id : endpoint.cores) {
     const auto found = std::ranges::find(machine.cores, id, &HostCore::id);
-    if (found == machine.cores.end() && !endpoint.cores.empty()) {
+    if (found == machine.cores.end()) {
       throw HostError(fmt::format("the endpoints name core {}, which this machine lacks", id));
     }
-    cores.push_back(found == machine.cores.end() ? HostCore{id} : *found);
-  }
-  if (endpoint.cores.empty()) {
-    // Fast ones first, and from the top, because the low cores tend to serve interrupts.
-    const double fast =
-        kSameSpeed * static_cast<double>(std::ranges::max(cores, {}, &HostCore::speed).speed);
-    std::ranges::sort(cores, std::greater(), [&](const HostCore& core) {
-      return std::pair(static_cast<double>(core.speed) >= fast, core.id);
-    });
+    cores.push_back(*found);
   }
   return cores;
 }

@@ -95,13 +95,19 @@ WorkerProcess::~WorkerProcess() {
   if (id_ <= 0) {
     return;
   }
-  channel_ = Descriptor();
-  const auto deadline = std::chrono::steady_clock::now() + kGrace;
+  dismiss();
   while (waitpid(id_, nullptr, WNOHANG) == 0) {
-    if (std::chrono::steady_clock::now() > deadline) {
+    if (std::chrono::steady_clock::now() > deadline_) {
       kill(id_, SIGKILL);
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+}
+
+void WorkerProcess::dismiss() {
+  if (channel_.get() >= 0) {
+    channel_ = Descriptor();
+    deadline_ = std::chrono::steady_clock::now() + kGrace;
   }
 }
 

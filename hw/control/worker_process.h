@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,10 @@ class WorkerProcess {
   /// Dismisses it, kills it if it lingers, and waits until it is gone.
   ~WorkerProcess();
 
+  /// Closes its input, and starts the time that it has to end in.
+  void dismiss();
+  bool has_ended() const { return id_ <= 0; }
+
   void say(const Message& message);
 
   /// Either is readable when `listen` has something to do.
@@ -38,6 +43,7 @@ class WorkerProcess {
   Descriptor errors_;
   std::string heard_;
   std::string last_errors_;
+  std::chrono::steady_clock::time_point deadline_;
   bool has_spoken_ = false;
 };
 

@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
+
 #include "hw/host/posix.h"
 #include "model/text.h"
 
@@ -10,6 +12,9 @@ namespace wiretwin::hw {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Cores of one design differ a little in their top speed.
+constexpr double kSameSpeed = 0.9;
 
 /// By the names that its firmware gives. Other makers sell the Spark's board under their own.
 std::string platform_of(const fs::path& sysfs) {
@@ -59,6 +64,20 @@ Machine read_machine(const fs::path& sysfs) {
     }
   }
   return machine;
+}
+
+std::vector<HostCore> best_cores(const Machine& machine) {
+  std::vector<HostCore> cores;
+  for (const int id : machine.allowed) {
+    const auto found = std::ranges::find(machine.cores, id, &HostCore::id);
+    cores.push_back(found == machine.cores.end() ? HostCore{id} : *found);
+  }
+  const double fast =
+      kSameSpeed * static_cast<double>(std::ranges::max(cores, {}, &HostCore::speed).speed);
+  std::ranges::sort(cores, std::greater(), [&](const HostCore& core) {
+    return std::pair(static_cast<double>(core.speed) >= fast, core.id);
+  });
+  return cores;
 }
 
 }  // namespace wiretwin::hw

@@ -27,4 +27,8 @@ struct Machine {
 
 Machine read_machine(const std::filesystem::path& sysfs = "/sys");
 
+/// The allowed ones: fast ones first, and from the top, because the low cores tend to serve
+/// interrupts.
+std::vector<HostCore> best_cores(const Machine& machine);
+
 }  // namespace wiretwin::hw

@@ -58,8 +58,9 @@ static void from_json(const Json& in, Cell& cell) {
 namespace hw {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Port, interface, address, port, pci, vdev, rdma_device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, rank, parts, block, window)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, cell, is_near, ports, sender_cores, receiver_cores, run_id,
-                                   warm_up, check_payload, is_buffer_stated, journal_entries)
+                                   warm_up, check_payload, is_buffer_stated, journal_entries, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Address, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, now_ns)
 
@@ -82,6 +83,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tallies, sent, sent_timed, received, received
                                    out_of_order, strays, corrupt, sender_cpu, receiver_cpu,
                                    latencies, calls, call_time, compute_busy, path, journals)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, tallies, device, facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Door, peer, channel, sends, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doors, doors, machine, free_memory, crowd, seat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankReport, collectives, time, cpu, wrong_values, is_pinned,
+                                   device, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, cause, host_lacks)
 
 namespace {

@@ -11,6 +11,17 @@
 //   Go          ─►         drains
 //               ◄─ Report
 //
+// A collective has a worker for each rank:
+//
+//   Job         ─►         opens its devices
+//               ◄─ Doors
+//   its peers' Doors ─►    connects
+//               ◄─ Ready
+//   Go          ─►         warms up, runs for the duration, and checks the result
+//               ◄─ RankReport
+//
+// Another Go before that makes a rank give up, and say what it was waiting for.
+//
 // At any point the worker may answer with a Fault instead. It exits when its input closes.
 #pragma once
 
@@ -38,6 +49,14 @@ struct Port {
   std::string rdma_device;
 };
 
+/// Which rank of a collective a worker is, and the collective's `Cut`.
+struct Share {
+  Count rank = 0;
+  Count parts = 0;
+  Bytes block;
+  Count window = 0;
+};
+
 struct Job {
   bool sends() const { return is_near || cell.direction == Direction::both; }
   bool receives() const { return !is_near || cell.direction == Direction::both; }
@@ -54,6 +73,7 @@ struct Job {
   bool check_payload = false;
   bool is_buffer_stated = false;  ///< Whether the user chose `socket_buffer_bytes`.
   Count journal_entries = 0;      ///< The most in each journal; 0 keeps none.
+  Share share;                    ///< A rank's one thread counts as a sender.
 };
 
 /// Whatever the other end needs to connect, in the backend's own notation.
@@ -77,6 +97,13 @@ struct Facts {
   std::optional<Count> pcie_lanes;
   std::string versions;  ///< Such as `DPDK 22.11.4 net_memif`.
 };
+
+template <class T>
+void keep_least(std::optional<T>& least, const std::optional<T>& value) {
+  if (value && (!least || *value < *least)) {
+    least = value;
+  }
+}
 
 /// The kernel's or the device's own counts for this end, since it connected. Empty if it has none.
 struct DeviceCounts {
@@ -137,12 +164,39 @@ struct Report {
   Facts facts;
 };
 
+/// One end of a connection between two ranks.
+struct Door {
+  Count peer = 0;
+  Count channel = 0;
+  bool sends = false;
+  Address address;
+};
+
+/// From a rank, its own ends. To a rank, the other ends of the same connections, in that order.
+struct Doors {
+  std::vector<Door> doors;
+  std::string machine;  ///< From a rank: equal for those under one kernel,
+  Bytes free_memory;    ///< and what that could still give.
+  Count crowd = 1;      ///< To a rank: how many ranks its machine has,
+  Count seat = 0;       ///< and which of those it is.
+};
+
+struct RankReport {
+  Count collectives = 0;  ///< Those that were timed.
+  Duration time{};        ///< What they took the slowest rank.
+  Duration cpu{};         ///< This rank's, within that.
+  Count wrong_values = 0;
+  bool is_pinned = false;
+  DeviceCounts device;
+  Facts facts;
+};
+
 struct Fault {
   std::string cause;
   bool host_lacks = false;  ///< No other cell would fare better.
 };
 
-using Message = std::variant<Job, Address, Ready, Go, Report, Fault>;
+using Message = std::variant<Job, Address, Ready, Go, Report, Fault, Doors, RankReport>;
 
 /// One line, with its newline.
 std::string encode(const Message& message);

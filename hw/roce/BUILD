@@ -22,6 +22,7 @@ cc_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":plan",
+        "//hw/collective",
         "//hw/compute:engine",
         "//hw/host",
         "//hw/protocol",

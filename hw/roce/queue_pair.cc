@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace wiretwin::hw::roce {
 namespace {
@@ -44,20 +45,29 @@ QueuePair::QueuePair(const Device& device, const Cell& cell, Role role, Engine* 
   };
   const std::uint32_t sends = depth_for(Role::initiator);
   const std::uint32_t receives = depth_for(Role::receiver);
-  completions_ =
-      created(ibv_create_cq(&device.context(), static_cast<int>(std::max(sends, receives)), nullptr,
-                            nullptr, 0),
-              "creating a completion queue");
+  create({.queues = {.max_send_wr = sends,
+                     .max_recv_wr = receives,
+                     .max_send_sge = 1,
+                     .max_recv_sge = ring_.is_on_gpu() ? 2U : 1U},
+          .completions = static_cast<int>(std::max(sends, receives))},
+         nullptr);
+}
+
+QueuePair::QueuePair(const Device& device, Ring ring, QueueSizes sizes, ibv_comp_channel* events)
+    : device_(device), ring_(std::move(ring)) {
+  create(sizes, events);
+}
+
+void QueuePair::create(QueueSizes sizes, ibv_comp_channel* events) {
+  completions_ = created(ibv_create_cq(&device_.context(), sizes.completions, this, events, 0),
+                         "creating a completion queue");
   ibv_qp_init_attr wanted{.send_cq = completions_.get(),
                           .recv_cq = completions_.get(),
-                          .cap = {.max_send_wr = sends,
-                                  .max_recv_wr = receives,
-                                  .max_send_sge = 1,
-                                  .max_recv_sge = ring_.is_on_gpu() ? 2U : 1U},
+                          .cap = sizes.queues,
                           .qp_type = IBV_QPT_RC};
   const std::string doing =
-      fmt::format("creating a queue pair of depth {} on {}", ring_.slots(), device.name());
-  pair_ = created(ibv_create_qp(&device.domain(), &wanted), doing.c_str());
+      fmt::format("creating a queue pair of depth {} on {}", ring_.slots(), device_.name());
+  pair_ = created(ibv_create_qp(&device_.domain(), &wanted), doing.c_str());
   initialise();
 }
 
@@ -142,6 +152,20 @@ std::span<const ibv_wc> QueuePair::poll() {
     }
   }
   return polled;
+}
+
+void QueuePair::ask_for_event() {
+  if (!std::exchange(awaits_event_, true)) {
+    check(ibv_req_notify_cq(completions_.get(), 0), "asking for a completion event");
+  }
+}
+
+void QueuePair::take_event(ibv_comp_channel& events) {
+  ibv_cq* queue = nullptr;
+  void* owner = nullptr;
+  check(ibv_get_cq_event(&events, &queue, &owner), "reading a completion event");
+  ibv_ack_cq_events(queue, 1);
+  static_cast<QueuePair*>(owner)->awaits_event_ = false;
 }
 
 void QueuePair::fail(const ibv_wc& completion) const {

@@ -14,11 +14,18 @@ namespace wiretwin::hw::roce {
 /// The most completions that one poll takes.
 inline constexpr std::size_t kPollBatch = 16;
 
+struct QueueSizes {
+  ibv_qp_cap queues{};
+  int completions = 0;
+};
+
 class QueuePair {
  public:
   /// Throws if the device cannot do what the cell asks. Receives can be posted at once.
   /// A receiver's messages land in the memory of `engine`, if that is not null.
   QueuePair(const Device& device, const Cell& cell, Role role, Engine* engine);
+  /// `events`, unless null, tells of a completion after `ask_for_event`.
+  QueuePair(const Device& device, Ring ring, QueueSizes sizes, ibv_comp_channel* events);
 
   const Device& device() const { return device_; }
   const Ring& ring() const { return ring_; }
@@ -34,7 +41,13 @@ class QueuePair {
   /// Valid until the next call. Throws if a request failed.
   std::span<const ibv_wc> poll();
 
+  /// For the next completion, and not for those that wait to be polled.
+  void ask_for_event();
+  /// Takes one from a channel that has one.
+  static void take_event(ibv_comp_channel& events);
+
  private:
+  void create(QueueSizes sizes, ibv_comp_channel* events);
   void initialise();
   void modify(ibv_qp_attr attributes, int mask, const char* doing);
   [[noreturn]] void fail(const ibv_wc& completion) const;
@@ -44,6 +57,7 @@ class QueuePair {
   Owned<ibv_cq> completions_;
   Owned<ibv_qp> pair_;
   Contact peer_;
+  bool awaits_event_ = false;
   std::array<ibv_wc, kPollBatch> polled_{};
 };
 

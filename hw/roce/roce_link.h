@@ -4,9 +4,9 @@
 #include <deque>
 #include <vector>
 
-#include "hw/roce/device.h"
 #include "hw/roce/initiator.h"
 #include "hw/roce/queue_pair.h"
+#include "hw/roce/rails.h"
 #include "hw/roce/responder.h"
 #include "hw/worker/link.h"
 
@@ -25,21 +25,14 @@ class RoceLink final : public Link {
   Facts facts() override;
 
  private:
-  struct Baseline {
-    const Device* device;
-    DeviceCounts totals;
-  };
-
-  void add_rail(const Port& port);
   void add_stream(const Stream& stream, Engine* engine);
 
   Job job_;
+  Rails rails_;
   // Deques, because each refers to the elements of those above it.
-  std::deque<Device> devices_;
   std::deque<QueuePair> pairs_;
   std::deque<Initiator> initiators_;
   std::deque<Responder> responders_;
-  std::vector<Baseline> baselines_;
 };
 
 }  // namespace wiretwin::hw::roce

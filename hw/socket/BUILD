@@ -6,6 +6,7 @@ cc_binary(
     ]),
     visibility = ["//visibility:public"],
     deps = [
+        "//hw/collective",
         "//hw/host",
         "//hw/worker",
         "//model",

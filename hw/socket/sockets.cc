@@ -61,7 +61,7 @@ void check(const boost::system::error_code& error, std::string_view doing,
   }
 }
 
-SocketLink::SocketLink(const Job& job) : job_(job) {
+SocketEnd::SocketEnd(const Job& job) : job_(job) {
   for (const Port& port : job.ports) {
     std::string address = port.address;
     if (address.empty() && port.interface.empty() &&
@@ -85,21 +85,21 @@ SocketLink::SocketLink(const Job& job) : job_(job) {
   counts_at_start_ = read_counters();
 }
 
-SocketAddress SocketLink::local_address(Count pair, bool listens) const {
+SocketAddress SocketEnd::local_address(Count pair, bool listens) const {
   const auto rail = static_cast<std::size_t>(pair % job_.cell.rails);
   const Count first = listens ? job_.ports[rail].port : 0;
   return {rails_[rail].address, static_cast<unsigned short>(first == 0 ? 0 : first + pair)};
 }
 
-Address SocketLink::address() {
-  Address all;
-  for (const SocketAddress& each : bound_) {
-    all.text += fmt::format("{} {} ", each.host.to_string(), each.port);
+Address address_of(std::span<const SocketAddress> all) {
+  Address address;
+  for (const SocketAddress& each : all) {
+    address.text += fmt::format("{} {} ", each.host.to_string(), each.port);
   }
-  return all;
+  return address;
 }
 
-std::vector<SocketAddress> SocketLink::addresses_in(const Address& peer) {
+std::vector<SocketAddress> addresses_in(const Address& peer) {
   std::vector<SocketAddress> all;
   std::istringstream words(peer.text);
   std::string host;
@@ -109,20 +109,20 @@ std::vector<SocketAddress> SocketLink::addresses_in(const Address& peer) {
   return all;
 }
 
-void SocketLink::check_health() {
+void SocketEnd::check_running() const {
   for (const Rail& rail : rails_) {
     rail.interface.check_running();
   }
 }
 
-Facts SocketLink::interface_facts() const {
+Facts SocketEnd::interface_facts() const {
   Facts facts = rails_.front().interface.facts();
   facts.versions = fmt::format("Boost.Asio {}.{} on {}", BOOST_VERSION / 100000,
                                BOOST_VERSION / 100 % 1000, rails_.front().interface.name());
   return facts;
 }
 
-DeviceCounts SocketLink::read_counters() const {
+DeviceCounts SocketEnd::read_counters() const {
   // The rails share a port, so its counters are read once; rings belong to each interface.
   const Interface& first = rails_.front().interface;
   DeviceCounts counts{.drops_nic = first.driver_counter("rx_discards_phy"),
@@ -135,7 +135,7 @@ DeviceCounts SocketLink::read_counters() const {
   return counts;
 }
 
-DeviceCounts SocketLink::interface_counts() const {
+DeviceCounts SocketEnd::interface_counts() const {
   DeviceCounts counts = job_.receives() ? read_counters() : DeviceCounts{};
   for (const auto count :
        {&DeviceCounts::drops_nic, &DeviceCounts::drops_ring, &DeviceCounts::phy_packets}) {

@@ -15,6 +15,7 @@ namespace wiretwin::hw {
 
 std::unique_ptr<Link> open_tcp_link(const Job& job);
 std::unique_ptr<Link> open_udp_link(const Job& job);
+std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const Route> routes);
 
 /// Waits at most `kLongestWait` for the `poll` events.
 void wait_for(int socket, short events);
@@ -44,24 +45,19 @@ struct SocketAddress {
   unsigned short port = 0;
 };
 
-/// A link of one socket for each pair and direction. Each end binds its receiving sockets first, so
-/// traffic goes only to an address that a worker holds.
-class SocketLink : public Link {
+/// A worker's interfaces, one for each rail.
+class SocketEnd {
  public:
-  Address address() override;
-  void check_health() override;
-
- protected:
-  explicit SocketLink(const Job& job);
+  explicit SocketEnd(const Job& job);
 
   const Job& job() const { return job_; }
   boost::asio::io_context& io() { return io_; }
 
   /// Where the pair's receiving socket should listen, or with port 0, send from.
   SocketAddress local_address(Count pair, bool listens) const;
-  void announce(const SocketAddress& bound) { bound_.push_back(bound); }
-  static std::vector<SocketAddress> addresses_in(const Address& peer);
 
+  /// Throws if a link has gone down.
+  void check_running() const;
   Facts interface_facts() const;
   /// Since the link was opened.
   DeviceCounts interface_counts() const;
@@ -77,8 +73,26 @@ class SocketLink : public Link {
   const Job& job_;
   boost::asio::io_context io_;
   std::vector<Rail> rails_;
-  std::vector<SocketAddress> bound_;
   DeviceCounts counts_at_start_;
+};
+
+Address address_of(std::span<const SocketAddress> all);
+std::vector<SocketAddress> addresses_in(const Address& peer);
+
+/// A link of one socket for each pair and direction. Each end binds its receiving sockets first, so
+/// traffic goes only to an address that a worker holds.
+class SocketLink : public Link, protected SocketEnd {
+ public:
+  Address address() override { return address_of(bound_); }
+  void check_health() override { check_running(); }
+
+ protected:
+  explicit SocketLink(const Job& job) : SocketEnd(job) {}
+
+  void announce(const SocketAddress& bound) { bound_.push_back(bound); }
+
+ private:
+  std::vector<SocketAddress> bound_;
 };
 
 /// Throws, with the address and what was being done, if `error` is set.

@@ -1,12 +1,12 @@
+#include "hw/socket/tcp.h"
+
 #include <netinet/tcp.h>
 #include <poll.h>
 
-#include <boost/asio/ip/tcp.hpp>
 #include <deque>
 #include <fstream>
 
 #include "hw/host/posix.h"
-#include "hw/socket/sockets.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -35,8 +35,6 @@ class TcpSender final : public Sender {
   TcpSender(tcp::socket socket, const Cell& cell)
       : socket_(std::move(socket)), buffers_(cell.batch, cell.payload) {
     unsent_.reserve(buffers_.all().size());
-    socket_.set_option(tcp::no_delay(true));
-    socket_.non_blocking(true);
   }
 
   std::span<const Buffer> prepare(Count most) override {
@@ -67,12 +65,7 @@ class TcpSender final : public Sender {
 
   bool flush() override { return is_send_queue_empty(socket_.native_handle()); }
 
-  Count retransmissions() {
-    tcp_info info{};
-    socklen_t size = sizeof info;
-    checked(getsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size), "TCP_INFO");
-    return info.tcpi_total_retrans;
-  }
+  tcp::socket& socket() { return socket_; }
 
  private:
   tcp::socket socket_;
@@ -105,7 +98,7 @@ class TcpReceiver final : public Receiver {
     return buffers_.all().subspan(first, end / size_ - first);
   }
 
-  int handle() { return socket_.native_handle(); }
+  tcp::socket& socket() { return socket_; }
 
  private:
   tcp::socket socket_;
@@ -124,17 +117,24 @@ std::optional<Bytes> automatic_buffer_limit() {
              : std::nullopt;
 }
 
+/// A tuned run's row states the kernel's limit, and must be tuned when it is run again.
+bool has_fixed_buffer(const Job& job) {
+  return job.is_buffer_stated && job.cell.socket_buffer != automatic_buffer_limit();
+}
+
+/// Setting one ends the kernel's own tuning, so only when asked.
+void apply_buffer(const Job& job, int socket, int option) {
+  if (has_fixed_buffer(job)) {
+    set_buffer(socket, option, job.cell.socket_buffer);
+  }
+}
+
 class TcpLink final : public SocketLink {
  public:
   explicit TcpLink(const Job& job) : SocketLink(job) {
     for (Count pair = 0; job.receives() && pair < job.cell.pairs; ++pair) {
       const SocketAddress local = local_address(pair, true);
-      tcp::acceptor& acceptor = acceptors_.emplace_back(io(), tcp::v4());
-      acceptor.set_option(tcp::acceptor::reuse_address(true));
-      apply_buffer(acceptor.native_handle(), SO_RCVBUF);
-      error_code error;
-      check(acceptor.bind({local.host, local.port}, error), "listening on", local);
-      check(acceptor.listen(tcp::acceptor::max_listen_connections, error), "listening on", local);
+      const tcp::acceptor& acceptor = acceptors_.emplace_back(listen_on(*this, local));
       announce({local.host, acceptor.local_endpoint().port()});
     }
   }
@@ -142,11 +142,7 @@ class TcpLink final : public SocketLink {
   /// The listeners' backlogs let both ends connect before either accepts.
   void connect(const Address& peer) override {
     for (const SocketAddress& remote : addresses_in(peer)) {
-      tcp::socket socket(io(), tcp::endpoint(local_address(std::ssize(senders_), false).host, 0));
-      apply_buffer(socket.native_handle(), SO_SNDBUF);
-      error_code error;
-      check(socket.connect({remote.host, remote.port}, error), "connecting to", remote);
-      senders_.emplace_back(std::move(socket), job().cell);
+      senders_.emplace_back(connect_to(*this, std::ssize(senders_), remote), job().cell);
     }
     for (tcp::acceptor& acceptor : acceptors_) {
       receivers_.emplace_back(acceptor.accept(), job().cell);
@@ -161,7 +157,7 @@ class TcpLink final : public SocketLink {
     // What the NIC drops, TCP sends again; it is no loss.
     DeviceCounts counts{.phy_packets = interface_counts().phy_packets};
     for (TcpSender& sender : senders_) {
-      counts.retries = counts.retries.value_or(0) + sender.retransmissions();
+      counts.retries = counts.retries.value_or(0) + retransmissions(sender.socket());
     }
     return counts;
   }
@@ -169,31 +165,50 @@ class TcpLink final : public SocketLink {
   Facts facts() override {
     Facts facts = interface_facts();
     if (!receivers_.empty()) {
-      facts.socket_buffer = has_fixed_buffer() ? buffer_size(receivers_.front().handle(), SO_RCVBUF)
-                                               : automatic_buffer_limit();
+      facts.socket_buffer = receive_buffer(job(), receivers_.front().socket());
     }
     return facts;
   }
 
  private:
-  /// A tuned run's row states the kernel's limit, and must be tuned when it is run again.
-  bool has_fixed_buffer() const {
-    return job().is_buffer_stated && job().cell.socket_buffer != automatic_buffer_limit();
-  }
-
-  /// Setting one ends the kernel's own tuning, so only when asked.
-  void apply_buffer(int socket, int option) {
-    if (has_fixed_buffer()) {
-      set_buffer(socket, option, job().cell.socket_buffer);
-    }
-  }
-
   std::deque<tcp::acceptor> acceptors_;
   std::deque<TcpSender> senders_;
   std::deque<TcpReceiver> receivers_;
 };
 
 }  // namespace
+
+tcp::acceptor listen_on(SocketEnd& end, const SocketAddress& local) {
+  tcp::acceptor acceptor(end.io(), tcp::v4());
+  acceptor.set_option(tcp::acceptor::reuse_address(true));
+  apply_buffer(end.job(), acceptor.native_handle(), SO_RCVBUF);
+  error_code error;
+  check(acceptor.bind({local.host, local.port}, error), "listening on", local);
+  check(acceptor.listen(tcp::acceptor::max_listen_connections, error), "listening on", local);
+  return acceptor;
+}
+
+tcp::socket connect_to(SocketEnd& end, Count pair, const SocketAddress& remote) {
+  tcp::socket socket(end.io(), tcp::endpoint(end.local_address(pair, false).host, 0));
+  apply_buffer(end.job(), socket.native_handle(), SO_SNDBUF);
+  error_code error;
+  check(socket.connect({remote.host, remote.port}, error), "connecting to", remote);
+  socket.set_option(tcp::no_delay(true));
+  socket.non_blocking(true);
+  return socket;
+}
+
+Count retransmissions(tcp::socket& socket) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  checked(getsockopt(socket.native_handle(), IPPROTO_TCP, TCP_INFO, &info, &size), "TCP_INFO");
+  return info.tcpi_total_retrans;
+}
+
+std::optional<Bytes> receive_buffer(const Job& job, tcp::socket& socket) {
+  return has_fixed_buffer(job) ? buffer_size(socket.native_handle(), SO_RCVBUF)
+                               : automatic_buffer_limit();
+}
 
 std::unique_ptr<Link> open_tcp_link(const Job& job) { return std::make_unique<TcpLink>(job); }
 

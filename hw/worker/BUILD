@@ -7,6 +7,7 @@ cc_library(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//hw/collective",
         "//hw/compute",
         "//hw/compute:engine",
         "//hw/host",

@@ -1,11 +1,10 @@
 #include "hw/worker/crew.h"
 
-#include <sched.h>
 #include <sys/prctl.h>
 
 #include <thread>
 
-#include "hw/host/posix.h"
+#include "hw/worker/seat.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -15,12 +14,6 @@ using namespace std::chrono_literals;
 constexpr auto kHealthInterval = 100ms;
 /// For all threads of both ends to be running when the warm-up starts.
 constexpr auto kHeadStart = 10ms;
-
-void pin_to(int core) {
-  cpu_set_t cores{};
-  CPU_SET(static_cast<std::size_t>(core), &cores);
-  checked(sched_setaffinity(0, sizeof cores, &cores), "pinning a thread to its core");
-}
 
 }  // namespace
 

@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "hw/collective/mesh.h"
 #include "hw/compute/engine.h"
 #include "hw/protocol/messages.h"
 
@@ -96,7 +97,8 @@ class Link {
 using OpenLink = std::unique_ptr<Link> (*)(const Job& job, Engine* engine);
 
 /// A worker's whole `main`. It keeps standard output for itself; anything printed goes to
-/// standard error, whose last lines wiretwin shows if the worker dies.
-int run_worker(OpenLink open);
+/// standard error, whose last lines wiretwin shows if the worker dies. A backend with no
+/// `open_mesh` runs no collectives.
+int run_worker(OpenLink open, OpenMesh open_mesh = nullptr);
 
 }  // namespace wiretwin::hw

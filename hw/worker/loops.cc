@@ -6,6 +6,7 @@
 #include <thread>
 #include <vector>
 
+#include "hw/host/resources.h"
 #include "hw/protocol/threads.h"
 #include "hw/worker/stamp.h"
 
@@ -46,9 +47,7 @@ class CpuTimer {
     if (now < next_) {
       return;
     }
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    const Duration used = std::chrono::seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
+    const Duration used = thread_cpu_time();
     const bool is_start = next_ == schedule_.timed_from;
     start_ = is_start ? used : start_;
     total_ = used - start_;

@@ -8,10 +8,12 @@
 #include <iostream>
 #include <thread>
 
+#include "hw/collective/rank.h"
 #include "hw/host/posix.h"
 #include "hw/worker/crew.h"
 #include "hw/worker/engines.h"
 #include "hw/worker/link.h"
+#include "hw/worker/seat.h"
 #include "model/error.h"
 
 namespace wiretwin::hw {
@@ -58,9 +60,14 @@ class Conversation {
 
   void say(const Message& message) const { dprintf(output_.get(), "%s", encode(message).c_str()); }
 
-  void work_or_report(OpenLink open) {
+  void work_or_report(OpenLink open, OpenMesh open_mesh) {
     try {
-      work(open);
+      job_ = expect<Job>();
+      if (job_.cell.is_collective() && open_mesh != nullptr) {
+        work_as_rank(open_mesh);
+      } else {
+        work(open);
+      }
     } catch (const HostError& error) {
       say(Fault{error.what(), true});
     } catch (const std::exception& error) {
@@ -69,8 +76,26 @@ class Conversation {
   }
 
  private:
+  void work_as_rank(OpenMesh open) {
+    const RankPlan plan = plan_rank(job_);
+    mesh_ = open(job_, plan.routes);
+    say(doors_of(plan, *mesh_));
+    const auto peers = expect<Doors>();
+    const Seat seat = take_seat(job_, peers);
+    memory_.resize(plan.values());
+    mesh_->connect(peers.doors, memory_);
+    Rank rank(plan, *mesh_, memory_,
+              {.spins = seat.has_core, .is_over = [] { return has_input(POLLIN, 0); }});
+    say(Ready{});
+    expect<Go>();
+    RankReport report = rank.measure(job_.warm_up, job_.cell.duration);
+    report.is_pinned = seat.is_pinned;
+    report.device = mesh_->counts();
+    report.facts = mesh_->facts();
+    say(report);
+  }
+
   void work(OpenLink open) {
-    job_ = expect<Job>();
     if (job_.cell.has_workload() && job_.receives()) {
       engine_ = open_engine(job_.cell.workload_device);
     }
@@ -108,22 +133,25 @@ class Conversation {
   std::unique_ptr<Link> link_;
   std::deque<Pipeline> pipelines_;
   std::unique_ptr<Crew> crew_;
+  std::vector<float> memory_;
+  std::unique_ptr<Mesh> mesh_;
 };
 
 }  // namespace
 
-int run_worker(OpenLink open) {
+int run_worker(OpenLink open, OpenMesh open_mesh) {
   std::signal(SIGPIPE, SIG_IGN);
   end_with_supervisor();
   Conversation conversation;
   try {
-    conversation.work_or_report(open);
+    conversation.work_or_report(open, open_mesh);
     // The other end may still be reading its counters, which need this one's devices.
-    expect<Go>();
+    while (true) {
+      expect<Go>();
+    }
   } catch (const Dismissed&) {
     return 0;
   }
-  return 1;
 }
 
 }  // namespace wiretwin::hw

@@ -153,6 +153,30 @@ test_the_smaller_mtu_holds() {
   column_is out mtu 1500
 }
 
+# collective ROWS SETTING=VALUE...: a sweep that has the right values and finds no receiver unready.
+collective() {
+  local word arguments=(--format csv --warm-up 0 --timeout 120 ${endpoints:+--endpoints "$endpoints"})
+  for word in transport=roce duration_s=0.2 "${@:2}"; do
+    arguments+=(--set "$word")
+  done
+  exits 0 wiretwin measure "${arguments[@]}"
+  lines out $(($1 + 1))
+  [[ $(column out wrong_values) =~ ^(0 ?)+$ ]] || fail 'a value is wrong'
+  [[ $(column out rnr_retries) =~ ^(0 ?)+$ ]] || fail 'a receiver was not ready'
+}
+
+test_collectives() {
+  local before
+  endpoints='' collective 3 collective=all_reduce ranks=3 algorithm=ring,tree,all-pairs payload_bytes=100001
+  endpoints='' collective 4 collective=all_gather,reduce_scatter,broadcast,all_to_all ranks=3 payload_bytes=1
+  # More than a message may hold, both ways at once, with a channel on each rail.
+  echo '{near: {rails: [{rdma_device: rxe0}, {rdma_device: rxe2}]},
+    far: {rails: [{rdma_device: rxe1}, {rdma_device: rxe3}]}}' >rails.yaml
+  before=$(bytes_sent veth2)
+  endpoints=rails.yaml collective 1 collective=all_reduce algorithm=hierarchical rails=2 payload_bytes=18MB
+  expect "$(bytes_sent veth2) - $before > 18000000"
+}
+
 # Overwrites the workers' message buffers, which are the mappings that ask for huge pages.
 scribble() {
   local process start

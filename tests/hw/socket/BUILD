@@ -1,3 +1,5 @@
+exports_files(["checks.sh"])
+
 [
     sh_test(
         name = name,

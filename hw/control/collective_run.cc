@@ -49,7 +49,6 @@ void check_settings(const Setup& setup) {
   unused.emplace_back(cell.transport == Transport::tcp ? "rnr_timer_ms" : "socket_buffer_bytes");
   Cell plain = cell;
   for (const std::string_view name : unused) {
-    setting_named(name).put(plain, setting_named(name).get(Cell{}));
     forget(plain, name);
   }
   plain = make_setup(plain, setup.platform, setup.software).cell;

@@ -149,6 +149,7 @@ void Network::plan_network(Transit& transit, Bytes size, bool is_first) {
   }
 }
 
+// NOLINTBEGIN(misc-no-recursion): a fetched train stops at its first merge, and fetches nothing
 void Network::fetch(Outlet& outlet) {
   outlet.is_busy = !outlet.queue.empty();
   if (!outlet.is_busy) {
@@ -178,7 +179,6 @@ void Network::fetch(Outlet& outlet) {
   advance(transit);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): a fetched train stops at its first merge, and fetches nothing
 void Network::advance(Transit& transit) {
   Train& train = transit.train;
   Outlet* const left = transit.next_hop > 0 ? std::exchange(transit.outlet, nullptr) : nullptr;
@@ -207,6 +207,7 @@ void Network::advance(Transit& transit) {
     fetch(*left);
   }
 }
+// NOLINTEND(misc-no-recursion)
 
 void Network::arrive(Transit& transit) {
   const Message message = transit.message;

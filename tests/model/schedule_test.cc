@@ -28,6 +28,31 @@ struct Played {
   bool sends_meet_receives = true;
 };
 
+/// By sender and receiver.
+using Messages = std::map<std::pair<Count, Count>, std::vector<Count>>;
+
+void take_sends(Count rank, const Step& step, Messages& messages, Played& played) {
+  for (const Transfer& send : step.sends) {
+    for (Count i = 0; i < send.blocks; ++i) {
+      messages[{rank, send.peer}].push_back(at(played.data, rank, send.first + i * send.stride));
+    }
+    played.blocks_sent += send.blocks;
+  }
+}
+
+void apply_receives(Count rank, const Step& step, Messages& messages, Played& played) {
+  for (const Transfer& receive : step.receives) {
+    const std::vector<Count> values = messages[{receive.peer, rank}];
+    messages.erase({receive.peer, rank});
+    played.sends_meet_receives &= std::ssize(values) == receive.blocks;
+    Count block = receive.first;
+    for (const Count value : values) {
+      Count& own = at(played.data, rank, std::exchange(block, block + receive.stride));
+      own = value + (step.reduces ? own : 0);
+    }
+  }
+}
+
 Played play(const Schedule& schedule) {
   Played played;
   for (Count rank = 0; rank < schedule.ranks; ++rank) {
@@ -38,29 +63,11 @@ Played play(const Schedule& schedule) {
   }
   Step step;
   for (Count index = 0; index < schedule.steps(); ++index) {
-    std::map<std::pair<Count, Count>, std::vector<Count>> messages;
-    for (Count rank = 0; rank < schedule.ranks; ++rank) {
-      schedule.fill(rank, index, step);
-      for (const Transfer& send : step.sends) {
-        for (Count i = 0; i < send.blocks; ++i) {
-          messages[{rank, send.peer}].push_back(
-              at(played.data, rank, send.first + i * send.stride));
-        }
-        played.blocks_sent += send.blocks;
-      }
-    }
-    for (Count rank = 0; rank < schedule.ranks; ++rank) {
-      schedule.fill(rank, index, step);
-      for (const Transfer& receive : step.receives) {
-        const auto message = messages.extract({receive.peer, rank});
-        if (message.empty() || std::ssize(message.mapped()) != receive.blocks) {
-          return {.sends_meet_receives = false};
-        }
-        Count block = receive.first;
-        for (const Count value : message.mapped()) {
-          Count& own = at(played.data, rank, std::exchange(block, block + receive.stride));
-          own = value + (step.reduces ? own : 0);
-        }
+    Messages messages;
+    for (const auto act : {take_sends, apply_receives}) {
+      for (Count rank = 0; rank < schedule.ranks; ++rank) {
+        schedule.fill(rank, index, step);
+        act(rank, step, messages, played);
       }
     }
     played.sends_meet_receives &= messages.empty();

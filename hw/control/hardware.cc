@@ -146,20 +146,13 @@ Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
     job->warm_up = warm_up;
     job->check_payload = options_.check_payload;
   }
+  const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
+  if (meeting.is_one_of_many()) {
+    return supervise_in_round(meeting, jobs, timeout, interruption_);
+  }
   const Commands commands{worker_command(ends.near, cell.transport),
                           worker_command(ends.far, cell.transport)};
-  const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
-  if (!meeting.is_one_of_many) {
-    return supervise(commands, jobs, timeout, interruption_);
-  }
-  try {
-    return supervise(commands, jobs, timeout, interruption_);
-  } catch (const HostError& error) {
-    throw RunFailure(Status::failed, error.what());
-  } catch (const Interrupted& interrupted) {
-    kill(getpid(), interrupted.signal());  // Reading it took it from the other threads.
-    throw;
-  }
+  return supervise(commands, jobs, timeout, interruption_);
 }
 
 void Hardware::add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, Row& row) const {
@@ -200,7 +193,7 @@ Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
     const Reports reports = perform(jobs, meeting);
     row = measured_row(jobs.near, reports);
     row.timeline = measured_timeline(setup.cell, reports, setup.trace_slices);
-    if (meeting.is_one_of_many) {
+    if (meeting.is_one_of_many()) {
       keep_expected_link(setup.cell, row);
     }
     note_differences(setup, row);

@@ -1,13 +1,12 @@
 // The real backends: a cell in, two worker processes, a row out.
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "hw/control/endpoints.h"
 #include "hw/control/interruption.h"
 #include "hw/control/launcher.h"
-#include "hw/control/supervisor.h"
+#include "hw/control/meeting.h"
 #include "hw/host/machine.h"
 #include "model/backend.h"
 
@@ -18,16 +17,6 @@ struct HardwareOptions {
   std::optional<Duration> warm_up;  ///< By default a tenth of the duration, from 0.1 s to 1 s.
   std::optional<Duration> timeout;  ///< By default the run's own length and 30 s more.
   bool check_payload = false;
-};
-
-/// The two ends of one run.
-struct Meeting {
-  Endpoints ends;
-  /// Called once both are ready. The traffic starts when it returns.
-  std::function<void()> when_connected = [] {};
-  /// Whether it is one of a fleet's, which run side by side on threads. What a host lacks then
-  /// fails only this row, and the row keeps the link's expected rate and shape.
-  bool is_one_of_many = false;
 };
 
 class Hardware final : public Backend {

@@ -16,7 +16,6 @@ namespace {
 
 /// By default sshd starts to refuse logins when ten are under way.
 constexpr std::size_t kLoginsToOneHost = 8;
-constexpr std::chrono::seconds kPatience(10);
 
 /// Pairs run side by side, so none can have the best cores of a machine to itself.
 Setup for_a_pair(Setup setup, const HostPair& pair) {
@@ -147,13 +146,12 @@ void FleetRun::check(std::size_t cell, const Hardware& hardware) const {
 }
 
 std::vector<Row> FleetRun::run_together(const Indices& round, const Hardware& hardware) const {
-  StartGate gate(round.size(), share_a_host(round) ? kLoginsToOneHost : round.size(), kPatience);
+  StartGate gate(round.size(), share_a_host(round) ? kLoginsToOneHost : round.size());
   const auto run_pair = [&](std::size_t index) {
     StartGate::Ticket ticket(gate);
     const Setup& setup = plan_.setups[index];
-    Row row = hardware.run_between(setup, {.ends = ends_of(index, hardware),
-                                           .when_connected = [&] { ticket.wait_for_all(); },
-                                           .is_one_of_many = true});
+    Row row = hardware.run_between(
+        setup, {ends_of(index, hardware), [&](Duration at_most) { ticket.wait_for_all(at_most); }});
     row.outcome.rep = setup.rep;
     row.outcome.round = plan_.rows[index].outcome.round;
     row.extras = plan_.rows[index].extras;

@@ -7,13 +7,14 @@
 #include <mutex>
 #include <utility>
 
+#include "model/units.h"
+
 namespace wiretwin::hw {
 
 class StartGate {
  public:
   /// At most `at_once` of the pairs log in at a time.
-  StartGate(std::size_t pairs, std::size_t at_once, std::chrono::milliseconds patience)
-      : awaited_(pairs), free_(at_once), patience_(patience) {}
+  StartGate(std::size_t pairs, std::size_t at_once) : awaited_(pairs), free_(at_once) {}
 
   /// One pair's turn. A pair that fails on the way holds up nobody.
   class Ticket {
@@ -27,15 +28,11 @@ class StartGate {
     Ticket& operator=(const Ticket&) = delete;
     ~Ticket() { arrive(); }
 
-    /// Returns once all have come, or when none has for as long as the gate's patience.
-    void wait_for_all() {
+    void wait_for_all(Duration at_most) {
       arrive();
       std::unique_lock lock(gate_.mutex_);
-      for (bool is_moving = true; is_moving && gate_.awaited_ > 0;) {
-        const std::size_t before = gate_.awaited_;
-        is_moving = gate_.changed_.wait_for(lock, gate_.patience_,
-                                            [&] { return gate_.awaited_ != before; });
-      }
+      gate_.changed_.wait_for(lock, duration_cast<std::chrono::milliseconds>(at_most),
+                              [&] { return gate_.awaited_ == 0; });
     }
 
    private:
@@ -57,7 +54,6 @@ class StartGate {
   std::condition_variable changed_;
   std::size_t awaited_;
   std::size_t free_;
-  std::chrono::milliseconds patience_;
 };
 
 }  // namespace wiretwin::hw

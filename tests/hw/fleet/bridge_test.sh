@@ -24,7 +24,11 @@ printf 'node%d slots=8\r\n' 1 2 3 4 >hosts
 exits 0 "${fleet[@]}" "${paced[@]}"
 holds err "Host node3 is slow at receiving: 3 of 3 paths"
 
-# Senders that run at the same time share the slow link.
+# Senders share the slow link, although one takes longer to start than the others run.
+mkdir late
+printf '#!/bin/sh\nsleep 3\nexec "%s"\n' "$project/hw/socket/wiretwin-socket" >late/wiretwin-socket
+chmod +x late/wiretwin-socket
+printf 'node1 workers=late\nnode2\nnode3\nnode4\n' >hosts
 printf '2,0;2,1;2,3\n' >plan
 exits 0 "${fleet[@]}" "${slow_tcp[@]}" --set target_gbps=0.01 --set duration_s=2 --plan plan
 column_is out hosts "4 4 4"

@@ -166,22 +166,22 @@ TEST_CASE("only the flows that ran share a link") {
 }
 
 TEST_CASE("pairs start together, and one that fails or hangs holds up nobody") {
-  StartGate gate(4, 2, 60s);
+  StartGate gate(4, 2);
   std::atomic<int> ready = 0;
   std::atomic<int> early = 0;
   {
     const auto pair = [&] {
       StartGate::Ticket ticket(gate);
       ++ready;
-      ticket.wait_for_all();
+      ticket.wait_for_all(60s);
       early += ready < 3 ? 1 : 0;
     };
     const std::array threads{std::jthread(pair), std::jthread(pair), std::jthread(pair)};
     const StartGate::Ticket failing(gate);
   }
   CHECK(early == 0);
-  StartGate impatient(2, 2, 1ms);
-  StartGate::Ticket(impatient).wait_for_all();
+  StartGate impatient(2, 2);
+  StartGate::Ticket(impatient).wait_for_all(1ms);
 }
 
 TEST_CASE("another host has its own cores and addresses") {

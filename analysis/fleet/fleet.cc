@@ -16,6 +16,9 @@ namespace {
 
 using Indices = std::vector<std::size_t>;
 
+/// A paced cell's interval is so narrow that a moment's delay would otherwise condemn a link.
+constexpr double kNearEnough = 0.95;
+
 /// These vary between the pairs of one cell: with who else ran, or with what a host granted.
 constexpr auto kOwnToAPair = std::to_array<std::string_view>(
     {"hosts", "pattern", "flow", "topology", "pfc", "ecn", "placement", "link_gbps", "mtu",
@@ -52,7 +55,7 @@ void sum_up(FleetPath& path, std::span<const Row> judged) {
       rates.push_back(*row.outcome.gbps);
       if (predicted > 0) {
         shares.push_back(rates.back() / predicted);
-        slow += row.judgement.verdict == Verdict::slow ? 1 : 0;
+        slow += row.judgement.verdict == Verdict::slow && shares.back() < kNearEnough ? 1 : 0;
       }
     }
   }

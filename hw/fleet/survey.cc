@@ -113,10 +113,8 @@ std::vector<Endpoint> allocated_hosts(const std::string& node_list, const Launch
 }
 
 void survey(Endpoints& endpoints) {
-  std::vector<Endpoint*> hosts;
-  for (Endpoint& host : endpoints.hosts) {
-    hosts.push_back(&host);
-  }
+  std::vector<Endpoint*> hosts(endpoints.hosts.size());
+  std::ranges::transform(endpoints.hosts, hosts.begin(), [](Endpoint& host) { return &host; });
   if (hosts.empty()) {
     hosts = {&endpoints.near, &endpoints.far};
   }

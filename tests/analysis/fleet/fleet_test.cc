@@ -22,7 +22,7 @@ Row path(int from, int to, double gbps) {
   if (gbps > 0) {
     row.outcome.status = Status::measured;
     row.outcome.gbps = gbps;
-    row.judgement = {.predicted_gbps = 100, .verdict = gbps < 95 ? Verdict::slow : Verdict::ok};
+    row.judgement = {.predicted_gbps = 100, .verdict = gbps < 99 ? Verdict::slow : Verdict::ok};
   }
   return row;
 }
@@ -112,8 +112,10 @@ TEST_CASE("with too few pairs it does not guess") {
   CHECK(examine_fleets(std::vector<Row>(2)).empty());
 }
 
-TEST_CASE("one bad repeat of three is no fault, and each cell is judged by itself") {
+TEST_CASE(
+    "one bad repeat of three or a few percent is no fault, and each cell is judged by itself") {
   CHECK(causes({path(1, 2, 100), path(1, 2, 0), path(1, 2, 100)}).empty());
+  CHECK(causes(all_paths(4, with_host(1, 97))).empty());
   std::vector<Row> rows = all_paths(3, with_host(1, 100));
   for (Row row : all_paths(3, with_host(1, 50))) {
     row.cell.batch = 8;

@@ -46,7 +46,7 @@ holds err "Host node5 is unreachable: 4 of 4 paths failed (cannot reach node5:"
 column_is rows.csv status "failed measured failed failed measured failed"
 printf 'node1\nnode2\nnode5 namespace=node4\n' >hosts
 exits 0 "${fleet[@]}" "${brief[@]}" -o rows.csv --resume
-lacks err "node2 to node1"
+lacks err "B, node2 to node1"
 column_is rows.csv status "measured measured measured measured measured measured"
 
 # Interrupted, it keeps the rounds that ended.

@@ -94,8 +94,8 @@ TEST_CASE("the other patterns, and a given plan") {
 
 /// Leaves a1 and a2 hang on the spine b1, and a3 hangs on a2. Adapter 15 has a port on a1 and on
 /// a3.
-const TextFile& fabric() {
-  static const TextFile kFabric{"fabric", R"(# Topology file
+TextFile fabric() {
+  return {"fabric", R"(# Topology file
 Switch 36 "S-00000000000000a1" # "leaf"
 [1] "H-0000000000000011"[1](11) # "one"
 [2] "H-0000000000000012"[1](912) # "two"
@@ -111,7 +111,6 @@ sysimgguid=0x714
 Ca 1 "H-0000000000000014"
 [1](14) "S-00000000000000a3"[1]
 )"};
-  return kFabric;
 }
 
 TEST_CASE("topo-aware rounds pair hosts by the cables between them, through switches only") {

@@ -81,17 +81,20 @@ std::vector<SocketAddress> addresses_in(const Address& peer);
 
 /// A link of one socket for each pair and direction. Each end binds its receiving sockets first, so
 /// traffic goes only to an address that a worker holds.
-class SocketLink : public Link, protected SocketEnd {
+class SocketLink : public Link {
  public:
   Address address() override { return address_of(bound_); }
-  void check_health() override { check_running(); }
+  void check_health() override { end_.check_running(); }
 
  protected:
-  explicit SocketLink(const Job& job) : SocketEnd(job) {}
+  explicit SocketLink(const Job& job) : end_(job) {}
 
+  SocketEnd& end() { return end_; }
+  const Job& job() const { return end_.job(); }
   void announce(const SocketAddress& bound) { bound_.push_back(bound); }
 
  private:
+  SocketEnd end_;
   std::vector<SocketAddress> bound_;
 };
 

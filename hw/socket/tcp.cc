@@ -133,8 +133,8 @@ class TcpLink final : public SocketLink {
  public:
   explicit TcpLink(const Job& job) : SocketLink(job) {
     for (Count pair = 0; job.receives() && pair < job.cell.pairs; ++pair) {
-      const SocketAddress local = local_address(pair, true);
-      const tcp::acceptor& acceptor = acceptors_.emplace_back(listen_on(*this, local));
+      const SocketAddress local = end().local_address(pair, true);
+      const tcp::acceptor& acceptor = acceptors_.emplace_back(listen_on(end(), local));
       announce({local.host, acceptor.local_endpoint().port()});
     }
   }
@@ -142,7 +142,7 @@ class TcpLink final : public SocketLink {
   /// The listeners' backlogs let both ends connect before either accepts.
   void connect(const Address& peer) override {
     for (const SocketAddress& remote : addresses_in(peer)) {
-      senders_.emplace_back(connect_to(*this, std::ssize(senders_), remote), job().cell);
+      senders_.emplace_back(connect_to(end(), std::ssize(senders_), remote), job().cell);
     }
     for (tcp::acceptor& acceptor : acceptors_) {
       receivers_.emplace_back(acceptor.accept(), job().cell);
@@ -155,7 +155,7 @@ class TcpLink final : public SocketLink {
 
   DeviceCounts counts() override {
     // What the NIC drops, TCP sends again; it is no loss.
-    DeviceCounts counts{.phy_packets = interface_counts().phy_packets};
+    DeviceCounts counts{.phy_packets = end().interface_counts().phy_packets};
     for (TcpSender& sender : senders_) {
       counts.retries = counts.retries.value_or(0) + retransmissions(sender.socket());
     }
@@ -163,7 +163,7 @@ class TcpLink final : public SocketLink {
   }
 
   Facts facts() override {
-    Facts facts = interface_facts();
+    Facts facts = end().interface_facts();
     if (!receivers_.empty()) {
       facts.socket_buffer = receive_buffer(job(), receivers_.front().socket());
     }

@@ -173,10 +173,10 @@ class UdpLink final : public SocketLink {
   explicit UdpLink(const Job& job)
       : SocketLink(job),
         group_(offload_group(job.cell.payload, job.cell.batch,
-                             interface_facts().mtu.value_or(job.cell.mtu))) {
+                             end().interface_facts().mtu.value_or(job.cell.mtu))) {
     for (Count pair = 0; job.receives() && pair < job.cell.pairs; ++pair) {
-      const SocketAddress local = local_address(pair, true);
-      udp::socket socket(io(), udp::v4());
+      const SocketAddress local = end().local_address(pair, true);
+      udp::socket socket(end().io(), udp::v4());
       set_buffer(socket.native_handle(), SO_RCVBUF, job.cell.socket_buffer);
       boost::system::error_code error;
       check(socket.bind({local.host, local.port}, error), "listening on", local);
@@ -187,7 +187,8 @@ class UdpLink final : public SocketLink {
 
   void connect(const Address& peer) override {
     for (const SocketAddress& remote : addresses_in(peer)) {
-      udp::socket socket(io(), udp::endpoint(local_address(std::ssize(senders_), false).host, 0));
+      udp::socket socket(end().io(),
+                         udp::endpoint(end().local_address(std::ssize(senders_), false).host, 0));
       // Its buffer stays at the kernel's small default, which holds it back before the interface's
       // queue overflows.
       boost::system::error_code error;
@@ -200,7 +201,7 @@ class UdpLink final : public SocketLink {
   std::vector<Receiver*> receivers() override { return pointers_to<Receiver>(receivers_); }
 
   DeviceCounts counts() override {
-    DeviceCounts counts = interface_counts();
+    DeviceCounts counts = end().interface_counts();
     for (const UdpSender& sender : senders_) {
       counts.drops_sender = counts.drops_sender.value_or(0) + sender.dropped();
     }
@@ -211,7 +212,7 @@ class UdpLink final : public SocketLink {
   }
 
   Facts facts() override {
-    Facts facts = interface_facts();
+    Facts facts = end().interface_facts();
     if (!receivers_.empty()) {
       facts.socket_buffer = buffer_size(receivers_.front().handle(), SO_RCVBUF);
     }

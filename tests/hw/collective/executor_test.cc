@@ -107,6 +107,7 @@ class World {
   /// Until nothing can move. Returns whether all ranks are done.
   bool run(const Damage& damage = nullptr) {
     std::vector<std::function<bool()>> moves;
+    moves.reserve(players_.size() + wires_.size());
     for (Player& player : players_) {
       moves.emplace_back([&] { return player.play(); });
     }
@@ -117,7 +118,7 @@ class World {
     // Those at the end move only when few others can.
     for (bool has_moved = true; has_moved;) {
       has_moved = false;
-      for (std::size_t i = 0; i < moves.size() && !(has_moved && random_() % moves.size() < 2);
+      for (std::size_t i = 0; i < moves.size() && (!has_moved || random_() % moves.size() >= 2);
            ++i) {
         has_moved = moves[i]() || has_moved;
       }

@@ -8,6 +8,7 @@
 
 #include "analysis/import/paste.h"
 #include "analysis/import/reading.h"
+#include "model/collective.h"
 #include "model/text.h"
 #include "model/variable.h"
 
@@ -53,14 +54,6 @@ struct Shape {
   std::string collective;
   Figure ranks;
 };
-
-/// busbw over algbw, as nccl-tests defines it.
-double bus_factor(std::string_view collective, double ranks) {
-  if (collective == "broadcast") {
-    return 1;
-  }
-  return (collective == "all_reduce" ? 2 : 1) * (ranks - 1) / ranks;
-}
 
 /// Older logs name no collective, and a paste may lack the ranks, but the figures betray both.
 Shape shape_of(const Run& run) {
@@ -148,8 +141,8 @@ Reading reading_of(const Run& run, const Shape& shape, const Result& result) {
     const double gbps = result.size.value_or(0) * 8e-3 / *result.time_us;
     reading.report("time_us", result.time_us);
     reading.report("algbw_gbps", tidy(gbps));
-    reading.report("busbw_gbps",
-                   tidy(gbps * bus_factor(shape.collective, shape.ranks.value_or(2))));
+    reading.report("busbw_gbps", tidy(gbps * bus_factor(reading.row.cell.collective,
+                                                        nearest(shape.ranks.value_or(2)))));
   }
   return reading;
 }

@@ -127,8 +127,8 @@ Section box_plots(const Results& results, Footnotes& /*footnotes*/) {
       .title = "Spread and outliers",
       .introduction =
           "Cells with three runs or more, and a fleet's pairs, the widest first. An outlier is "
-          "over "
-          "5% from the median and far beyond the others' scatter; the whiskers reach the rest.",
+          "over 5% from the median and far beyond the others' scatter; the whiskers reach the "
+          "rest.",
       .remarks = {left_out(boxes.size() - std::min(boxes.size(), kMostBoxes), "narrower cell")}};
   boxes.resize(std::min(boxes.size(), kMostBoxes));
   std::vector<std::vector<Box>> plots((boxes.size() + kBoxesInAPlot - 1) / kBoxesInAPlot);

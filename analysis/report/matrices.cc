@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 #include "analysis/report/fields.h"
@@ -146,10 +147,9 @@ Section payload_matrices(const Results& results, std::string title, const Settin
       .title = std::move(title),
       .introduction =
           "A green circle is at least 95% of the effective target, which is the lower of the "
-          "target "
-          "and the ceiling; unpaced, it is at least 90% of the table's best. A yellow diamond is "
-          "at "
-          "least 70%. A red triangle is less, or has drops. Small print gives the prediction.",
+          "target and the ceiling; unpaced, it is at least 90% of the table's best. A yellow "
+          "diamond is at least 70%. A red triangle is less, or has drops. Small print gives the "
+          "prediction.",
       .remarks = {keep_largest(matrices, kMostMatrices, "table")}};
   for (const Group& entries : matrices) {
     section.tables.push_back(payload_matrix(results, entries, across, footnotes));
@@ -158,13 +158,18 @@ Section payload_matrices(const Results& results, std::string title, const Settin
 }
 
 std::string tint_of(std::string_view stage) {
-  if (stage.starts_with("gpu") || stage == "overlap" || stage == "cpu_workload") {
+  if (stage.starts_with("gpu") || stage == "overlap" || stage == "cpu_workload" ||
+      stage == "channel") {
     return "gpu";
   }
-  if (stage.starts_with("pcie") || stage.starts_with("nic") || stage == "wire") {
+  if (stage.starts_with("pcie") || stage.starts_with("nic") || stage == "wire" ||
+      stage == "switch_port" || stage == "nvlink") {
     return "path";
   }
-  return (stage.starts_with("tx_") && stage != "tx_depth") || stage.starts_with("rx_") ? "cpu" : "";
+  return (stage.starts_with("tx_") && stage != "tx_depth") || stage.starts_with("rx_") ||
+                 stage == "proxy"
+             ? "cpu"
+             : "";
 }
 
 Table bottlenecks_of(const Results& results, const Group& kind) {
@@ -217,8 +222,8 @@ std::vector<std::string> hosts_of(Group pairs, std::string& remark) {
     remark =
         "These are the hosts of the slowest pairs. " + left_out(seen.size() - hosts.size(), "host");
   }
-  std::ranges::sort(hosts, {}, [](const std::string& host) {
-    return std::tuple(host.substr(0, host.find_first_of("0123456789")), host.size(), host);
+  std::ranges::sort(hosts, [](const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
   });
   return hosts;
 }

@@ -83,7 +83,7 @@ std::string markdown_text(std::string_view raw) {
     }
     if (std::string_view("\\`*[]|~$@").find(letter) != std::string_view::npos ||
         (letter == '_' && (!is_in_word(at - 1) || !is_in_word(at + 1))) ||
-        text.compare(at, 3, "://") == 0) {
+        text.compare(at, 3, "://") == 0 || (letter == '.' && safe.ends_with("www"))) {
       safe += '\\';
     }
     safe += letter;

@@ -237,6 +237,10 @@ std::vector<RankJob> rank_jobs_for(const Setup& setup, const Endpoints& endpoint
     }
     for (Port& port : job.ports) {
       port.port += port.port == 0 ? 0 : ports;
+      if (port.port != 0 && port.port + routes > 65536) {
+        throw SettingError("port",
+                           "the ranks' connections would need ports beyond 65535; start lower");
+      }
     }
     ports += routes;
     ranks.push_back({*endpoint, std::move(job)});

@@ -134,6 +134,7 @@ Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
   const Endpoints& ends = meeting.ends;
   for (const Endpoint* end : {&ends.near, &ends.far}) {
     if (!end->survey.problem.empty()) {
+      // A fleet's analysis finds the host by these words.
       throw RunFailure(Status::failed,
                        fmt::format("cannot reach {}: {}", end->name, end->survey.problem));
     }
@@ -197,7 +198,8 @@ Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
       keep_expected_link(setup.cell, row);
     }
     note_differences(setup, row);
-    if (row.outcome.compute_us) {
+    // A round's other pairs would not run again in step with this one.
+    if (row.outcome.compute_us && !meeting.is_one_of_many()) {
       add_hidden_share(jobs, meeting, compute_share(setup.cell, reports), row);
     }
   } catch (const RunFailure& failure) {

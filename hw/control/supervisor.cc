@@ -5,22 +5,26 @@
 namespace wiretwin::hw {
 
 Reports supervise(const Commands& commands, const Jobs& jobs, Duration timeout,
-                  const Interruption& interruption) {
+                  const Interruption& interruption, const std::function<void()>& on_connected) {
   constexpr std::size_t kFar = 0;
   constexpr std::size_t kNear = 1;
   Team team(timeout, interruption);
-  team.start("far end", commands.far);
-  team.start("near end", commands.near);
+  team.start(commands.far_name, commands.far);
+  team.start(commands.near_name, commands.near);
   team.say(kFar, jobs.far);
   const auto far_address = team.await<Address>(kFar, "opening its devices");
   team.say(kNear, jobs.near);
   team.say(kFar, team.await<Address>(kNear, "opening its devices"));
   team.say(kNear, far_address);
-  for (const std::string_view stage : {"connecting", "running"}) {
+  const auto await_both = [&](std::string_view stage) {
     team.await<Ready>(kFar, stage);
     team.await<Ready>(kNear, stage);
-    team.say_go();
-  }
+  };
+  await_both("connecting");
+  on_connected();
+  team.say_go();
+  await_both("running");
+  team.say_go();
   return {team.await<Report>(kNear, "draining"), team.await<Report>(kFar, "draining")};
 }
 

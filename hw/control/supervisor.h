@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ class RunFailure : public std::runtime_error {
 struct Commands {
   std::vector<std::string> near;
   std::vector<std::string> far;
+  // As errors call them.
+  std::string near_name = "near end";
+  std::string far_name = "far end";
 };
 
 struct Reports {
@@ -33,8 +37,10 @@ struct Reports {
   Report far;
 };
 
-/// Throws RunFailure, HostError or Interrupted. No worker outlives the call.
-Reports supervise(const Commands& commands, const Jobs& jobs, Duration timeout,
-                  const Interruption& interruption);
+/// Throws RunFailure, HostError or Interrupted. No worker outlives the call. The traffic starts
+/// when `on_connected` returns.
+Reports supervise(
+    const Commands& commands, const Jobs& jobs, Duration timeout, const Interruption& interruption,
+    const std::function<void()>& on_connected = [] {});
 
 }  // namespace wiretwin::hw

@@ -27,13 +27,6 @@ std::vector<DevicePlan> plan_devices(const Job& job) {
   return plans;
 }
 
-template <class Base, class Derived>
-std::vector<Base*> pointers_to(std::deque<Derived>& items) {
-  std::vector<Base*> pointers(items.size());
-  std::ranges::transform(items, pointers.begin(), [](Derived& item) { return &item; });
-  return pointers;
-}
-
 class DpdkLink final : public Link {
  public:
   DpdkLink(const Job& job, const std::vector<DevicePlan>& plans, Engine* engine)

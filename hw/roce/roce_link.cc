@@ -6,19 +6,6 @@
 #include "model/workload.h"
 
 namespace wiretwin::hw::roce {
-namespace {
-
-template <class Base, class Derived>
-std::vector<Base*> pointers_to(std::deque<Derived>& objects) {
-  std::vector<Base*> pointers;
-  pointers.reserve(objects.size());
-  for (Derived& object : objects) {
-    pointers.push_back(&object);
-  }
-  return pointers;
-}
-
-}  // namespace
 
 RoceLink::RoceLink(Job job, Engine* engine) : job_(std::move(job)), rails_(job_.ports) {
   for (const Stream& stream : streams_of(job_.cell, job_.is_near)) {

@@ -102,14 +102,4 @@ class SocketLink : public Link {
 void check(const boost::system::error_code& error, std::string_view doing,
            const SocketAddress& address);
 
-template <class Interface, class Owned>
-std::vector<Interface*> pointers_to(Owned& owned) {
-  std::vector<Interface*> pointers;
-  pointers.reserve(owned.size());
-  for (auto& each : owned) {
-    pointers.push_back(&each);
-  }
-  return pointers;
-}
-
 }  // namespace wiretwin::hw

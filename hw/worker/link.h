@@ -93,6 +93,17 @@ class Link {
   virtual Facts facts() = 0;
 };
 
+/// For `Link::senders` and `Link::receivers`.
+template <class Interface, class Owned>
+std::vector<Interface*> pointers_to(Owned& owned) {
+  std::vector<Interface*> pointers;
+  pointers.reserve(owned.size());
+  for (auto& each : owned) {
+    pointers.push_back(&each);
+  }
+  return pointers;
+}
+
 /// `engine` is null unless this end has a workload. It outlives the link.
 using OpenLink = std::unique_ptr<Link> (*)(const Job& job, Engine* engine);
 

@@ -17,7 +17,8 @@ constexpr Count kMostRanks = 4096;
 constexpr double kMostMessages = 3e8;
 /// Those that are queued at once take memory.
 constexpr double kMostQueued = 2e7;
-constexpr double kLongestSeconds = 1e6;
+/// At the link's rate. Slower stages must still end within the clock's 106 days.
+constexpr double kLongestSeconds = 6e4;
 
 /// By default trains grow beyond a NIC's burst, so that a run has about this many.
 constexpr double kAmpleTrains = 2e4;
@@ -133,15 +134,15 @@ Timing extrapolated(const Setup& setup, Series series, Count rounds, const Trace
   return timing;
 }
 
-std::string_view beyond_limits(const Setup& setup, const Series& run, const Volume& volume) {
+std::string beyond_limits(const Setup& setup, const Series& run, const Volume& volume) {
   if (setup.cell.ranks > kMostRanks) {
-    return "the simulator takes at most 4096 ranks";
+    return fmt::format("the simulator takes at most {} ranks", kMostRanks);
   }
   const double bits =
       run.block.bits() * volume.blocks * parts_of(run) / static_cast<double>(setup.cell.ranks);
   if (bits / (setup.cell.link.in_gbps() * 1e9) +
           to_seconds(run.compute) * static_cast<double>(run.collectives) >
-      kLongestSeconds / 16) {
+      kLongestSeconds) {
     return "it would last longer than the simulator's clock runs";
   }
   const bool is_too_much =
@@ -230,9 +231,8 @@ Row simulate_collective(const Setup& setup, Fidelity fidelity, const Tracer& tra
   const Count settling = settling_rounds(series, volume, fidelity);
   Series longest = series;
   longest.rounds = settling > 0 ? 2 * settling : series.rounds;
-  if (const std::string_view limit = beyond_limits(setup, longest, volume); !limit.empty()) {
-    return {.cell = cell,
-            .outcome = {.source = "sim", .status = Status::deferred, .note = std::string(limit)}};
+  if (const std::string limit = beyond_limits(setup, longest, volume); !limit.empty()) {
+    return {.cell = cell, .outcome = {.source = "sim", .status = Status::deferred, .note = limit}};
   }
   if (fidelity == Fidelity::fast) {
     const double bursts =

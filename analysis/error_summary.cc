@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
 
 #include "analysis/statistics.h"
@@ -48,7 +49,13 @@ std::string error_summary(std::span<const Row> judged) {
   for (const auto& [transport, errors] : by_transport) {
     text += line(name_of(transport), errors);
   }
-  return text + line("all", all);
+  const bool is_unfitted = std::ranges::any_of(judged, [](const Row& row) {
+    return row.cell.platform == "generic" && row.judgement.verdict != Verdict::ok;
+  });
+  return text + line("all", all) +
+         (is_unfitted ? "\nThe platform `generic` is a guess at any machine. `wiretwin calibrate` "
+                        "fits yours.\n"
+                      : "");
 }
 
 }  // namespace wiretwin

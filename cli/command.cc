@@ -138,6 +138,14 @@ ExitCode dispatch(std::span<const Command> commands, const std::string& version,
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    const bool is_extra = error.get_name() == "ExtrasError";
+    if (is_extra && app.get_subcommands().empty()) {
+      std::cerr << "wiretwin: expected a command first\n\n" << app.help();
+      return ExitCode::bad_input;
+    }
+    if (is_extra && std::string_view(error.what()).find('=') != std::string_view::npos) {
+      std::cerr << "wiretwin: each setting follows its own --set\n";
+    }
     return app.exit(error) == 0 ? ExitCode::fine : ExitCode::bad_input;
   }
   return_to_users_directory();

@@ -86,6 +86,9 @@ Plan Context::plan_run(const ScenarioOptions& options) {
 }
 
 void Context::show(std::string_view text) const {
+  if (format_ == Format::table && output_path_.ends_with(".html")) {
+    warn("that file gets a plain table; `wiretwin report` makes a page from rows");
+  }
   const bool is_standard_output = output_path_.empty() || output_path_ == "-";
   if (format_ == Format::table && is_standard_output && wants_colour()) {
     output_.write(coloured(text));

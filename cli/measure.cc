@@ -91,6 +91,10 @@ std::optional<hw::FleetRun> fleet_run(const MeasureOptions& options, const Plan&
                                       const hw::Endpoints& endpoints) {
   if (endpoints.hosts.empty() ||
       std::ranges::all_of(cells.rows, &Cell::is_collective, &Row::cell)) {
+    if (!endpoints.hosts.empty() && !(options.fleet.pattern + options.fleet.plan).empty()) {
+      throw InputError(
+          "--pattern and --plan pair the hosts of a stream; a collective uses them all");
+    }
     return std::nullopt;
   }
   if (options.pending || !options.loss_free.empty() || !options.trace.empty()) {

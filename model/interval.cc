@@ -46,7 +46,11 @@ double remoteness(const Setup& setup, const FittedCells* fitted) {
   if (fitted == nullptr) {
     return 1;
   }
-  auto squares = static_cast<double>(setup.cell.overrides.size());
+  auto squares =
+      static_cast<double>(std::ranges::count_if(setup.cell.overrides, [&](const auto& entry) {
+        const Provenance* const own = setup.described(entry.first);
+        return own == nullptr || own->value != entry.second;
+      }));
   for (const auto& [name, values] : fitted->settings) {
     const Value own = variable_named(name).read(setup);
     double nearest = kInfinity;

@@ -43,6 +43,33 @@ Location origin_of(const Sweep& sweep) {
   return {sweep.empty() ? "--set" : sweep.front().places.front().source};
 }
 
+/// Rows state the library's choices too. Those should be made anew for another size or shape.
+Row without_usual_choices(Row row, const Sweep& overrides, Catalog& catalog) {
+  constexpr auto kChoices = std::to_array<std::string_view>({"algorithm", "protocol", "channels"});
+  constexpr auto kGrounds =
+      std::to_array<std::string_view>({"collective", "ranks", "payload_bytes", "software"});
+  if (!row.cell.is_collective() || std::ranges::none_of(overrides, [&](const Axis& axis) {
+        return std::ranges::count(kGrounds, axis.variable->name) > 0;
+      })) {
+    return row;
+  }
+  Cell usual = row.cell;
+  for (const std::string_view name : kChoices) {
+    forget(usual, name);
+  }
+  try {
+    usual = catalog.resolve(usual).cell;
+  } catch (const InputError&) {
+    return row;  // The overrides may mend it, or planning will say what is wrong.
+  }
+  for (const std::string_view name : kChoices) {
+    if (setting_named(name).read(usual) == setting_named(name).read(row.cell)) {
+      forget(row.cell, name);
+    }
+  }
+  return row;
+}
+
 class Planner {
  public:
   explicit Planner(Catalog& catalog) : catalog_(catalog) {}
@@ -105,7 +132,10 @@ class Planner {
     }
   }
 
-  void warn_of_idle_settings(const Setup& setup) {
+  void warn_of_idle_settings(const Cell& asked, const Setup& setup) {
+    if (setup.cell.is_collective() && asked.hosts > 0 && asked.hosts != setup.cell.hosts) {
+      warnings_.insert("a collective's hosts follows from ranks, so the one given was not used");
+    }
     for (const std::string_view name : {"ranks", "algorithm", "protocol", "channels"}) {
       if (!setup.cell.is_collective() && setup.is_stated(name)) {
         warnings_.insert(fmt::format("{} changes nothing without a collective", name));
@@ -116,7 +146,7 @@ class Planner {
   void add_resolved(Row row, bool with_repeats) {
     const Setup setup = catalog_.resolve(row.cell);
     warn_of_idle_overrides(setup);
-    warn_of_idle_settings(setup);
+    warn_of_idle_settings(row.cell, setup);
     row.cell = setup.cell;
     for (Count rep = 1; rep <= (with_repeats ? setup.cell.repeats : 1); ++rep) {
       if (with_repeats) {
@@ -169,7 +199,8 @@ Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& c
 
   Planner planner(catalog);
   for (std::size_t i = 0; i < results.rows.size(); ++i) {
-    planner.add(results.rows[i], results.places[i], overrides, false);
+    planner.add(without_usual_choices(results.rows[i], overrides, catalog), results.places[i],
+                overrides, false);
   }
   Plan plan = planner.take();
   plan.warnings.insert(plan.warnings.begin(), results.warnings.begin(), results.warnings.end());

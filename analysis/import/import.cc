@@ -11,6 +11,7 @@
 #include "analysis/import/daqiri.h"
 #include "analysis/import/iperf3.h"
 #include "analysis/import/paste.h"
+#include "model/collective.h"
 #include "model/record.h"
 #include "model/text.h"
 
@@ -151,6 +152,9 @@ Plan plan_findings(Findings findings, const Sweep& overrides, Catalog& catalog) 
       continue;
     }
     share_between_directions(reading, plan.rows[i]);
+    if (const Cell& cell = plan.rows[i].cell; cell.is_collective() && outcome.time_us) {
+      set_collective_time(outcome, cell, *outcome.time_us);
+    }
     std::vector<std::string> notes = reading.remarks;
     notes.push_back(assumptions(plan.setups[i], reading.guessed, overrides));
     std::erase(notes, "");

@@ -8,7 +8,6 @@
 
 #include "analysis/import/paste.h"
 #include "analysis/import/reading.h"
-#include "model/collective.h"
 #include "model/text.h"
 #include "model/variable.h"
 
@@ -137,12 +136,8 @@ Reading reading_of(const Run& run, const Shape& shape, const Result& result) {
   } else if (result.wrong > 0) {
     reading.fail(fmt::format("nccl-tests found {} wrong values", result.wrong));
   } else {
-    // From the time, because it rounds the bandwidths of small sizes to nothing.
-    const double gbps = result.size.value_or(0) * 8e-3 / *result.time_us;
+    // The bandwidths follow once the cell is known. The log rounds small sizes' to nothing.
     reading.report("time_us", result.time_us);
-    reading.report("algbw_gbps", tidy(gbps));
-    reading.report("busbw_gbps", tidy(gbps * bus_factor(reading.row.cell.collective,
-                                                        nearest(shape.ranks.value_or(2)))));
   }
   return reading;
 }

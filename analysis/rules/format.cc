@@ -166,6 +166,10 @@ std::string table_of(const Verdicts& verdicts) {
 
 VerdictFormat verdict_format(const std::string& asked, const std::string& output) {
   const std::string extension = lower_case(std::filesystem::path(output).extension().string());
+  if (asked.empty() && (extension == ".html" || extension == ".xlsx")) {
+    throw InputError("-o: verdicts cannot be written as " + extension +
+                     "; use .md, .csv, .json or .jsonl");
+  }
   const std::string name =
       asked.empty() ? extension.substr(extension.empty() ? 0 : 1)
                     : std::get<std::string>(Domain::one_of(kNames).parse("--format", asked));

@@ -143,7 +143,8 @@ Message decode(const std::string& line) {
     const Json parsed = Json::parse(line);
     return alternative(parsed.at(0).get<std::size_t>(), parsed.at(1));
   } catch (const Json::exception&) {
-    throw std::runtime_error("not a message: " + line.substr(0, 200));
+    throw std::runtime_error("not a message; are wiretwin and its workers of one version? " +
+                             line.substr(0, 200));
   }
 }
 

@@ -27,7 +27,8 @@ namespace {
   }
   throw HostError(
       "this host has no RDMA device. A DGX Spark's ConnectX-7 appears only once a cable is "
-      "plugged in. Without such a NIC, tools/vm/run.sh runs a command on Soft-RoCE");
+      "plugged in. Without such a NIC, use --set transport=tcp; or tools/vm/run.sh runs a command "
+      "on Soft-RoCE");
 }
 
 Owned<ibv_context> open(ibv_device& device) {

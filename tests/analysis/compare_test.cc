@@ -71,10 +71,10 @@ TEST_CASE("every figure is judged, whatever its status, and a failure is a findi
 
 TEST_CASE("a cell without a prediction is unchecked, with the reason") {
   Cells cells;
-  const Plan measured = cells.plan_of({"m.csv", "hosts,gbps\n3,90\n"});
+  const Plan measured = cells.plan_of({"m.csv", "collective,ranks,time_us\nbroadcast,5000,90\n"});
   const auto rows = compare(measured, predict_measured(measured, sim::Simulator(), {}), 5);
   CHECK(rows[0].judgement.verdict == Verdict::unchecked);
-  CHECK_HOLDS(rows[0].judgement.reason, "no switch");
+  CHECK_HOLDS(rows[0].judgement.reason, "at most 4096 ranks");
   CHECK_HOLDS(compare(measured, {}, 5)[0].judgement.reason, "no prediction has these settings");
 }
 

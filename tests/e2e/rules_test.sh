@@ -29,6 +29,7 @@ exits 1 check fleet_results.jsonl -o bad.csv
 column_is bad.csv node "rack1-c rack1-b"
 
 exits 2 check fleet_results.jsonl --format excel
+exits 2 check fleet_results.jsonl -o bad.xlsx
 exits 2 check fleet_results.jsonl -o fleet_rules.yaml
 holds err "it would be lost"
 exits 2 wiretwin diagnose fleet_results.jsonl --rules fleet_rules.yaml

@@ -146,6 +146,8 @@ TEST_CASE("a library chooses as it would, unless told") {
   CHECK(cell("software=nccl payload_bytes=1KiB ranks=64").algorithm == Algorithm::tree);
   CHECK(cell("software=nccl payload_bytes=1GiB ranks=64").algorithm == Algorithm::ring);
   CHECK(cell("software=nccl payload_bytes=1GiB").protocol == Protocol::bulk);
+  CHECK(cell("software=nccl payload_bytes=2MiB").protocol == Protocol::low_latency);
+  CHECK(cell("software=nccl payload_bytes=64MiB ranks=64").protocol == Protocol::bulk);
   CHECK(cell("software=nccl ranks=64 algorithm=all-pairs").algorithm == Algorithm::all_pairs);
   CHECK(cell("software=mscclpp platform=ndv4").algorithm == Algorithm::all_pairs);
   CHECK(cell("software=mscclpp platform=ndv4 ranks=16").algorithm == Algorithm::hierarchical);
@@ -160,6 +162,21 @@ TEST_CASE("a library chooses as it would, unless told") {
   CHECK_HOLDS(refusal([&] { cells.setup("collective=all_gather algorithm=tree"); }),
               "no tree schedule");
   CHECK_HOLDS(cells.plan("ranks=4").warnings.at(0), "without a collective");
+}
+
+TEST_CASE("a row's automatic choices do not follow it to another size, but the user's do") {
+  Cells cells;
+  const Plan plan = cells.plan_of(
+      {"p.csv",
+       "software,collective,payload_bytes,algorithm,protocol,channels\n"
+       "nccl,all_reduce,1024,ring,low-latency,1\nnccl,all_reduce,1024,tree,low-latency,3\n"},
+      "payload_bytes=1GiB");
+  CHECK(plan.rows[0].cell.protocol == Protocol::bulk);
+  CHECK(plan.rows[0].cell.channels == 8);
+  CHECK(plan.rows[1].cell.algorithm == Algorithm::tree);
+  CHECK(plan.rows[1].cell.channels == 3);
+  CHECK_HOLDS(cells.plan("collective=broadcast ranks=4 hosts=2").warnings.at(0),
+              "follows from ranks");
 }
 
 }  // namespace

@@ -141,9 +141,9 @@ TEST_CASE("the ranking is the backend's: by effort, and then by gain") {
 }
 
 TEST_CASE("a cell without a rate gets no invented gain") {
-  const Explanation deferred = explained("hosts=3");
+  const Explanation deferred = explained("collective=broadcast ranks=5000");
   CHECK(deferred.trials.empty());
-  CHECK_HOLDS(text_of(deferred), "No prediction: the simulator has no switch");
+  CHECK_HOLDS(text_of(deferred), "No prediction: the simulator takes at most");
 
   // The message takes 86 ms.
   const Explanation silent = explained(

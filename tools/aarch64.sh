@@ -59,7 +59,8 @@ for argument in "$@"; do
   [[ $argument != //* ]] || targets=()
 done
 
-# A server and outputs of its own leave the native build's as they are.
+# A server and outputs of its own leave the native build's as they are. Code that moves no packet
+# and simulates none is not optimised, which would take most of the time.
 bazel=(./bazelw --output_base="$home/output-$(pwd -P | cksum | cut -d' ' -f1)")
 trap '"${bazel[@]}" shutdown' EXIT
 "${bazel[@]}" test \
@@ -68,6 +69,7 @@ trap '"${bazel[@]}" shutdown' EXIT
   --repo_env=PKG_CONFIG_SYSROOT_DIR="$sysroot" \
   --repo_env=PKG_CONFIG_LIBDIR="$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig:$sysroot/usr/share/pkgconfig" \
   --copt=-Wno-psabi \
+  --per_file_copt='^(analysis|cli|packaging|tools|hw/(control|doctor|fleet|host|protocol))/@-O0' \
   --experimental_convenience_symlinks=ignore \
   --run_under="$(command -v qemu-aarch64) -L '$sysroot'" \
   --test_tag_filters=unit --test_timeout=1800 \

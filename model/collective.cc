@@ -21,7 +21,12 @@ Cut cut_of(const Setup& setup, Bytes size) {
   const bool is_bulk = cell.protocol == Protocol::bulk;
   const Count elements = ceil_div(pieces(size, kElement), schedule.blocks());
   const Count channels = std::min(cell.channels, elements);
-  const Count slice = (is_bulk ? profile.slice : profile.low_latency_slice) / kElement;
+  Count slice = (is_bulk ? profile.slice : profile.low_latency_slice) / kElement;
+  if (cell.algorithm == Algorithm::tree) {
+    // Smaller slices keep every level at work, until their own costs outweigh that.
+    const Count least = profile.low_latency_slice / kElement / (is_bulk ? 1 : kLowLatencySlots);
+    slice = std::min(slice, std::max(least, elements / (2 * channels * schedule.steps())));
+  }
   const Count parts = channels * ceil_div(elements, channels * slice);
   // A kernel awaits each low-latency exchange, but in a tree or a chain it only passes data on.
   const Count streaming = schedule.blocks() == 1 ? kLowLatencySlots : 1;

@@ -138,7 +138,7 @@ ExitCode dispatch(std::span<const Command> commands, const std::string& version,
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    const bool is_extra = error.get_name() == "ExtrasError";
+    const bool is_extra = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     if (is_extra && app.get_subcommands().empty()) {
       std::cerr << "wiretwin: expected a command first\n\n" << app.help();
       return ExitCode::bad_input;

@@ -34,6 +34,10 @@ holds out "Try first: the second rail"
 exits 0 wiretwin explain measured.csv -o explained.csv
 holds explained.csv "a link twice as fast,link_gbps=20,hardware"
 exits 2 wiretwin explain --set rails=3
+exits 2 wiretwin predcit
+holds err "expected a command"
+exits 2 wiretwin predict a.yaml transport=roce
+holds err "its own --set"
 
 # Bad input exits 2, and leaves an existing output alone.
 cp predicted.csv before.csv

@@ -24,6 +24,7 @@ constexpr double kLongestSeconds = 6e4;
 constexpr double kAmpleTrains = 2e4;
 /// A longer run than this is extrapolated, if it has the rounds to.
 constexpr double kAmpleMessages = 2e5;
+constexpr Count kSettlingRanks = 16;
 /// nccl-tests' default.
 constexpr double kBroadcastsInARow = 20;
 
@@ -120,13 +121,29 @@ Count settling_rounds(const Series& series, const Volume& volume, Fidelity fidel
   return fidelity == Fidelity::fast && is_long && series.compute == Duration{} ? rounds : 0;
 }
 
-Timing extrapolated(const Setup& setup, Series series, Count rounds, const Tracer& tracer) {
-  const double further =
-      static_cast<double>(series.rounds - 2 * rounds) / static_cast<double>(rounds);
-  series.rounds = rounds;
-  Timing brief = time_series(setup, series, Fidelity::fast, {});
-  series.rounds = 2 * rounds;
-  Timing timing = time_series(setup, series, Fidelity::fast, tracer);
+/// The same for the hosts of a ring whose hosts are all cabled alike: each further one adds the
+/// same steps, on blocks of the same size.
+Count settling_hosts(const Cell& cell, const Series& series, Fidelity fidelity) {
+  const Count hosts = std::max<Count>(4, kSettlingRanks * cell.hosts / cell.ranks);
+  const Topology::Shape shape = shape_of(cell, cell.ranks);
+  const bool is_uniform = cell.algorithm == Algorithm::ring &&
+                          cell.collective != Collective::broadcast &&
+                          (shape == Topology::Shape::one_switch || shape == Topology::Shape::ring);
+  return fidelity == Fidelity::fast && is_uniform && cell.hosts > 4 * hosts &&
+                 series.compute == Duration{}
+             ? hosts
+             : 0;
+}
+
+Setup with_hosts(Setup setup, Count hosts) {
+  setup.cell.ranks = setup.cell.ranks / setup.cell.hosts * hosts;
+  setup.cell.hosts = hosts;
+  return setup;
+}
+
+/// From the timings of `count` and twice as many, that of `whole`.
+Timing extrapolated(Timing brief, Timing timing, Count count, Count whole) {
+  const double further = static_cast<double>(whole - 2 * count) / static_cast<double>(count);
   timing.seconds += (timing.seconds - brief.seconds) * further;
   for (auto& [point, busy] : timing.busy) {
     busy += (busy - brief.busy[point]) * further;
@@ -134,8 +151,21 @@ Timing extrapolated(const Setup& setup, Series series, Count rounds, const Trace
   return timing;
 }
 
-std::string beyond_limits(const Setup& setup, const Series& run, const Volume& volume) {
-  if (setup.cell.ranks > kMostRanks) {
+Timing time_rounds(const Setup& setup, const Series& series, Count settling, Fidelity fidelity,
+                   const Tracer& tracer) {
+  const auto time = [&](Count rounds, const Tracer& hearer) {
+    Series part = series;
+    part.rounds = rounds;
+    return time_series(setup, part, fidelity, hearer);
+  };
+  return settling > 0
+             ? extrapolated(time(settling, {}), time(2 * settling, tracer), settling, series.rounds)
+             : time(series.rounds, tracer);
+}
+
+std::string beyond_limits(const Cell& whole, const Setup& setup, const Series& run,
+                          const Volume& volume) {
+  if (whole.ranks > kMostRanks) {
     return fmt::format("the simulator takes at most {} ranks", kMostRanks);
   }
   const double bits =
@@ -226,12 +256,14 @@ std::string ignored_settings(const Cell& cell) {
 
 Row simulate_collective(const Setup& setup, Fidelity fidelity, const Tracer& tracer) {
   const Cell& cell = setup.cell;
-  const Volume volume = volume_of(cell);
-  Series series = series_of(setup, volume);
+  Series series = series_of(setup, volume_of(cell));
+  const Count hosts = settling_hosts(cell, series, fidelity);
+  const Setup largest = with_hosts(setup, hosts > 0 ? 2 * hosts : cell.hosts);
+  const Volume volume = volume_of(largest.cell);
   const Count settling = settling_rounds(series, volume, fidelity);
   Series longest = series;
   longest.rounds = settling > 0 ? 2 * settling : series.rounds;
-  if (const std::string limit = beyond_limits(setup, longest, volume); !limit.empty()) {
+  if (const std::string limit = beyond_limits(cell, largest, longest, volume); !limit.empty()) {
     return {.cell = cell, .outcome = {.source = "sim", .status = Status::deferred, .note = limit}};
   }
   if (fidelity == Fidelity::fast) {
@@ -239,8 +271,11 @@ Row simulate_collective(const Setup& setup, Fidelity fidelity, const Tracer& tra
         series.block.bits() * volume.blocks * parts_of(longest) / kLargestBurst.bits();
     series.train_size = kLargestBurst * std::max<Count>(1, nearest(bursts / kAmpleTrains));
   }
-  const Timing timing = settling > 0 ? extrapolated(setup, series, settling, tracer)
-                                     : time_series(setup, series, fidelity, tracer);
+  Timing timing = time_rounds(largest, series, settling, fidelity, tracer);
+  if (hosts > 0) {
+    timing = extrapolated(time_rounds(with_hosts(setup, hosts), series, settling, fidelity, {}),
+                          timing, hosts, cell.hosts);
+  }
 
   Row row{
       .cell = cell,

@@ -96,6 +96,12 @@ TEST_CASE("extrapolating a long run agrees with running all of it") {
   const std::string many =
       "collective=all_reduce ranks=8 payload_bytes=20MiB collective.slice=1KiB";
   CHECK(time_of(many) == within(1, time_of(many, Fidelity::exact)));
+  for (const char* ring :
+       {"ranks=70 payload_bytes=8", "ranks=70 payload_bytes=3MB topology=ring channels=3",
+        "platform=ndv4 ranks=136 payload_bytes=9MB channels=2"}) {
+    const std::string wide = std::string("software=nccl collective=all_gather ") + ring;
+    CHECK(time_of(wide) == within(1, time_of(wide, Fidelity::exact)));
+  }
 }
 
 TEST_CASE("any collective ends within its ceiling, and both speeds agree") {
@@ -128,7 +134,7 @@ TEST_CASE("any collective ends within its ceiling, and both speeds agree") {
 
 TEST_CASE("what is beyond the simulator is deferred at once, and idle settings are named") {
   Cells cells;
-  for (const char* settings : {"ranks=5000", "ranks=4096 channels=64 algorithm=ring"}) {
+  for (const char* settings : {"ranks=5000", "ranks=4096 channels=64 algorithm=all-pairs"}) {
     const Outcome outcome =
         cells.predict(std::string("collective=all_reduce payload_bytes=1GiB ") + settings);
     CHECK(outcome.status == Status::deferred);

@@ -256,7 +256,10 @@ TEST_CASE("a node's name stays text in a spreadsheet, a page and a terminal") {
 
 constexpr const char* kWrites = "transport=roce roce_op=write payload_bytes=64KiB hosts=2";
 
-Plan rows_of(const std::string& csv) { return Cells().plan_of({"rows.csv", csv}, kWrites); }
+Plan rows_of(const std::string& csv) {
+  static Cells cells;  // A plan refers to its catalog.
+  return cells.plan_of({"rows.csv", csv}, kWrites);
+}
 
 Verdicts judged(const Plan& plan, const std::string& rules, const Baseline& baseline = {}) {
   return judge(results_of(plan.rows, "rows.csv"), rules_of(rules), baseline, Listing::defective);

@@ -16,9 +16,10 @@ namespace wiretwin::hw {
 
 using boost::asio::ip::make_address_v4;
 
-void wait_for(int socket, short events) {
+void wait_for(int socket, short events, std::chrono::nanoseconds patience) {
   pollfd watched{socket, events};
-  poll(&watched, 1, static_cast<int>(kLongestWait.count()));
+  const timespec timeout{.tv_sec = 0, .tv_nsec = patience.count()};
+  ppoll(&watched, 1, &timeout, nullptr);
 }
 
 bool is_send_queue_empty(int socket) {

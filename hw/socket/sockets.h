@@ -18,7 +18,7 @@ std::unique_ptr<Link> open_udp_link(const Job& job);
 std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const Route> routes);
 
 /// Waits at most `kLongestWait` for the `poll` events.
-void wait_for(int socket, short events);
+void wait_for(int socket, short events, std::chrono::nanoseconds patience = kLongestWait);
 
 /// Whether all that was sent has left, or for TCP been acknowledged. Waits a moment if not.
 bool is_send_queue_empty(int socket);

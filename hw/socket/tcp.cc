@@ -17,11 +17,16 @@ using boost::system::error_code;
 
 /// Small enough to stay in a core's cache.
 constexpr Bytes kReadSize = kibibytes(256);
+/// Waking a receiver costs whoever delivers the data, so a bulk stream's sleeps until this much
+/// has come, or this long has passed.
+constexpr Bytes kBulkWakeSize = mebibytes(1);
+constexpr std::chrono::microseconds kBulkWait{250};
 
 /// Returns false if the call would have blocked, after waiting a moment for `events`.
-bool succeeded(const error_code& error, tcp::socket& socket, short events, const char* doing) {
+bool succeeded(const error_code& error, tcp::socket& socket, short events, const char* doing,
+               std::chrono::nanoseconds patience = kLongestWait) {
   if (error == asio::error::would_block) {
-    wait_for(socket.native_handle(), events);
+    wait_for(socket.native_handle(), events, patience);
     return false;
   }
   if (error) {
@@ -77,18 +82,23 @@ class TcpSender final : public Sender {
 /// Reads into a whole number of messages, so that none wraps round the buffer's end.
 class TcpReceiver final : public Receiver {
  public:
-  TcpReceiver(tcp::socket socket, const Cell& cell)
+  TcpReceiver(tcp::socket socket, const Cell& cell, bool is_bulk)
       : socket_(std::move(socket)),
         size_(static_cast<std::size_t>(cell.payload.count())),
         buffers_(std::max<Count>(1, kReadSize / cell.payload), cell.payload) {
     socket_.non_blocking(true);
+    if (is_bulk) {
+      socket_.set_option(
+          tcp::socket::receive_low_watermark(static_cast<int>(kBulkWakeSize.count())));
+      patience_ = kBulkWait;
+    }
   }
 
   std::span<const Buffer> receive() override {
     const std::span<std::byte> room = buffers_.memory().subspan(filled_);
     error_code error;
     const std::size_t read = socket_.read_some(asio::buffer(room.data(), room.size()), error);
-    if (!succeeded(error, socket_, POLLIN, "receiving")) {
+    if (!succeeded(error, socket_, POLLIN, "receiving", patience_)) {
       return {};
     }
     const std::size_t first = filled_ / size_;
@@ -105,6 +115,7 @@ class TcpReceiver final : public Receiver {
   std::size_t size_;
   Buffers buffers_;
   std::size_t filled_ = 0;
+  std::chrono::nanoseconds patience_ = kLongestWait;
 };
 
 /// How far the kernel would let a receive buffer grow by itself.
@@ -144,8 +155,10 @@ class TcpLink final : public SocketLink {
     for (const SocketAddress& remote : addresses_in(peer)) {
       senders_.emplace_back(connect_to(end(), std::ssize(senders_), remote), job().cell);
     }
+    // A paced stream is measured for its latency, and a fixed buffer may have no room to spare.
+    const bool is_bulk = !job().cell.is_paced() && !has_fixed_buffer(job());
     for (tcp::acceptor& acceptor : acceptors_) {
-      receivers_.emplace_back(acceptor.accept(), job().cell);
+      receivers_.emplace_back(acceptor.accept(), job().cell, is_bulk);
     }
     acceptors_.clear();
   }

@@ -19,7 +19,7 @@ report() {
   printf '%-58s %8.3f   %-22s %s\n' "$1" "$2" "$3" "$verdict"
 }
 ratio() { awk "BEGIN { print $1 / $2 }"; }
-best() { sort -g | tail -n 1; }
+median() { jq -s 'sort | .[length / 2 | floor]'; }
 measure() { wiretwin measure --format jsonl "$@" 2>/dev/null; }
 
 # beside_iperf3 NAME TARGET "OUR FLAGS" "ITS FLAGS"
@@ -30,15 +30,16 @@ beside_iperf3() {
   read -ra ours <<<"$3"
   read -ra theirs <<<"$4"
   rm -f ours theirs
-  for _ in 1 2 3; do
-    measure --endpoints cores.yaml --set duration_s=2 "${ours[@]}" | jq .gbps >>ours
+  # A virtual machine's speed can halve for seconds at a time, so each run is held against its neighbour.
+  for _ in {1..15}; do
+    measure --endpoints cores.yaml --set duration_s=1 "${ours[@]}" | jq .gbps >>ours
     timeout 20 iperf3 -s -1 -B 127.0.0.1 -A "$receiver" >/dev/null &
     sleep 0.3
-    iperf3 -c 127.0.0.1 -t 2 -A "$sender" -J "${theirs[@]}" | jq '.end.sum_received.bits_per_second / 1e9' >>theirs
+    iperf3 -c 127.0.0.1 -t 1 -A "$sender" -J "${theirs[@]}" | jq '.end.sum_received.bits_per_second / 1e9' >>theirs
     wait
   done
-  report "$(printf '%s: %.1f Gb/s to iperf3'\''s %.1f' "$1" "$(best <ours)" "$(best <theirs)")" \
-    "$(ratio "$(best <ours)" "$(best <theirs)")" "x >= $2"
+  report "$(printf '%s: %.1f Gb/s to iperf3'\''s %.1f' "$1" "$(median <ours)" "$(median <theirs)")" \
+    "$(paste ours theirs | awk '{ print $1 / $2 }' | median)" "x >= $2"
 }
 
 peers() {

@@ -26,7 +26,7 @@ std::string verdict_counts(std::span<const Row> judged) {
 }
 
 std::string line(std::string_view name, const std::vector<double>& errors) {
-  return fmt::format("{:<9}  {:>5}  {:>6.1f}%  {:>6.1f}%  {:>6.1f}%\n", name, errors.size(),
+  return fmt::format("{:<10} {:>5}  {:>6.1f}%  {:>6.1f}%  {:>6.1f}%\n", name, errors.size(),
                      median(errors), mean(errors), std::ranges::max(errors));
 }
 
@@ -34,11 +34,13 @@ std::string line(std::string_view name, const std::vector<double>& errors) {
 
 std::string error_summary(std::span<const Row> judged) {
   std::map<Transport, std::vector<double>> by_transport;
+  std::vector<double> collectives;
   std::vector<double> all;
   for (const Row& row : judged) {
     if (row.judgement.error_pct) {
       all.push_back(std::abs(*row.judgement.error_pct));
-      by_transport[row.cell.transport].push_back(all.back());
+      (row.cell.is_collective() ? collectives : by_transport[row.cell.transport])
+          .push_back(all.back());
     }
   }
   std::string text = verdict_counts(judged);
@@ -48,6 +50,9 @@ std::string error_summary(std::span<const Row> judged) {
   text += "\nAbsolute error of the prediction\ntransport  cells   median     mean    worst\n";
   for (const auto& [transport, errors] : by_transport) {
     text += line(name_of(transport), errors);
+  }
+  if (!collectives.empty()) {
+    text += line("collective", collectives);
   }
   const bool is_unfitted = std::ranges::any_of(judged, [](const Row& row) {
     return row.cell.platform == "generic" && row.judgement.verdict != Verdict::ok;

@@ -23,7 +23,8 @@ Row LossFreeSearch::run(const Setup& setup) const {
   const auto passes = [&](const Row& row) { return row.outcome.loss_pct <= allowed_loss_pct_; };
   Row last = trials_.run(setup);
   if (!last.outcome.loss_pct) {
-    return last;
+    return setup.cell.is_collective() ? with_note(last, "a collective has no rate to search for")
+                                      : last;
   }
   int trials = 1;
   std::optional<Row> best = passes(last) ? std::optional(last) : std::nullopt;

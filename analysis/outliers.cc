@@ -18,7 +18,7 @@ constexpr double kDeviations = 5.2;
 
 struct Repeats {
   std::vector<std::size_t> rows;
-  std::vector<double> figures;
+  std::vector<Figure> figures;
 };
 
 /// How far from `centre` a figure may lie.
@@ -33,26 +33,43 @@ double reach(const std::vector<double>& figures, double centre) {
 
 }  // namespace
 
+Figure outlier_figure(const Outcome& outcome) {
+  if (outcome.has_failed() || outcome.status == Status::pending) {
+    return std::nullopt;
+  }
+  return outcome.gbps ? outcome.gbps : outcome.time_us;
+}
+
+std::vector<bool> find_outliers(std::span<const Figure> repeats) {
+  std::vector<double> figures;
+  for (const Figure& figure : repeats) {
+    if (figure) {
+      figures.push_back(*figure);
+    }
+  }
+  std::vector<bool> outliers(repeats.size());
+  if (figures.size() >= kFewestRepeats) {
+    const double centre = median(figures);
+    const double limit = reach(figures, centre);
+    for (std::size_t i = 0; i < repeats.size(); ++i) {
+      outliers[i] = std::abs(repeats[i].value_or(centre) - centre) > limit;
+    }
+  }
+  return outliers;
+}
+
 std::vector<bool> find_outliers(std::span<const Row> rows) {
   std::map<std::string, Repeats> cells;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Outcome& outcome = rows[i].outcome;
-    const Figure figure = outcome.gbps ? outcome.gbps : outcome.time_us;
-    if (figure && !outcome.has_failed() && outcome.status != Status::pending) {
-      Repeats& repeats = cells[loose_identity(rows[i].cell)];
-      repeats.rows.push_back(i);
-      repeats.figures.push_back(*figure);
-    }
+    Repeats& repeats = cells[loose_identity(rows[i].cell)];
+    repeats.rows.push_back(i);
+    repeats.figures.push_back(outlier_figure(rows[i].outcome));
   }
   std::vector<bool> outliers(rows.size());
   for (const auto& [cell, repeats] : cells) {
-    if (repeats.rows.size() < kFewestRepeats) {
-      continue;
-    }
-    const double centre = median(repeats.figures);
-    const double limit = reach(repeats.figures, centre);
+    const std::vector<bool> among_repeats = find_outliers(repeats.figures);
     for (std::size_t i = 0; i < repeats.rows.size(); ++i) {
-      outliers[repeats.rows[i]] = std::abs(repeats.figures[i] - centre) > limit;
+      outliers[repeats.rows[i]] = among_repeats[i];
     }
   }
   return outliers;

@@ -4,14 +4,11 @@
 #include <filesystem>
 
 #include "analysis/campaign/merge.h"
-#include "analysis/compare.h"
-#include "analysis/fleet/fleet.h"
 #include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "cli/fleet_options.h"
+#include "cli/fleet_measure.h"
 #include "hw/control/hardware.h"
-#include "hw/fleet/fleet_run.h"
 #include "hw/fleet/survey.h"
 #include "model/row_log.h"
 #include "model/text.h"
@@ -86,30 +83,6 @@ void check_all(const MeasureOptions& options, const Plan& plan, const hw::Hardwa
   }
 }
 
-/// Empty if there is no host file, or if all its cells are collectives.
-std::optional<hw::FleetRun> fleet_run(const MeasureOptions& options, const Plan& cells,
-                                      const hw::Endpoints& endpoints) {
-  if (endpoints.hosts.empty() ||
-      std::ranges::all_of(cells.rows, &Cell::is_collective, &Row::cell)) {
-    if (!endpoints.hosts.empty() && !(options.fleet.pattern + options.fleet.plan).empty()) {
-      throw InputError(
-          "--pattern and --plan pair the hosts of a stream; a collective uses them all");
-    }
-    return std::nullopt;
-  }
-  if (options.pending || !options.loss_free.empty() || !options.trace.empty()) {
-    throw InputError(
-        "--pending, --loss-free, --max-loss and --trace take one pair of ends; name them with "
-        "--endpoints, in place of a fleet");
-  }
-  const ChosenRounds chosen = rounds_of(options.fleet, endpoints.hosts);
-  const bool is_one_way = std::ranges::any_of(
-      cells.rows, [](const Row& row) { return row.cell.direction == Direction::one_way; });
-  return hw::FleetRun(
-      cells, endpoints.hosts,
-      chosen.run_back_too && is_one_way ? hw::there_and_back(chosen.rounds) : chosen.rounds);
-}
-
 /// A row says what really ran, whatever the scenario was written for. Only the user can say what
 /// other machines are.
 MeasureOptions as_run_here(MeasureOptions options, const hw::Machine& machine,
@@ -121,17 +94,6 @@ MeasureOptions as_run_here(MeasureOptions options, const hw::Machine& machine,
                      "platform=" + machine.platform);
   assignments.emplace_back("software=wiretwin");
   return options;
-}
-
-/// The model's verdict on a fleet's rows.
-std::string fleet_summary(std::vector<Row> rows, Context& context) {
-  std::erase_if(rows, [](const Row& row) { return !row.outcome.round; });
-  const ResultsFile results{.rows = rows,
-                            .places = std::vector<Location>(rows.size(), {"the fleet's rows"})};
-  const Plan measured = plan_results(results, {}, context.catalog());
-  const std::vector<Row> predicted =
-      predict_measured(measured, context.backend(), context.run_options());
-  return format_fleets(examine_fleets(compare(measured, predicted, std::nullopt)));
 }
 
 Plan waiting_cells(const MeasureOptions& options, Context& context) {
@@ -191,10 +153,12 @@ ExitCode run_rounds(const hw::FleetRun& fleet, const hw::Hardware& hardware, Row
   ExitCode code = ExitCode::fine;
   fleet.run(
       hardware, [&](std::size_t i) { return log.is_done(i); },
-      [&](std::size_t i, const Row& row) {
-        show_progress(i, fleet.plan().rows.size(), row);
-        log.add(i, row);
-        code = std::max(code, code_for(row));
+      [&](std::span<const std::size_t> indices, std::span<const Row> rows) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+          show_progress(indices[i], fleet.plan().rows.size(), rows[i]);
+          code = std::max(code, code_for(rows[i]));
+        }
+        log.add(indices, rows);
       });
   return code;
 }
@@ -251,7 +215,12 @@ ExitCode run(const MeasureOptions& options) {
     fmt::print(stderr, "No cell is pending or deferred, so nothing was run or written\n");
     return ExitCode::fine;
   }
-  const std::optional<hw::FleetRun> fleet = fleet_run(options, cells, endpoints);
+  const std::optional<hw::FleetRun> fleet = fleet_run(options.fleet, cells, endpoints.hosts);
+  if (fleet && (options.pending || !options.loss_free.empty() || !options.trace.empty())) {
+    throw InputError(
+        "--pending, --loss-free, --max-loss and --trace take one pair of ends; name them with "
+        "--endpoints, in place of a fleet");
+  }
   hw::HardwareOptions settings = hardware_options(options, std::move(endpoints));
   hw::survey(settings.endpoints);
   const Results results = measure(options, cells, fleet, hw::Hardware(settings, machine), context);

@@ -41,6 +41,10 @@ ExitCode run(const PredictOptions& options) {
   const std::vector<Row> rows =
       run_plan(context.plan_run(options), context.searching(context.backend(), options.loss_free),
                context.run_options());
+  if (options.flows &&
+      std::ranges::all_of(rows, [](const Row& row) { return row.flows.empty(); })) {
+    warn("--flows changes nothing: only a stream through a fabric has flows");
+  }
   context.write(options.flows ? by_flow(rows) : rows);
   context.write_trace(rows);
   return std::ranges::any_of(rows, &Outcome::has_failed, &Row::outcome) ? ExitCode::disagreed

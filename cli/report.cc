@@ -72,6 +72,13 @@ ExitCode run(const Options& options) {
                                      .exact = options.exact,
                                      .no_predict = options.no_predict};
   page_format_of(options.output);
+  for (const Axis& axis : read_overrides(options.assignments)) {
+    if (axis.values.size() > 1) {
+      throw InputError(
+          fmt::format("--set {}: a list would count each row several times; give one value",
+                      axis.variable->name));
+    }
+  }
   Context context(options);
   std::vector<ReportInput> inputs;
   for (const std::string& path : options.files) {

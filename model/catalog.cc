@@ -226,7 +226,13 @@ Setup Catalog::resolve(Cell cell) {
   const std::string platform_name = name_in("platform", cell.platform);
   const std::string software_name = name_in("software", cell.software);
   const Platform& hardware = platform(platform_name).platform;
+  if (const auto read = topologies_.find(cell.topology); read != topologies_.end()) {
+    cell.topology_file = read->second;
+  }
   load_topology(cell);
+  if (cell.topology_file) {
+    topologies_.emplace(cell.topology, cell.topology_file);
+  }
   return make_setup(std::move(cell), hardware, software(software_name, platform_name));
 }
 

@@ -1,8 +1,9 @@
-// Finds platforms and software profiles by name or path, and reads each once.
+// Finds platforms, software profiles and topologies by name or path, and reads each once.
 #pragma once
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,6 +59,7 @@ class Catalog {
   mutable std::map<std::string, std::function<std::string()>> unwritten_;  ///< By file name.
   std::map<std::string, LoadedPlatform> platforms_;
   std::map<std::pair<std::string, std::string>, Software> software_;
+  std::map<std::string, std::shared_ptr<const Topology>> topologies_;  ///< By path.
 };
 
 }  // namespace wiretwin

@@ -113,8 +113,7 @@ double parse_number(const Domain& domain, std::string_view name, std::string_vie
   if (!suffix.empty()) {
     const auto factor = factor_of(suffix, domain.unit);
     if (!factor) {
-      std::vector<std::string_view> known;
-      std::ranges::transform(suffixes_of(domain.unit), std::back_inserter(known), &Suffix::text);
+      const std::vector<std::string_view> known = suffixes_for(domain.unit);
       throw refuse(known.empty() ? "is not a number"
                                  : fmt::format("has no known unit ({})", fmt::join(known, ", ")));
     }
@@ -168,6 +167,12 @@ std::string_view symbol(Unit unit) {
   constexpr auto kSymbols =
       std::to_array<std::string_view>({"", "%", "B", "s", "ms", "us", "ns", "Gb/s"});
   return kSymbols.at(static_cast<std::size_t>(unit));
+}
+
+std::vector<std::string_view> suffixes_for(Unit unit) {
+  std::vector<std::string_view> texts;
+  std::ranges::transform(suffixes_of(unit), std::back_inserter(texts), &Suffix::text);
+  return texts;
 }
 
 double seconds_in(Unit unit) {

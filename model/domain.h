@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace wiretwin {
 
@@ -22,6 +23,8 @@ double tidy(double figure);
 enum class Unit { none, percent, bytes, seconds, milliseconds, microseconds, nanoseconds, gbps };
 
 std::string_view symbol(Unit unit);
+/// What may follow a number of that unit, such as `KiB`.
+std::vector<std::string_view> suffixes_for(Unit unit);
 
 /// The length of a unit of time, in seconds.
 double seconds_in(Unit unit);

@@ -136,6 +136,13 @@ class Planner {
     if (setup.cell.is_collective() && asked.hosts > 0 && asked.hosts != setup.cell.hosts) {
       warnings_.insert("a collective's hosts follows from ranks, so the one given was not used");
     }
+    if (const std::string& software = setup.cell.software;
+        !setup.cell.is_collective() && (software == "nccl" || software == "mscclpp")) {
+      warnings_.insert(
+          fmt::format("without a collective, software={} is a plain stream; set "
+                      "collective=all_reduce or another",
+                      software));
+    }
     for (const std::string_view name : {"ranks", "algorithm", "protocol", "channels"}) {
       if (!setup.cell.is_collective() && setup.is_stated(name)) {
         warnings_.insert(fmt::format("{} changes nothing without a collective", name));

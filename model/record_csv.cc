@@ -77,7 +77,7 @@ class RowSplitter {
 
   void read_row() {
     std::string_view line = take_line();
-    if (line.starts_with('#') || trimmed(line).empty()) {
+    if (starts_comment(line) || trimmed(line).empty()) {
       return;
     }
     for (row_ended_ = false;; line = take_line()) {

@@ -163,6 +163,10 @@ void set_latencies(Outcome& outcome, const Histogram& latencies) {
   outcome.latency_p999_us = percentile(0.999);
 }
 
+std::string unreachable_note(std::string_view host) {
+  return "cannot reach " + std::string(host) + ": ";
+}
+
 Figure rate_of(const Cell& cell, const Outcome& outcome) {
   if (!cell.is_collective()) {
     return outcome.gbps;

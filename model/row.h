@@ -152,6 +152,9 @@ struct Row {
 Figure rate_of(const Cell& cell, const Outcome& outcome);
 inline Figure rate_of(const Row& row) { return rate_of(row.cell, row.outcome); }
 
+/// How the note of a row begins that failed because nothing could be started on that host.
+std::string unreachable_note(std::string_view host);
+
 std::span<const Field<Outcome>> outcome_columns();
 std::span<const Field<Judgement>> judgement_columns();
 std::span<const Field<Diagnosis>> diagnosis_columns();

@@ -78,19 +78,21 @@ std::vector<Row> RowLog::rows() const {
   return all;
 }
 
-void RowLog::add(std::size_t index, Row row) {
-  row.outcome.cell_id = ids_[index];
-  // Every line of a stream must have the columns of its header.
-  std::vector<ExtraColumn> extras = blank_extras_;
-  for (const ExtraColumn& extra : row.extras) {
-    *std::ranges::find(extras, extra.name, &ExtraColumn::name) = extra;
+void RowLog::add(std::span<const std::size_t> indices, std::span<const Row> rows) {
+  std::vector<Row> added(rows.begin(), rows.end());
+  for (std::size_t i = 0; i < added.size(); ++i) {
+    Row& row = added[i];
+    row.outcome.cell_id = ids_[indices[i]];
+    // Every line of a stream must have the columns of its header.
+    for (const ExtraColumn& extra : std::exchange(row.extras, blank_extras_)) {
+      *std::ranges::find(row.extras, extra.name, &ExtraColumn::name) = extra;
+    }
+    rows_[indices[i]] = row;
   }
-  row.extras = std::move(extras);
-  rows_[index] = row;
   if (output_.replaces()) {
-    output_.write(format_rows(rows(), format_));
+    output_.write(format_rows(this->rows(), format_));
   } else if (format_ != Format::table) {
-    output_.write(format_rows({&row, 1}, format_, !std::exchange(has_header_, true)));
+    output_.write(format_rows(added, format_, !std::exchange(has_header_, true)));
   }
 }
 

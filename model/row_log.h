@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,9 @@ class RowLog {
   bool is_done(std::size_t index) const;
 
   /// Throws HostError.
-  void add(std::size_t index, Row row);
+  void add(std::size_t index, const Row& row) { add({&index, 1}, {&row, 1}); }
+  /// The same for rows that ended together, which are written at once.
+  void add(std::span<const std::size_t> indices, std::span<const Row> rows);
   /// Writes what could not be written as it came: a table, to a terminal or a pipe.
   void finish() const;
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <numeric>
 
@@ -50,6 +51,13 @@ std::string canonical_name(std::string_view name) {
   std::string canonical = lower_case(trimmed(name));
   std::ranges::replace_if(canonical, [](char c) { return c == ' ' || c == '-'; }, '_');
   return canonical;
+}
+
+bool starts_comment(std::string_view text) {
+  constexpr auto kErrors = std::to_array<std::string_view>(
+      {"#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"});
+  return text.starts_with('#') &&
+         std::ranges::none_of(kErrors, [&](auto error) { return text.starts_with(error); });
 }
 
 std::string printable(std::string_view text) {

@@ -15,6 +15,10 @@ std::string lower_case(std::string_view text);
 /// `Payload Bytes` and `payload-bytes` both give `payload_bytes`.
 std::string canonical_name(std::string_view name);
 
+/// Whether it starts with `#`, other than in a spreadsheet's error such as `#REF!`, which stands
+/// where a value was.
+bool starts_comment(std::string_view text);
+
 /// On one line, with control characters, which could drive a terminal, turned into spaces.
 std::string printable(std::string_view text);
 

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "model/error.h"
 #include "model/files.h"
 #include "model/row.h"
 #include "model/variable.h"
@@ -42,21 +41,6 @@ Json plain(const Domain& domain) {
   return domain.or_zero ? Json{{"anyOf", Json::array({number, {{"const", 0}}})}} : number;
 }
 
-/// As a regular expression's alternatives. The parser lists them when it refuses another.
-std::string units_of(const Domain& domain) {
-  try {
-    domain.parse("", "1 ?");
-  } catch (const InputError& refusal) {
-    const std::string_view text = refusal.what();
-    const std::size_t start = text.find('(') + 1;
-    std::string units(text.substr(start, text.find(')') - start));
-    std::erase(units, ' ');
-    std::ranges::replace(units, ',', '|');
-    return units;
-  }
-  throw std::logic_error("the parser took an unknown unit");
-}
-
 /// The same as a scenario may have it: with its unit spelled out, or as a list that sweeps.
 Json typed(const Domain& domain) {
   Json forms = Json::array({plain(domain)});
@@ -65,7 +49,8 @@ Json typed(const Domain& domain) {
     const std::string_view exponent = "[eE][+-]?[0-9]+";
     const std::string tail = domain.unit == Unit::none
                                  ? std::string(exponent)
-                                 : fmt::format("({0}|({0})? *({1}))", exponent, units_of(domain));
+                                 : fmt::format("({0}|({0})? *({1}))", exponent,
+                                               fmt::join(suffixes_for(domain.unit), "|"));
     forms.push_back(
         {{"type", "string"}, {"pattern", R"(^\+?([0-9]+\.?[0-9]*|\.[0-9]+))" + tail + "$"}});
   } else if (domain.kind == Domain::Kind::flag) {

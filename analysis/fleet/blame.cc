@@ -26,9 +26,8 @@ bool touches(const Ends& ends, std::size_t host, Side side) {
          (side != Side::sending && ends.second == host);
 }
 
-/// As `measure` notes it, when it could start nothing there.
 bool says_unreachable(const FleetPath& path, const std::string& host) {
-  return path.state == State::failed && path.note.starts_with("cannot reach " + host + ":");
+  return path.state == State::failed && path.note.starts_with(unreachable_note(host));
 }
 
 struct Record {

@@ -1,4 +1,4 @@
-// Measured beside predicted. It counts rows, as `compare` does.
+// Measured beside predicted. It counts rows, as `compare` does, but no stale ones.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -25,12 +25,16 @@ struct Checked {
   const Row* row;
 };
 
+bool is_stale(const Entry& entry) {
+  return entry.status == Status::pending || entry.status == Status::deferred;
+}
+
 /// The furthest from the model come first.
 std::vector<Checked> checked_rows(const Group& entries) {
   std::vector<Checked> checked;
   for (const Entry* entry : entries) {
     for (const Row* row : entry->rows) {
-      if (const Checked one{entry, row}; one.verdict() != Verdict::unchecked) {
+      if (const Checked one{entry, row}; one.verdict() != Verdict::unchecked && !is_stale(*entry)) {
         checked.push_back(one);
       }
     }
@@ -59,7 +63,7 @@ std::optional<Picture> scatter(const std::vector<Checked>& checked) {
   for (const auto& [entry, row] : checked) {
     const double measured = rate(*row).value_or(0);
     const double predicted = entry->predicted(rate).value_or(0);
-    if (measured > 0 && predicted > 0 && !row->outcome.has_failed()) {
+    if (measured > 0 && predicted > 0) {
       points.emplace_back(entry, Point{measured, predicted, entry->predicted(rate_low),
                                        entry->predicted(rate_high), entry->status});
     }
@@ -91,12 +95,12 @@ std::optional<Picture> scatter(const std::vector<Checked>& checked) {
     chart.series.push_back(std::move(own));
   }
   Picture picture = draw_chart(chart, "predicted-against-measured");
-  picture.remark = listed(
-      {left_out(thinned, "row"),
-       unshowable == 0 ? ""
-                       : fmt::format("Not drawn, for a failure, a zero or no prediction: {}.",
-                                     counted(unshowable, "row"))},
-      " ");
+  picture.remark =
+      listed({left_out(thinned, "row"),
+              unshowable == 0 ? ""
+                              : fmt::format("Not drawn, for a zero or no prediction: {}.",
+                                            counted(unshowable, "row"))},
+             " ");
   return picture;
 }
 
@@ -151,7 +155,7 @@ Table disagreements(std::vector<Checked> checked, Footnotes& footnotes) {
     table.rows.push_back({name_field(*entry),
                           {number(rate(*row))},
                           prediction_field(*entry),
-                          {signed_percent(row->judgement.error_pct)},
+                          error_field(*row),
                           status_field(*entry, footnotes),
                           verdict});
   }
@@ -186,6 +190,13 @@ Section against_the_model(const Results& results, Footnotes& footnotes) {
           tolerance ? fmt::format("within {}% of it", *tolerance)
                     : "inside its 90% interval (a compared file keeps its own verdicts)"),
       .tables = {errors_by_kind(results), disagreements(checked, footnotes)}};
+  if (!checked.empty() &&
+      !results.select([](const Entry& entry) { return is_stale(entry) && entry.measured(rate); })
+           .empty()) {
+    section.remarks.emplace_back(
+        "Pending and deferred figures are stale, and do not count here. The last section has their "
+        "verdicts.");
+  }
   if (auto picture = scatter(checked)) {
     section.pictures.push_back(std::move(*picture));
   }

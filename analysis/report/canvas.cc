@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/report/escape.h"
+#include "analysis/escape.h"
 #include "analysis/report/words.h"
 
 namespace wiretwin::reporting {

@@ -124,7 +124,9 @@ void add_curves(Section& section, const Results& results, Group entries, const C
 }
 
 void add_ceilings(const Group& entries, Chart& chart, std::string& remark) {
-  if (entries.front()->cell().has_fabric()) {
+  const Entry& first = *entries.front();
+  if (first.cell().has_fabric() || crossed_no_nic(first.outcome()) ||
+      (first.is_on_unknown_hardware() && !first.setup->is_stated("link_gbps"))) {
     return;
   }
   Group sizes = in_order(entries, "payload_bytes");

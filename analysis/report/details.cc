@@ -26,8 +26,6 @@ bool has_any(const Entry& entry, const Figures& figures) {
 
 /// In percent from their median, so that cells of any speed share an axis.
 std::optional<Box> box_of(const std::vector<const Row*>& rows, const std::string& label) {
-  // Outliers are found among the rows of one cell, so these are made into one.
-  std::vector<Row> repeats;
   std::vector<double> rates;
   for (const Row* row : rows) {
     if (const Figure figure = rate(*row); figure && !row->outcome.has_failed()) {
@@ -37,11 +35,7 @@ std::optional<Box> box_of(const std::vector<const Row*>& rows, const std::string
   if (rates.size() < kFewestInABox || median(rates) < 1e-12) {
     return std::nullopt;
   }
-  repeats.reserve(rates.size());
-  for (const double figure : rates) {
-    repeats.push_back({.outcome = {.gbps = figure}});
-  }
-  const std::vector<bool> outliers = find_outliers(repeats);
+  const std::vector<bool> outliers = find_outliers(std::vector<Figure>(rates.begin(), rates.end()));
   const double centre = median(rates);
   const Status status = rows.front()->outcome.status.value_or(Status::pending);
   Box box{.label = fmt::format("{}: {}, {}, median {} Gb/s", label, counted(rates.size(), "run"),
@@ -78,6 +72,13 @@ Section processor_use(const Results& results, Footnotes& footnotes) {
         alike, [](const Entry* entry) { return entry->cell().has_workload() && entry->own(rate); });
     std::ranges::copy_if(alike, std::back_inserter(entries),
                          [&](const Entry* entry) { return computes || has_any(*entry, figures); });
+  }
+  // A compared file keeps no prediction of these.
+  if (std::ranges::none_of(entries, [&](const Entry* entry) {
+        return has_any(*entry, figures) || entry->predicted(metric_of(&Outcome::cpu_rx_pct)) ||
+               entry->predicted(metric_of(&Outcome::gpu_pct));
+      })) {
+    return {};
   }
   return {.title = "CPU and GPU use",
           .introduction =

@@ -87,6 +87,7 @@ struct Document {
 
   std::string title;
   std::string subtitle;
+  std::vector<std::string> caveats;
   std::vector<Headline> headlines;
   std::vector<Section> sections;
   Footnotes footnotes;

@@ -27,8 +27,21 @@ constexpr auto kFigures = std::to_array<std::pair<std::string_view, Figure Outco
     {"Receiving CPU (%)", &Outcome::cpu_rx_pct},
     {"GPU (%)", &Outcome::gpu_pct},
     {"Fairness", &Outcome::fairness},
-    {"Pause frames", &Outcome::pause_frames},
+});
+
+/// Shown only where they are not zero.
+constexpr auto kCounters = std::to_array<std::pair<std::string_view, Figure Outcome::*>>({
+    {"Sender drops", &Outcome::drops_sender},
     {"Switch drops", &Outcome::drops_switch},
+    {"NIC drops", &Outcome::drops_nic},
+    {"Ring drops", &Outcome::drops_ring},
+    {"Socket drops", &Outcome::drops_socket},
+    {"Other drops", &Outcome::drops_elsewhere},
+    {"Pause frames", &Outcome::pause_frames},
+    {"RNR retries", &Outcome::rnr_retries},
+    {"Retries", &Outcome::retries},
+    {"Corrupt packets", &Outcome::corrupt_packets},
+    {"Wrong values", &Outcome::wrong_values},
 });
 
 /// Some rows of one kind.
@@ -97,7 +110,7 @@ class Listing {
       return field;
     });
     add("Error", Column::Holds::numbers,
-        [](const Row& row, const Entry&) { return Text{signed_percent(row.judgement.error_pct)}; });
+        [](const Row& row, const Entry&) { return error_field(row); });
     add("Verdict", Column::Holds::words,
         [](const Row& row, const Entry&) { return verdict_field({&row}); });
     add("Against the baseline", Column::Holds::numbers, [](const Row& row, const Entry&) {
@@ -109,6 +122,13 @@ class Listing {
     for (const auto& figure : kFigures) {
       add(figure.first, Column::Holds::numbers, [&](const Row& row, const Entry& entry) {
         return Text{.text = number(row.outcome.*figure.second),
+                    .is_predicted = entry.is_predicted()};
+      });
+    }
+    for (const auto& counter : kCounters) {
+      add(counter.first, Column::Holds::numbers, [&](const Row& row, const Entry& entry) {
+        const double count = (row.outcome.*counter.second).value_or(0);
+        return Text{.text = count == 0 ? "" : fmt::format("{:.0f}", count),
                     .is_predicted = entry.is_predicted()};
       });
     }

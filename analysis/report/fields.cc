@@ -80,6 +80,12 @@ Text verdict_field(const std::vector<const Row*>& rows) {
   return {.text = listed(parts), .grade = worst};
 }
 
+Text error_field(const Row& row) {
+  const Figure& error = row.judgement.error_pct;
+  return {.text = signed_percent(error),
+          .detail = error && row.cell.is_collective() ? "in time" : ""};
+}
+
 Text name_field(const Entry& entry) { return {.text = entry.kind, .detail = entry.label}; }
 
 Table table_of(std::string caption, const Group& entries,

@@ -19,6 +19,7 @@ Text figure_field(const Entry& entry, const Metric& metric);
 Text prediction_field(const Entry& entry);
 /// Of each of the rows, if they differ.
 Text verdict_field(const std::vector<const Row*>& rows);
+Text error_field(const Row& row);
 /// The entry's kind, above its settings.
 Text name_field(const Entry& entry);
 

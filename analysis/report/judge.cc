@@ -110,6 +110,11 @@ Judged judge(const std::vector<ReportInput>& inputs, const ReportOptions& option
       fresh.change_pct = row.judgement.change_pct;
       row.judgement = std::move(fresh);
     }
+    // Whatever figure it left, it cannot agree with the model.
+    if (row.outcome.has_failed()) {
+      row.judgement.verdict = Verdict::unchecked;
+      row.judgement.error_pct.reset();
+    }
   }
   return judged;
 }

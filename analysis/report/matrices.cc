@@ -229,7 +229,9 @@ std::vector<std::string> hosts_of(Group pairs, std::string& remark) {
 }
 
 Table pair_matrix(const Results& results, const Group& pairs, Footnotes& footnotes) {
-  Table table{.caption = results.heading(pairs) + " (Gb/s)",
+  Group ran = pairs;
+  std::erase_if(ran, [](const Entry* entry) { return entry->outcome().has_failed(); });
+  Table table{.caption = results.heading(ran.empty() ? pairs : ran) + " (Gb/s)",
               .columns = {{"Sender", Column::Holds::words}},
               .is_matrix = true};
   const std::vector<std::string> hosts = hosts_of(pairs, table.remark);

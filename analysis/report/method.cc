@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <set>
 
 #include "analysis/campaign/matching.h"
-#include "analysis/report/escape.h"
+#include "analysis/escape.h"
 #include "analysis/report/sections.h"
 #include "analysis/report/words.h"
 
@@ -23,7 +24,14 @@ std::string values_in_words(std::string_view name, const std::set<Value>& values
       words.push_back(value_in_words(name, value));
     }
   }
-  if (words.size() > kMostValues || (name == "date" && words.size() > 2)) {
+  // Only dates that start with the year sort as they should.
+  const bool is_sorted = name != "date" || std::ranges::all_of(words, [](const std::string& date) {
+                           return date.find_first_not_of("0123456789") == 4;
+                         });
+  if (!is_sorted && words.size() > kMostValues) {
+    return counted(words.size(), "value");
+  }
+  if (words.size() > kMostValues || (name == "date" && is_sorted && words.size() > 2)) {
     return fmt::format("{} to {} ({})", words.front(), words.back(),
                        counted(words.size(), "value"));
   }
@@ -50,9 +58,20 @@ std::vector<std::pair<std::string, std::set<Value>>> values_taken(const Results&
   return taken;
 }
 
+bool is_default(const Results& results, std::string_view name) {
+  const Setting* const setting = find_named(settings(), name);
+  return setting != nullptr &&
+         std::ranges::none_of(results.judged().setups,
+                              [&](const Setup* setup) { return setup->is_stated(*setting); });
+}
+
 Table hardware(const Results& results) {
   std::vector<Group> platforms =
-      group_by(results.all(), [](const Entry& entry) { return entry.cell().platform; });
+      group_by(results.select(std::not_fn(&Entry::is_on_unknown_hardware)),
+               [](const Entry& entry) { return entry.cell().platform; });
+  if (platforms.empty()) {
+    return {};
+  }
   Table table{.caption = "The hardware, as its platform file describes it",
               .columns = {{"Part", Column::Holds::words}}};
   if (platforms.size() > kMostPlatforms) {
@@ -86,6 +105,15 @@ bool has_measurements(const ReportInput& input) {
   return !std::ranges::all_of(input.plan.rows, is_prediction, &Row::outcome);
 }
 
+std::string_view where_to_run(const ReportInput& input) {
+  const std::vector<Row>& rows = input.plan.rows;
+  if (std::ranges::all_of(rows, crossed_no_nic, &Row::outcome)) {
+    return "";
+  }
+  return std::ranges::any_of(rows, &Cell::is_collective, &Row::cell) ? " --hostfile hosts.txt"
+                                                                     : " --endpoints ends.yaml";
+}
+
 /// Beside the reader, and never one of the inputs.
 std::string fresh_name(const std::vector<ReportInput>& inputs, std::size_t index) {
   std::string stem = inputs.size() == 1 ? "again" : fmt::format("again-{}", index + 1);
@@ -110,7 +138,9 @@ Section system_under_test(const Results& results) {
     values.erase(Value{});
     if (!values.empty()) {
       Table& table = values.size() > 1 || std::ranges::count(headline, name) > 0 ? main : rest;
-      table.rows.push_back({{name}, {values_in_words(name, values)}});
+      table.rows.push_back({{name},
+                            {.text = values_in_words(name, values),
+                             .detail = is_default(results, name) ? "the default" : ""}});
     }
   }
   const Judged& judged = results.judged();
@@ -136,8 +166,8 @@ Section how_to_reproduce(const std::vector<ReportInput>& inputs, const ReportOpt
   std::string report = "wiretwin report";
   Commands model{"To simulate the cells again:"};
   Commands real{
-      "To measure them again with wiretwin's own backends. Add --endpoints FILE to name real ports "
-      "or hosts; without it the traffic stays on this machine:"};
+      "To measure them again with wiretwin's own backends. Any endpoints or host file is yours to "
+      "write, and names the real ports or hosts:"};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const std::string file = path_word(inputs[i].path);
     report += " " + file;
@@ -150,8 +180,8 @@ Section how_to_reproduce(const std::vector<ReportInput>& inputs, const ReportOpt
     // Which hosts were paired is no setting, so the rows alone cannot run them again.
     if (std::ranges::all_of(inputs[i].plan.rows,
                             [](const Row& row) { return row.outcome.src_host.empty(); })) {
-      real.lines.push_back(
-          fmt::format("wiretwin measure {}{} -o {}", file, settings, fresh_name(inputs, i)));
+      real.lines.push_back(fmt::format("wiretwin measure {}{}{} -o {}", file, settings,
+                                       where_to_run(inputs[i]), fresh_name(inputs, i)));
     }
   }
   // Only the page's name, so that its bytes do not depend on the folder that it was written to.

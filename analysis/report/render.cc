@@ -7,7 +7,7 @@
 #include <cctype>
 #include <kainjow/mustache.hpp>
 
-#include "analysis/report/escape.h"
+#include "analysis/escape.h"
 #include "analysis/report/templates.h"
 #include "model/field.h"
 #include "model/version.h"
@@ -113,6 +113,7 @@ class Renderer {
     Data data;
     put(data, "page_title", document.title);
     put(data, "subtitle", document.subtitle);
+    data["caveats"] = texts_of(document.caveats);
     put(data, "version", std::string(kVersion));
     put(data, "gap", "\n");  // A blank line, which the library would drop after a tag.
     put(data, "style", text_of("page.css") + text_of("figure.css"));

@@ -29,6 +29,7 @@ Report make_report(const std::vector<ReportInput>& inputs, const ReportOptions& 
   const PageFormat format = page_format_of(options.output);
   const r::Results results(r::judge(inputs, options, backend, run_options));
   r::Document document = r::front_page(results, options.title);
+  document.caveats = r::caveats(results, inputs);
   for (const auto write :
        {r::summary, r::matched_comparison, r::against_the_model, r::throughput_against_size,
         r::batch_matrices, r::target_matrices, r::drop_curves, r::bottleneck_map, r::latency,

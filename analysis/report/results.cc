@@ -8,6 +8,7 @@
 
 #include "analysis/campaign/matching.h"
 #include "analysis/compare.h"
+#include "analysis/outliers.h"
 #include "analysis/report/words.h"
 #include "model/collective.h"
 #include "model/row_writer.h"
@@ -21,6 +22,11 @@ constexpr auto kPlaceColumns =
 /// A label names these even where they differ only from another transport's.
 constexpr auto kAlwaysTelling = std::to_array<std::string_view>(
     {"platform", "software", "payload_bytes", "direction", "link_gbps", "mtu", "rails"});
+
+/// A pair that failed learnt none of these: its link, what it was granted, and who shared it.
+constexpr auto kLearntByRunning = std::to_array<std::string_view>(
+    {"link_gbps", "mtu", "pcie_gen", "pcie_lanes", "socket_buffer_bytes", "tx_depth", "rx_depth",
+     "pattern", "topology", "pfc", "ecn", "pairs", "target_gbps"});
 
 bool tells_cells_apart(const Setting& setting) {
   return setting.name != "repeats" && setting.name != "seed";
@@ -68,6 +74,20 @@ Figure mean_of(const std::vector<const Row*>& rows, const Metric& metric) {
     }
   }
   return count > 0 ? Figure(sum / count) : std::nullopt;
+}
+
+std::vector<const Row*> without_outliers(const std::vector<const Row*>& repeats) {
+  std::vector<Figure> figures(repeats.size());
+  std::ranges::transform(repeats, figures.begin(),
+                         [](const Row* row) { return outlier_figure(row->outcome); });
+  const std::vector<bool> outliers = find_outliers(figures);
+  std::vector<const Row*> usual;
+  for (std::size_t i = 0; i < repeats.size(); ++i) {
+    if (!outliers[i]) {
+      usual.push_back(repeats[i]);
+    }
+  }
+  return usual;
 }
 
 /// A collective's rate, had it taken that time.
@@ -126,11 +146,17 @@ Metric metric_of(Figure Outcome::* column) {
 
 bool Entry::is_impossible() const {
   return std::ranges::any_of(
-      rows, [](const Row* row) { return row->judgement.verdict == Verdict::impossible; });
+      usual_rows, [](const Row* row) { return row->judgement.verdict == Verdict::impossible; });
+}
+
+bool crossed_no_nic(const Outcome& outcome) {
+  const std::string versions = outcome.versions + ";";
+  return versions.find(" on lo;") != std::string::npos ||
+         versions.find("net_memif") != std::string::npos;
 }
 
 Figure Entry::measured(const Metric& metric) const {
-  return is_predicted() || outcome().has_failed() ? std::nullopt : mean_of(rows, metric);
+  return is_predicted() || outcome().has_failed() ? std::nullopt : mean_of(usual_rows, metric);
 }
 
 Figure Entry::predicted(const Metric& metric) const { return mean_of(predictions, metric); }
@@ -187,6 +213,9 @@ void Results::gather_entries() {
     }
     entries_[place->second].rows.push_back(&row);
     entry_of_row_.push_back(place->second);
+  }
+  for (Entry& entry : entries_) {
+    entry.usual_rows = entry.is_predicted() ? entry.rows : without_outliers(entry.rows);
   }
 }
 
@@ -277,8 +306,37 @@ std::vector<Group> Results::split_by(const Group& entries, const Names& shared) 
 
 std::vector<Group> Results::fleets() const {
   Names places(kPlaceColumns.begin(), kPlaceColumns.end());
-  places.emplace_back("flow");
-  return sweeps_of(select(&Entry::is_pair), places);
+  places.insert(places.end(), {"flow", "hosts"});
+  const auto pairs = [&](bool have_failed) {
+    return select([&](const Entry& entry) {
+      return entry.is_pair() && entry.outcome().has_failed() == have_failed;
+    });
+  };
+  std::vector<Group> fleets = sweeps_of(pairs(false), places);
+  // A difference that running cannot explain outweighs all others.
+  const auto distance = [&](const Entry& failed, const Entry& ran) {
+    std::size_t differences = 0;
+    for (const std::size_t i : varying_) {
+      if (failed.values[i] != ran.values[i] && std::ranges::count(places, dimensions_[i]) == 0) {
+        differences +=
+            std::ranges::count(kLearntByRunning, dimensions_[i]) > 0 ? 1 : dimensions_.size();
+      }
+    }
+    return differences;
+  };
+  for (const Group& failed : sweeps_of(pairs(true), places)) {
+    const auto distance_to = [&](const Group& fleet) {
+      return distance(*failed.front(), *fleet.front());
+    };
+    const auto nearest = std::ranges::min_element(fleets, {}, distance_to);
+    if (nearest != fleets.end() && !nearest->front()->outcome().has_failed() &&
+        distance_to(*nearest) < dimensions_.size()) {
+      nearest->insert(nearest->end(), failed.begin(), failed.end());
+    } else {
+      fleets.push_back(failed);
+    }
+  }
+  return fleets;
 }
 
 std::vector<std::size_t> Results::varying_in(const Group& entries) const {

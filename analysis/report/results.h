@@ -20,6 +20,9 @@ Figure rate_low(const Row& row);
 Figure rate_high(const Row& row);
 Metric metric_of(Figure Outcome::* column);
 
+/// Whether `measure` ran it on loopback or memif.
+bool crossed_no_nic(const Outcome& outcome);
+
 /// The repeats of one cell that ran on the same hosts and have the same status.
 struct Entry {
   const Cell& cell() const { return rows.front()->cell; }
@@ -27,8 +30,9 @@ struct Entry {
   bool is_predicted() const { return status == Status::predicted; }
   bool is_pair() const { return !outcome().src_host.empty() && !outcome().dst_host.empty(); }
   bool is_impossible() const;
+  bool is_on_unknown_hardware() const { return !is_predicted() && cell().platform == "generic"; }
 
-  /// The mean of the repeats. A prediction and a run that failed have none.
+  /// The mean of the usual repeats. A prediction and a run that failed have none.
   Figure measured(const Metric& metric) const;
   Figure predicted(const Metric& metric) const;
   /// The one of those two that its status stands for.
@@ -39,6 +43,7 @@ struct Entry {
   Status status{};
   const Setup* setup = nullptr;
   std::vector<const Row*> rows;
+  std::vector<const Row*> usual_rows;  ///< Those that are no outliers among them.
   std::vector<const Row*> predictions;
   std::string kind;   ///< Such as `DPDK`, `RoCE fabric` or `all_reduce`.
   std::string label;  ///< What sets it apart from the others of its kind.

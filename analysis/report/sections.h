@@ -11,6 +11,9 @@ Document front_page(const Results& results, const std::string& title);
 Section summary(const Results& results, Footnotes& footnotes);
 Section matched_comparison(const Results& results, Footnotes& footnotes);
 
+// caveats.cc
+std::vector<std::string> caveats(const Results& results, const std::vector<ReportInput>& inputs);
+
 // accuracy.cc
 Section against_the_model(const Results& results, Footnotes& footnotes);
 /// How many rows agree with the model, and how closely. Empty if none has a prediction.

@@ -70,6 +70,17 @@ double size_class_of(const Entry& entry) {
   return size_class(static_cast<double>(entry.cell().payload.count()));
 }
 
+/// It names no platform that is only a default or a guess.
+std::string usual_title(const Results& results, const std::set<std::string>& platforms) {
+  if (platforms.size() > 1) {
+    return "Performance of " + counted(platforms.size(), "platform");
+  }
+  const bool is_known = std::ranges::any_of(results.all(), [](const Entry* entry) {
+    return entry->setup->is_stated("platform") && !entry->is_on_unknown_hardware();
+  });
+  return is_known ? "Performance of " + *platforms.begin() : "Performance report";
+}
+
 }  // namespace
 
 Document front_page(const Results& results, const std::string& title) {
@@ -84,17 +95,16 @@ Document front_page(const Results& results, const std::string& title) {
   for (const auto& [status, count] : statuses) {
     counts.push_back(fmt::format("{} {}", count, status_name(status)));
   }
-  const std::string subject =
-      platforms.size() == 1 ? *platforms.begin() : counted(platforms.size(), "platform");
   Document document{
-      .title = title.empty() ? "Performance of " + subject : title,
+      .title = title.empty() ? usual_title(results, platforms) : title,
       .subtitle = fmt::format("From {}: {}. A figure marked ≈ is predicted, not measured.",
                               counted(results.judged().rows.size(), "row"), listed(counts))};
   for (const Entry* best : best_of_each(by_kind(results.all()))) {
     if (const Figure figure = best->own(rate); figure && !best->is_impossible()) {
       document.headlines.push_back(
           {number(figure) + " Gb/s",
-           fmt::format("{}, best {}, {}", best->kind,
+           fmt::format("{}{}, best {}, {}", best->kind,
+                       platforms.size() > 1 ? " on " + best->cell().platform : "",
                        best->cell().is_collective() ? "bus bandwidth" : "case",
                        status_name(best->status)),
            best->is_predicted()});
@@ -108,6 +118,12 @@ Document front_page(const Results& results, const std::string& title) {
 
 Section summary(const Results& results, Footnotes& footnotes) {
   std::vector<Group> kinds = results.split_by(results.all(), {"platform"});
+  // Such as runs that measured only latency.
+  std::erase_if(kinds, [](const Group& kind) {
+    return std::ranges::all_of(kind, [](const Entry* entry) {
+      return entry->status == Status::measured && !entry->own(rate);
+    });
+  });
   const std::string rest = keep_largest(kinds, kMostBestCases, "best case");
   const bool has_collectives = std::ranges::any_of(
       kinds, [](const Group& kind) { return kind.front()->cell().is_collective(); });

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <filesystem>
 
+#include "analysis/escape.h"
 #include "model/record.h"
 #include "model/text.h"
 
@@ -68,34 +68,11 @@ std::vector<ExtraColumn> fields_of(const NodeVerdict& node, const Verdicts& verd
   return fields;
 }
 
-/// No sign may start markup, a link or a new cell. An underscore inside a word starts nothing.
-std::string markdown_text(std::string_view raw) {
-  const std::string text = printable(raw);
-  const auto is_in_word = [&](std::size_t at) {
-    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
-  };
-  std::string safe;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '<' || letter == '&') {
-      safe += letter == '<' ? "&lt;" : "&amp;";
-      continue;
-    }
-    if (std::string_view("\\`*[]|~$@").find(letter) != std::string_view::npos ||
-        (letter == '_' && (!is_in_word(at - 1) || !is_in_word(at + 1))) ||
-        text.compare(at, 3, "://") == 0 || (letter == '.' && safe.ends_with("www"))) {
-      safe += '\\';
-    }
-    safe += letter;
-  }
-  return safe;
-}
-
 std::string line_of(const std::vector<ExtraColumn>& fields, std::string ExtraColumn::* part,
                     VerdictFormat format) {
   std::vector<std::string> cells(fields.size());
   std::ranges::transform(fields, cells.begin(),
-                         format == VerdictFormat::csv ? csv_field : markdown_text, part);
+                         format == VerdictFormat::csv ? csv_field : escape_markdown, part);
   return format == VerdictFormat::csv ? fmt::format("{}\n", fmt::join(cells, ","))
                                       : fmt::format("| {} |\n", fmt::join(cells, " | "));
 }

@@ -43,6 +43,11 @@ Ends ends_of(const Row& row) {
   if (!outcome.src_host.empty() && !outcome.dst_host.empty()) {
     return {outcome.src_host, outcome.dst_host};
   }
+  // Of a collective that `measure` ran, `host` only started the ranks.
+  if (row.cell.is_collective() && outcome.source == "hw" && !outcome.host.empty()) {
+    const std::string ranks = "ranks started by " + outcome.host;
+    return {ranks, ranks};
+  }
   for (const std::string& name : {outcome.src_host, outcome.dst_host, outcome.host}) {
     if (!name.empty()) {
       return {name, name};

@@ -134,9 +134,7 @@ Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
   const Endpoints& ends = meeting.ends;
   for (const Endpoint* end : {&ends.near, &ends.far}) {
     if (!end->survey.problem.empty()) {
-      // A fleet's analysis finds the host by these words.
-      throw RunFailure(Status::failed,
-                       fmt::format("cannot reach {}: {}", end->name, end->survey.problem));
+      throw RunFailure(Status::failed, unreachable_note(end->name) + end->survey.problem);
     }
   }
   const Cell& cell = jobs.near.cell;

@@ -105,7 +105,7 @@ std::vector<Line> lines_of(const TextFile& file) {
     std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     rest.remove_prefix(line.size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-    std::size_t comment = line.find('#');
+    std::size_t comment = line.find('#', starts_comment(line) ? 0 : 1);
     while (comment != std::string_view::npos && !begins_word(line, comment)) {
       comment = line.find('#', comment + 1);
     }

@@ -69,10 +69,8 @@ Message Team::await_any(std::size_t worker, std::string_view stage) {
   while (!awaited.answer) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
     if (left.count() <= 0) {
-      throw RunFailure(
-          Status::timeout,
-          fmt::format("after {:g} s {}{} was still {}", to_seconds(timeout_),
-                      awaited.name.ends_with(" end") ? "the " : "", awaited.name, stage));
+      throw RunFailure(Status::timeout, fmt::format("{}: still {} after {:g} s", awaited.name,
+                                                    stage, to_seconds(timeout_)));
     }
     std::vector<pollfd> watched{{interruption_.descriptor(), POLLIN}};
     for (const Member& member : members_) {

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <future>
 #include <map>
@@ -171,7 +172,7 @@ std::vector<Row> FleetRun::run_together(const Indices& round, const Hardware& ha
 }
 
 void FleetRun::run(const Hardware& hardware, const std::function<bool(std::size_t)>& is_done,
-                   const std::function<void(std::size_t, const Row&)>& on_row) const {
+                   const OnRound& on_round) const {
   allow_all_descriptors();
   for (const Indices& whole : rounds_) {
     Indices round = whole;
@@ -180,17 +181,14 @@ void FleetRun::run(const Hardware& hardware, const std::function<bool(std::size_
       continue;
     }
     if (plan_.rows[round.front()].cell.is_collective()) {
-      on_row(round.front(), run_row(plan_, round.front(), hardware));
+      on_round(round, std::array{run_row(plan_, round.front(), hardware)});
       continue;
     }
     // Flows that compete mean nothing without each other.
     if (share_a_host(whole)) {
       round = whole;
     }
-    const std::vector<Row> rows = run_together(round, hardware);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      on_row(round[i], rows[i]);
-    }
+    on_round(round, run_together(round, hardware));
   }
 }
 

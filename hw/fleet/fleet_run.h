@@ -25,9 +25,11 @@ class FleetRun {
   /// Throws SettingError or HostError if that one of the cells cannot run as asked.
   void check(std::size_t cell, const Hardware& hardware) const;
 
+  /// Takes rows, and their places in `plan()`.
+  using OnRound = std::function<void(std::span<const std::size_t>, std::span<const Row>)>;
   /// `hardware` has the hosts. Hands over a round's rows when it ends. Throws Interrupted.
   void run(const Hardware& hardware, const std::function<bool(std::size_t)>& is_done,
-           const std::function<void(std::size_t, const Row&)>& on_row) const;
+           const OnRound& on_round) const;
 
  private:
   using Indices = std::vector<std::size_t>;

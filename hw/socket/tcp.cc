@@ -133,6 +133,14 @@ bool has_fixed_buffer(const Job& job) {
   return job.is_buffer_stated && job.cell.socket_buffer != automatic_buffer_limit();
 }
 
+/// Fewer wake-ups gain nothing with small messages, and cost throughput where the ends may share a
+/// core or the buffer has no room to spare. A paced stream is measured for its latency.
+bool is_bulk(const Job& job) {
+  const Cell& cell = job.cell;
+  return cell.payload >= kibibytes(32) && cell.placement != Placement::shared &&
+         cell.placement != Placement::unpinned && !cell.is_paced() && !has_fixed_buffer(job);
+}
+
 /// Setting one ends the kernel's own tuning, so only when asked.
 void apply_buffer(const Job& job, int socket, int option) {
   if (has_fixed_buffer(job)) {
@@ -155,10 +163,8 @@ class TcpLink final : public SocketLink {
     for (const SocketAddress& remote : addresses_in(peer)) {
       senders_.emplace_back(connect_to(end(), std::ssize(senders_), remote), job().cell);
     }
-    // A paced stream is measured for its latency, and a fixed buffer may have no room to spare.
-    const bool is_bulk = !job().cell.is_paced() && !has_fixed_buffer(job());
     for (tcp::acceptor& acceptor : acceptors_) {
-      receivers_.emplace_back(acceptor.accept(), job().cell, is_bulk);
+      receivers_.emplace_back(acceptor.accept(), job().cell, is_bulk(job()));
     }
     acceptors_.clear();
   }

@@ -30,6 +30,17 @@ cc_binary(
     ],
 )
 
+cc_binary(
+    name = "modes",
+    testonly = True,
+    srcs = ["modes.cc"],
+    deps = [
+        "//tests/support:cells",
+        "//tests/support:random_cells",
+        "//third_party:fmt",
+    ],
+)
+
 [
     sh_binary(
         name = name,

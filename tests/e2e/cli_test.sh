@@ -10,6 +10,13 @@ column_is out status "predicted predicted"
 column_is out bottleneck "wire wire"
 lines err 0
 
+# What would change nothing is not passed over in silence.
+exits 0 wiretwin predict --set software=nccl --flows
+holds err "software=nccl is a plain stream"
+holds err "flows changes nothing"
+exits 0 wiretwin predict --set collective=all_reduce --loss-free
+holds out "no rate to search for"
+
 # A results file gives a row for each of its rows, with its unknown columns and none of its figures.
 printf 'transport,link_gbps,rack,gbps,gbps_std,status\nroce,10,b,9.3,1,measured\nroce,10,a,5,0,pending\n' >measured.csv
 exits 0 wiretwin predict --set mtu=1500 measured.csv -o predicted.csv

@@ -30,6 +30,7 @@ cc_library(
     deps = [
         "//analysis/import",
         "//analysis/rules",
+        "//hw/fleet",
         "//model",
         "//scenarios:built_in",
     ],

@@ -5,9 +5,12 @@
 #include "analysis/import/import.h"
 #include "analysis/rules/format.h"
 #include "analysis/rules/superbench.h"
+#include "hw/control/host_file.h"
+#include "hw/fleet/infiniband.h"
 #include "model/description.h"
 #include "model/row_writer.h"
 #include "model/text.h"
+#include "model/topology.h"
 #include "model/yaml_tree.h"
 #include "scenarios/built_in.h"
 
@@ -28,10 +31,12 @@ void check_reads_back(const std::vector<Row>& rows) {
 }
 
 void import_text(const TextFile& file) {
-  // Either word could name a file, and made-up input should open none.
+  // These could name a file, and made-up input should open none.
   const std::string lower = lower_case(file.text);
-  if (lower.find("platform") != std::string::npos || lower.find("software") != std::string::npos) {
-    throw InputError("not planned");
+  for (const char* word : {"platform", "software", "topology"}) {
+    if (lower.find(word) != std::string::npos) {
+      throw InputError("not planned");
+    }
   }
   static Catalog catalog(built_in_descriptions());
   check_reads_back(import_files({&file, 1}, {}, catalog).rows);
@@ -52,6 +57,16 @@ void check_fleet(const std::string& nodes, const std::string& rule_file,
   for (const char* format : {"table", "json", "csv", "md"}) {
     format_verdicts(verdicts, verdict_format(format, ""));
   }
+}
+
+constexpr const char* kSwitch = R"(Switch 36 "S-01"
+[1] "H-0a"[1](a)
+[2] "H-0b"[1](b)
+)";
+constexpr const char* kGuids = "VM_hostname a\n0x0a\nVM_hostname b\n0x0b\n";
+
+void pair_by_distance(const std::string& fabric, const std::string& guids) {
+  hw::rounds_by_distance({"a", "b"}, {{"fabric", fabric}, {"guids", guids}}, {});
 }
 
 template <class Parse>
@@ -78,7 +93,11 @@ int run_parsers(const std::string& text) {
          takes([&] { check_fleet(kNodes, text, kBaseline); }) +
          takes([&] { check_fleet(kNodes, kRules, text); }) + takes([&] { read_scenario(file); }) +
          takes([&] { read_overrides({text}); }) +
-         takes([&] { read_sections(read_yaml(file).children); });
+         takes([&] { read_sections(read_yaml(file).children); }) +
+         takes([&] { read_topology(file); }) + takes([&] { hw::read_endpoints(file); }) +
+         takes([&] { hw::read_host_file(file, {}); }) + takes([&] { hw::read_rounds(file, 8); }) +
+         takes([&] { pair_by_distance(text, kGuids); }) +
+         takes([&] { pair_by_distance(kSwitch, text); });
 }
 
 }  // namespace wiretwin::testing

@@ -141,6 +141,11 @@ TEST_CASE("a broken or ambiguous file is refused, with its line") {
   CHECK_HOLDS(refusal([&] { read_text_file(wide, kResultsSizeLimit); }), "save it as UTF-8");
 }
 
+TEST_CASE("a spreadsheet's error in the first column does not make its row a comment") {
+  CHECK(read_results({"r.csv", "rack,gbps\n# none\n#REF!,5\nb,6\n"}).rows.size() == 2);
+  CHECK_HOLDS(refusal([] { read_results({"r.csv", "batch,gbps\n#DIV/0!,5\n"}); }), "r.csv:2");
+}
+
 TEST_CASE("a missing figure may be spelt NA, but a setting may not") {
   CHECK_FALSE(rows_of("gbps,status\nNA,failed\n").front().outcome.gbps.has_value());
   CHECK_HOLDS(refusal([] { rows_of("mtu\nNA\n"); }), "is not a number");

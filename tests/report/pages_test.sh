@@ -57,6 +57,8 @@ cmp "$rows" rows.md
 cmp "$rows" page-size-1.svg
 exits 2 wiretwin report "$rows" "./$rows" -o page.md
 holds err "named twice"
+exits 2 wiretwin report "$june" --set link_gbps=100,200 -o page.md
+holds err "give one value"
 exits 2 wiretwin report "$rows"
 holds err ".html or .md"
 exits 2 wiretwin report "$rows" -o missing/page.html

@@ -8,6 +8,7 @@ unit_tests(
         "//sim/core",
         "//sim/devices",
         "//sim/fabric",
+        "//tests/support:random_cells",
         "//third_party:json",
     ],
 )

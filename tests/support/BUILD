@@ -16,6 +16,12 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "random_cells",
+    hdrs = ["random_cells.h"],
+    deps = ["//third_party:fmt"],
+)
+
 # All that a unit test needs, `main` included.
 cc_library(
     name = "support",

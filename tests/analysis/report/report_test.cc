@@ -4,8 +4,8 @@
 
 #include <atomic>
 
+#include "analysis/escape.h"
 #include "analysis/report/canvas.h"
-#include "analysis/report/escape.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -87,6 +87,64 @@ TEST_CASE_FIXTURE(Reporter, "the best case is a mean of repeats that can be trus
               "**42.0 Gb/s** RoCE, best case, measured");
 }
 
+TEST_CASE_FIXTURE(Reporter, "a mean leaves out its outliers, and says so") {
+  const std::string text = page("transport,gbps\nroce,48\nroce,50\nroce,480\n");
+  CHECK_HOLDS(text, "**49.0 Gb/s** RoCE");
+  CHECK_HOLDS(text, "1 row: far from the cell's other repeats");
+  CHECK_HOLDS(text, "| 480.0 |");
+}
+
+TEST_CASE_FIXTURE(Reporter, "failed and stale figures do not count for or against the model") {
+  const std::string csv =
+      "transport,payload_bytes,gbps,status\nroce,4096,50,measured\nroce,8192,50,failed\n"
+      "roce,1024,0.01,pending\nroce,512,0.01,deferred\n";
+  CHECK_HOLDS(page(csv), "**1 of 1**");
+  CHECK(count(section(csv, "Every row"), "slow") == 2);
+  CHECK(count(section(csv, "Every row"), "&nbsp;ok") == 1);
+}
+
+TEST_CASE_FIXTURE(Reporter, "no hardware is shown as tested that was a guess or a default") {
+  const std::string loopback =
+      "platform,transport,payload_bytes,gbps,versions\n"
+      "generic,tcp,1024,2,Boost.Asio 1.74 on lo\ngeneric,tcp,8000,9,Boost.Asio 1.74 on lo\n";
+  const std::string text = page(loopback);
+  CHECK(text.starts_with("# Performance report"));
+  CHECK_HOLDS(text, "2 rows: the traffic stayed inside one machine");
+  CHECK_HOLDS(text, "2 rows: the platform is generic");
+  CHECK(count(text, "The hardware") + count(text, "--endpoints") == 0);
+  CHECK_HOLDS(figure(loopback, "size-1"), "Payload");
+  CHECK(count(figure(loopback, "size-1"), "ceiling") == 0);
+
+  const std::string imported =
+      page("source,transport,gbps,note\nperftest,roce,50,assumed mtu=1500\n");
+  CHECK(imported.starts_with("# Performance report"));
+  CHECK_HOLDS(imported, "Imported from perftest: assumed mtu=1500.");
+  CHECK_HOLDS(imported, "| platform | dgx-spark<br><small>the default");
+  CHECK_HOLDS(imported, "wiretwin measure rows.csv --endpoints ends.yaml");
+}
+
+TEST_CASE_FIXTURE(Reporter, "rows without a prediction, and runs in two files, are pointed out") {
+  CHECK_HOLDS(page("transport,gbps,status\nroce,48,measured\ntcp,9,predicted\n"),
+              "1 row: none of the files' predictions");
+  const Plan rows = cells.plan_of({"a.csv", "transport,gbps\nroce,48\nroce,48\n"});
+  CHECK(count(make_report({{"a.csv", rows}}, options, model, {}).page, "twice") == 0);
+  CHECK_HOLDS(make_report({{"a.csv", rows}, {"b.csv", rows}}, options, model, {}).page,
+              "2 rows: another of the files has the same run");
+}
+
+TEST_CASE_FIXTURE(Reporter, "counters, platforms and dates are shown for what they are") {
+  options.no_predict = true;
+  const std::string text = page(
+      "platform,transport,gbps,drops_nic,drops_ring,date\ndgx-spark,dpdk,90,12345,0,12/26/2026\n"
+      "igx-orin,dpdk,40,0,0,1/3/2027\nigx-orin,udp,4,0,0,9/3/2026\n");
+  CHECK_HOLDS(text, "| 12345 |");
+  CHECK(count(text, "Ring drops") == 0);
+  CHECK_HOLDS(text, "DPDK on dgx-spark, best case");
+  CHECK_HOLDS(text, "1/3/2027, 12/26/2026, 9/3/2026");
+  CHECK(section("transport,latency_p50_us\nroce,1.5\n", "Summary").empty());
+  CHECK(section("workload,gbps,predicted_gbps\nfft,90,91\n", "CPU and GPU").empty());
+}
+
 TEST_CASE_FIXTURE(Reporter, "a prediction never looks like a measurement") {
   const std::string csv =
       "source,status,transport,payload_bytes,gbps\nsim,measured,roce,4096,31\nsim,,roce,8192,62\n";
@@ -162,6 +220,18 @@ TEST_CASE_FIXTURE(Reporter, "collectives, fleets, fabrics, latency and repeats h
   CHECK(count(boxes, "class=\"filled s1") == 1);
 }
 
+TEST_CASE_FIXTURE(Reporter, "a pair that failed stands in the matrix of its own fleet") {
+  options.no_predict = true;
+  const std::string fleet = section(
+      "transport,payload_bytes,hosts,pattern,flow,link_gbps,src_host,dst_host,gbps,status\n"
+      "tcp,1024,3,incast,1,10,b,a,4,measured\ntcp,1024,3,incast,2,10,c,a,5,measured\n"
+      "tcp,1024,2,,,,d,a,,failed\ntcp,2048,2,,,,e,a,,failed\n",
+      "Pairs of hosts");
+  CHECK(count(fleet, "| Sender |") == 2);
+  CHECK(fleet.find("| d |") < fleet.rfind("| Sender |"));
+  CHECK(fleet.find("| e |") > fleet.rfind("| Sender |"));
+}
+
 TEST_CASE_FIXTURE(Reporter, "a large sweep is bounded, says so, and still lists every row") {
   std::string csv = "transport,payload_bytes,pairs,gbps\n";
   for (int pairs = 1; pairs <= 105; ++pairs) {
@@ -193,6 +263,7 @@ TEST_CASE("escapes") {
   CHECK(escape_xml("a\n\x1b<µ\xff\xed\xa0\x80\xc0\xaf\xe2\x82") ==
         "a  &#60;µ\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD");
   CHECK(escape_markdown("rx_queues _a_ |[x](y)") == "rx_queues &#95;a&#95; &#124;&#91;x&#93;(y)");
+  CHECK(escape_markdown("tcp/gbps:64 :+1:") == "tcp/gbps:64 :+1&#58;");
   CHECK(escape_markdown("see: http://www.a") == "see: http&#58;//www&#46;a");
   CHECK(escape_url("a b#.svg") == "a%20b%23.svg");
   CHECK(shell_word("mtu=1500") == "mtu=1500");

@@ -249,7 +249,7 @@ TEST_CASE("a node's name stays text in a spreadsheet, a page and a terminal") {
                                    rule("r", "value", "lambda x:x>0", "metrics: a/b"));
   CHECK_HOLDS(format_verdicts(verdicts, VerdictFormat::csv), "\n\"'=1|");
   CHECK_HOLDS(format_verdicts(verdicts, VerdictFormat::markdown),
-              R"(| =1\|&lt;b>\[a\](b)  \_x\_ |)");
+              R"(| =1&#124;&#60;b&#62;&#91;a&#93;(b)  &#95;x&#95; |)");
   CHECK_HOLDS(format_verdicts(verdicts, VerdictFormat::table), "(b)  _x_  defective");
   CHECK_HOLDS(jsonl(verdicts), R"("a/b": "inf")");
 }
@@ -299,6 +299,14 @@ TEST_CASE("a host is judged by its pairs, and its peers are spared") {
   CHECK(blamed(four, "ad cd db", "failed,") == "d");
   CHECK(blamed(four, "bc", "timeout,100") == "b c");
   CHECK(blamed("ab", "ab", "failed,") == "a b");
+}
+
+TEST_CASE("a measured collective is not held against the host that started it") {
+  const Plan plan = rows_of(
+      "host,source,collective,ranks,time_us\nlogin,hw,all_reduce,2,900\nb,nccl-tests,all_reduce,2,"
+      "900\n");
+  CHECK(names(judged(plan, rule("r", "value", "lambda x:x>100", "metrics: all_reduce/time_us"))) ==
+        "b ranks started by login");
 }
 
 TEST_CASE("cells have metrics of their own, but a host's slow link does not") {

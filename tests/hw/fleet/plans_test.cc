@@ -85,6 +85,7 @@ TEST_CASE("the other patterns, and a given plan") {
   };
   CHECK_HOLDS(why("0,1\n0,4"), "p:2: there is no host 4");
   CHECK_HOLDS(why("0,1;0,1"), "twice");
+  CHECK_HOLDS(why("0,1\n#REF!;2,3"), "p:2: '#REF!' is no pair");
   CHECK_HOLDS(why(""), "no round");
   for (const std::string text :
        {"0", "0,1,2", "-1,2", "a,b", "0,1;;2,3", "99999999999999999999,1"}) {

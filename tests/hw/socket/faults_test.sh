@@ -33,7 +33,7 @@ start wiretwin measure "${two_cells[@]}" --set transport=udp --set duration_s=2,
 await_traffic
 kill -STOP "${workers[1]}"
 ends_with 124
-first_cell_is timeout "after 5 s the"
+first_cell_is timeout " after 5 s"
 
 for transport in tcp udp; do
   start wiretwin measure "${two_cells[@]}" --set transport=$transport

@@ -1,4 +1,4 @@
-#include "analysis/report/escape.h"
+#include "analysis/escape.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,9 @@
 #include <array>
 #include <bit>
 #include <cctype>
+#include <ranges>
 
-namespace wiretwin::reporting {
+namespace wiretwin {
 namespace {
 
 bool is_one_of(char letter, std::string_view letters) {
@@ -55,6 +56,14 @@ std::string showable(std::string_view text) {
   return clean;
 }
 
+/// Whether it ends in something like `:smile`.
+bool opens_emoji(std::string_view text) {
+  const auto start = std::ranges::find_if(text | std::views::reverse, [](char letter) {
+    return !is_alphanumeric(letter) && !is_one_of(letter, "_+-");
+  });
+  return start != text.rend() && *start == ':';
+}
+
 /// Character references mean the same in HTML, XML and every Markdown; backslashes do not.
 template <class IsMarkup>
 std::string with_references(std::string_view raw, IsMarkup is_markup) {
@@ -82,8 +91,8 @@ std::string escape_markdown(std::string_view text) {
     switch (letter) {
       case '_':
         return before.empty() || !is_alphanumeric(before.back()) || !is_alphanumeric(next);
-      case ':':  // URLs and emoji.
-        return next != ' ' && next != '\0';
+      case ':':
+        return next == '/' || opens_emoji(before);
       case '.':
         return before.ends_with("www");
       case '=':
@@ -139,4 +148,4 @@ std::string shortened(std::string_view text, std::size_t characters) {
   return std::string(text);
 }
 
-}  // namespace wiretwin::reporting
+}  // namespace wiretwin

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace wiretwin::reporting {
+namespace wiretwin {
 
 /// For an element or a quoted attribute of HTML or SVG. Like Markdown, it comes out as valid UTF-8
 /// on one line.
@@ -19,4 +19,4 @@ std::string shell_word(std::string_view text);
 /// At most that many characters, with an ellipsis if some are lost.
 std::string shortened(std::string_view text, std::size_t characters);
 
-}  // namespace wiretwin::reporting
+}  // namespace wiretwin

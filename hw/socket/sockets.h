@@ -1,6 +1,7 @@
 // What the TCP and UDP links share.
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/address_v4.hpp>
 #include <memory>
@@ -36,7 +37,8 @@ class Buffers {
   std::span<std::byte> memory() { return memory_; }
 
  private:
-  std::vector<std::byte> memory_;
+  // Some processors copy to and from the kernel's pages far more slowly at an odd offset.
+  std::vector<std::byte, boost::alignment::aligned_allocator<std::byte, 4096>> memory_;
   std::vector<Buffer> slices_;
 };
 

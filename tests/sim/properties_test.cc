@@ -93,6 +93,14 @@ TEST_CASE("the default mode agrees with --exact on workloads, which never stop t
   }
 }
 
+TEST_CASE("a receive ring of one entry loses the same in both modes") {
+  Cells cells;
+  check_modes_agree(cells, "transport=udp payload_bytes=242 rx_depth=1 duration_s=0.1");
+  check_modes_agree(cells,
+                    "software=daqiri transport=dpdk payload_bytes=347 pairs=2 direction=both "
+                    "placement=shared batch=256 rx_depth=1 duration_s=0.3");
+}
+
 TEST_CASE("a slowly filling buffer is not steady state") {
   Cells cells;
   // Offered 0.5% more than the worker takes, the pool of 51,200 lasts half a second.

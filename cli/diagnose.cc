@@ -104,6 +104,13 @@ ExitCode run(const DiagnoseOptions& options) {
     throw InputError({options.measured},
                      "nothing to diagnose; expected measured rates in a column named gbps");
   }
+  if (std::ranges::any_of(measured.rows,
+                          [](const Row& row) { return row.cell.platform == "generic"; })) {
+    warn(
+        "the platform `generic` is a guess at any machine, so a cause may be only the guess's "
+        "error. "
+        "`wiretwin calibrate` fits yours from a healthy run");
+  }
   std::vector<Row> rows =
       diagnose(measured, context.backend(), tolerance, context.run_options()).rows;
   const std::vector<Fleet> fleets = examine_fleets(rows);

@@ -91,11 +91,13 @@ class Windows {
         series([](auto& means) { return means[Tally::landed] - means[Tally::delivered]; });
     const Series compute_backlog =
         series([](auto& means) { return means[Tally::call_launched] - means[Tally::call_ended]; });
+    const double paced = limits.paced_rate * to_seconds(length_);
     // Pacers that all still wait while the rate falls short are filling some buffer.
-    const bool falls_behind =
-        sending < limits.paced_rate * to_seconds(length_) * 0.999 && have_all_pacers_waited(world);
+    const bool falls_behind = sending < paced * 0.999 && have_all_pacers_waited(world);
+    // A long batch goes out at full speed, and its pause is still to come.
+    const bool runs_ahead = paced > 0 && sending > paced * (1 + kRateSpread);
     return spread(landing) <= kRateSpread * mean(landing) &&
-           spread(dropping) <= kRateSpread * sending && !falls_behind &&
+           spread(dropping) <= kRateSpread * sending && !falls_behind && !runs_ahead &&
            is_level(sender_backlog, windows_left) && is_level(receiver_backlog, windows_left) &&
            is_level(compute_backlog, windows_left) && is_level(latencies_us_, windows_left);
   }

@@ -80,8 +80,7 @@ Span Server::pass(Train& train, Duration each) {
 Span Server::pass_or_drop(Train& train, Duration each, Count depth) {
   const Instant begin = std::max(train.first_, free_at_);
   const Duration longest_wait = each * (depth - 1);
-  // With no room to wait, the server idles until the next packet comes, so each must be timed.
-  if (!train.is_exact_ && depth > 1) {
+  if (!train.is_exact_) {
     const Duration slack = train.last_ + longest_wait - begin;
     if (slack < each * (train.size_ - 1)) {
       train.size_ = slack < Duration{} ? 0 : slack / each + 1;
@@ -89,24 +88,19 @@ Span Server::pass_or_drop(Train& train, Duration each, Count depth) {
     return train.size_ > 0 ? pass(train, each) : Span{begin, begin};
   }
   Instant done = begin;
-  Instant first_done;
-  Count kept = 0;
-  for (Count i = 0; i < train.size_; ++i) {
-    if (const Instant time = train.time_of(i); done - time <= longest_wait) {
+  std::size_t kept = 0;
+  for (const Instant time : train.times_) {
+    if (done - time <= longest_wait) {
       done = std::max(done, time) + each;
-      first_done = kept == 0 ? done : first_done;
-      if (train.is_exact_) {
-        train.times_[static_cast<std::size_t>(kept)] = done;
-      }
-      ++kept;
+      train.times_[kept++] = done;
     }
   }
-  train.times_.resize(train.is_exact_ ? static_cast<std::size_t>(kept) : 0);
-  train.size_ = kept;
+  train.times_.resize(kept);
+  train.size_ = std::ssize(train.times_);
   if (kept == 0) {
     return {begin, begin};
   }
-  train.first_ = first_done;
+  train.first_ = train.times_.front();
   train.last_ = done;
   return book(begin, each * train.size_);
 }

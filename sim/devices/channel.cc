@@ -10,12 +10,20 @@ constexpr Bytes kPage = kibibytes(4);
 /// Descriptors or completions that cross the link together.
 Packets block(Bytes size) { return {.count = 1, .dma = size}; }
 
+/// What a ring drops of a train that is longer than itself depends on each packet's time.
+bool has_shallow_ring(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  return (cell.transport == Transport::dpdk || cell.transport == Transport::udp) &&
+         cell.rx_depth < setup.platform.nic.burst_packets;
+}
+
 }  // namespace
 
 Channel::Channel(World& world, const Setup& setup, Route route)
     : world_(world),
       platform_(setup.platform),
       route_(route),
+      timing_(has_shallow_ring(setup) ? Fidelity::exact : world.fidelity()),
       pcie_(setup),
       pcie_rate_(pcie_.usable_rate()),
       link_rate_(setup.cell.link),
@@ -63,7 +71,7 @@ const Channel::Costs& Channel::costs_of(const BurstShape& shape) {
 void Channel::fetch() {
   while (!waiting_.empty() && buffered_ + kLargestBurst <= platform_.nic.buffer) {
     if (spare_.empty()) {
-      spare_.push_back(&pool_.emplace_back(*this, world_.fidelity()));
+      spare_.push_back(&pool_.emplace_back(*this, timing_));
     }
     Transit& burst = *spare_.back();
     Flow* const flow = waiting_.front();

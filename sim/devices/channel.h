@@ -91,6 +91,7 @@ class Channel : Pinned {
   World& world_;
   const Platform& platform_;
   Route route_;
+  Fidelity timing_;
   PcieLink pcie_;
   Rate pcie_rate_;
   Rate link_rate_;

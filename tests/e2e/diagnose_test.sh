@@ -80,3 +80,8 @@ exits 2 wiretwin diagnose no_figures.csv
 holds err "nothing to diagnose"
 : >empty.csv
 exits 2 wiretwin diagnose empty.csv
+
+# A cause found against a guessed machine is not passed off as firm.
+printf 'platform,transport,gbps\ngeneric,tcp,1\n' >guessed.csv
+exits 0 wiretwin diagnose guessed.csv --exit-zero
+holds err "is a guess at any machine"

@@ -114,6 +114,13 @@ TEST_CASE("a slowly filling buffer is not steady state") {
   CHECK(known(fast.latency_p50_us) == within(5, known(exact.latency_p50_us)));
 }
 
+TEST_CASE("one long paced batch is not steady state") {
+  const double gbps = Cells().gbps(
+      "transport=udp mtu=1500 payload_bytes=30853 link_gbps=10 target_gbps=3 batch=4096 "
+      "duration_s=10");
+  CHECK(gbps == within(2, 3));
+}
+
 TEST_CASE("a rare stall is not steady state") {
   Cells cells;
   const std::string settings =

@@ -73,6 +73,7 @@ void reveal_traffic(const Iperf3Run& run, Reading& reading) {
   if (!run.protocol.empty()) {
     reading.reveal("transport", run.protocol);
   }
+  reading.guess("transport", "tcp");  // A run that never connected names no protocol.
   reading.reveal("payload_bytes", value_of(run.block_bytes));
   if (is_udp && is_measured(run.bytes_per_datagram)) {
     reading.guess("payload_bytes", likely_datagram(run.bytes_per_datagram.value_or(0)));

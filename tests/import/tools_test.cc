@@ -82,6 +82,12 @@ TEST_CASE("a run that printed no result has failed, and is never a zero") {
   }
 }
 
+TEST_CASE("an iperf3 run that never connected is of its usual protocol") {
+  CHECK(shown(imported("iperf3: error - unable to connect to server\n"), "transport") == "tcp");
+  CHECK(shown(imported(R"({"start": {"connected": []}, "end": {}, "error": "busy"})"),
+              "transport") == "tcp");
+}
+
 TEST_CASE("iperf3's text gives the rate received") {
   const std::string tcp = fixture("iperf3_tcp.txt");
   CHECK(shown(imported(tcp), "transport payload_bytes pairs duration_s gbps tx_gbps retries") ==

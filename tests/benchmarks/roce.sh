@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # RoCE at 64 KiB on Soft-RoCE in the test VM: wiretwin and perftest in turn, with the same devices,
-# depths and cores. Exits 1 if wiretwin's best is below 0.9 of perftest's for any operation.
+# depths and cores. Exits 1 if the median ratio of their rates is below 0.9 for any operation.
 #
 #   tests/benchmarks/roce.sh [send | write | read]...
 set -euo pipefail
@@ -9,10 +9,10 @@ set -euo pipefail
     echo "perftest is missing. Run: sudo apt-get install perftest" >&2
     exit 3
   }
-  exec tools/vm/run.sh "$0" "$@"
+  WIRETWIN_VM_TIMEOUT=${WIRETWIN_VM_TIMEOUT:-1800} exec tools/vm/run.sh "$0" "$@"
 }
 
-rounds=${ROUNDS:-3} size=65536 tx_depth=128 rx_depth=512 warm_up=1 seconds=3
+rounds=${ROUNDS:-15} size=65536 tx_depth=128 rx_depth=512 warm_up=1 seconds=3
 endpoints=$(mktemp -p /run --suffix .yaml)
 echo '{near: {rdma_device: rxe0, cores: [0]}, far: {rdma_device: rxe1, cores: [1]}}' >"$endpoints"
 
@@ -39,22 +39,21 @@ theirs() {
   wait
 }
 
-# Under load perftest can print 0 or inf, which is no result.
-best() { printf '%s\n' "$@" | awk '/^[0-9.e-]+$/ && $1 > most { most = $1 } END { print most + 0 }'; }
-
 (($#)) || set -- send write read
 status=0
 for op in "$@"; do
-  wiretwin=() perftest=()
+  # A virtual machine's speed can halve for seconds at a time, so each run is held against its neighbour.
   for ((round = 0; round < rounds; ++round)); do
-    wiretwin+=("$(ours "$op" || cat /run/errors >&2)")
-    perftest+=("$(theirs "$op" || cat /run/errors >&2)")
-  done
-  echo "$op, each run in Gb/s: wiretwin ${wiretwin[*]}; perftest ${perftest[*]}"
-  awk -v op="$op" -v ours="$(best "${wiretwin[@]}")" -v theirs="$(best "${perftest[@]}")" 'BEGIN {
-    if (theirs == 0) { print op ": perftest gave no result"; exit 1 }
-    printf "%s: wiretwin %.3f Gb/s, perftest %.3f Gb/s, ratio %.2f (target 0.9)\n", op, ours, theirs, ours / theirs
-    exit ours < 0.9 * theirs
-  }' || status=1
+    echo "$(ours "$op" || cat /run/errors >&2),$(theirs "$op" || cat /run/errors >&2)"
+  done >/run/pairs
+  echo "$op, each pair in Gb/s (wiretwin,perftest): $(paste -sd ' ' /run/pairs)"
+  # Under load perftest can print 0 or inf, which is no result. A run of ours that fails counts as 0.
+  awk -F, '$2 ~ /^[0-9.e-]+$/ && $2 > 0 { print $1 / $2 }' /run/pairs | sort -g |
+    awk -v op="$op" '{ ratios[NR] = $1 } END {
+      if (NR == 0) { print op ": perftest gave no result"; exit 1 }
+      median = ratios[int((NR + 1) / 2)]
+      printf "%s: median ratio %.2f of %d pairs, from %.2f to %.2f (target 0.9)\n", op, median, NR, ratios[1], ratios[NR]
+      exit median < 0.9
+    }' || status=1
 done
 exit $status

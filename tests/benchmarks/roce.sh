@@ -12,7 +12,7 @@ set -euo pipefail
   WIRETWIN_VM_TIMEOUT=${WIRETWIN_VM_TIMEOUT:-1800} exec tools/vm/run.sh "$0" "$@"
 }
 
-rounds=${ROUNDS:-15} size=65536 tx_depth=128 rx_depth=512 warm_up=1 seconds=3
+rounds=15 size=65536 tx_depth=128 rx_depth=512 warm_up=1 seconds=3
 endpoints=$(mktemp -p /run --suffix .yaml)
 echo '{near: {rdma_device: rxe0, cores: [0]}, far: {rdma_device: rxe1, cores: [1]}}' >"$endpoints"
 

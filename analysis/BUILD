@@ -1,14 +1,17 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "analysis",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "moderate",
     visibility = [
         "//analysis:__subpackages__",
         "//cli:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

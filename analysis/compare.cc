@@ -9,8 +9,8 @@
 
 #include "analysis/outliers.h"
 #include "analysis/statistics.h"
-#include "model/ceilings.h"
-#include "model/settings.h"
+#include "model/network/ceilings.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin {
 namespace {
@@ -80,7 +80,7 @@ Judgement against_model(const Cell& cell, double measured, double spread,
     return unchecked(outcome.note.empty() ? "the prediction has no figure" : outcome.note);
   }
   const bool is_time = cell.is_collective();
-  const double predicted = tidy(mean(prediction->figures));
+  const double predicted = rounded_figure(mean(prediction->figures));
   const double error = predicted - measured;
   Judgement judgement{.predicted_gbps_low = outcome.gbps_low,
                       .predicted_gbps_high = outcome.gbps_high,
@@ -92,16 +92,17 @@ Judgement against_model(const Cell& cell, double measured, double spread,
                       .verdict = (error > 0) != is_time ? Verdict::slow : Verdict::fast};
   (is_time ? judgement.predicted_time_us : judgement.predicted_gbps) = predicted;
   if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
-    judgement.error_pct = tidy(error_pct);
+    judgement.error_pct = rounded_figure(error_pct);
   }
   const Figure& low = is_time ? outcome.time_us_low : outcome.gbps_low;
   const Figure& high = is_time ? outcome.time_us_high : outcome.gbps_high;
   const bool by_interval = !tolerance_pct && low && high;
-  if (by_interval ? low <= measured && measured <= high
-                  : tidy(std::abs(error)) <=
-                        tidy(measured * tolerance_pct.value_or(kDefaultTolerancePct) / 100)) {
+  if (by_interval
+          ? low <= measured && measured <= high
+          : rounded_figure(std::abs(error)) <=
+                rounded_figure(measured * tolerance_pct.value_or(kDefaultTolerancePct) / 100)) {
     judgement.verdict = Verdict::ok;
-  } else if (tidy(std::abs(error)) <= tidy(spread)) {
+  } else if (rounded_figure(std::abs(error)) <= rounded_figure(spread)) {
     judgement.verdict = Verdict::ok;
     judgement.reason = fmt::format("beyond the {}, but within the cell's own spread",
                                    by_interval ? "interval" : "tolerance");

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "model/backend.h"
-#include "model/plan.h"
-#include "model/row.h"
+#include "model/rows/row.h"
+#include "model/run/backend.h"
+#include "model/run/plan.h"
 
 namespace wiretwin {
 

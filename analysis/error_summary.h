@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "model/row.h"
+#include "model/rows/row.h"
 
 namespace wiretwin {
 

@@ -34,7 +34,7 @@ Row LossFreeSearch::run(const Setup& setup) const {
   const double lowest = std::max(kLowestShare * high, kLowestGbps);
   for (; high - low > kResolution * high && high > lowest; ++trials) {
     Setup paced = setup;
-    paced.cell.target = Rate::gbps(tidy((low + high) / 2));
+    paced.cell.target = Rate::gbps(rounded_figure((low + high) / 2));
     last = trials_.run(paced);
     if (last.outcome.has_failed()) {
       return with_note(last, fmt::format("in trial {} of the search", trials + 1));
@@ -57,7 +57,7 @@ Row LossFreeSearch::run(const Setup& setup) const {
       .versions = seen.versions,
       .note = fmt::format(
           "every rate down to {} Gb/s lost more than {}%; try a smaller batch or deeper buffers",
-          tidy(high), allowed_loss_pct_)};
+          rounded_figure(high), allowed_loss_pct_)};
   return last;
 }
 

@@ -1,7 +1,7 @@
 // The highest rate that a cell carries without loss, searched for as in RFC 2544.
 #pragma once
 
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin {
 

@@ -16,7 +16,7 @@ constexpr double kLeastDistance = 0.05;
 /// Median absolute deviations in 3.5 standard deviations, Iglewicz and Hoaglin's limit.
 constexpr double kDeviations = 5.2;
 
-struct Repeats {
+struct RepeatRows {
   std::vector<std::size_t> rows;
   std::vector<Figure> figures;
 };
@@ -59,9 +59,9 @@ std::vector<bool> find_outliers(std::span<const Figure> repeats) {
 }
 
 std::vector<bool> find_outliers(std::span<const Row> rows) {
-  std::map<std::string, Repeats> cells;
+  std::map<std::string, RepeatRows> cells;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    Repeats& repeats = cells[loose_identity(rows[i].cell)];
+    RepeatRows& repeats = cells[loose_identity(rows[i].cell)];
     repeats.rows.push_back(i);
     repeats.figures.push_back(outlier_figure(rows[i].outcome));
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/row.h"
+#include "model/rows/row.h"
 
 namespace wiretwin {
 

@@ -1,4 +1,5 @@
 load("@system//:libraries.bzl", "FOUND")
+load("//tools:cc.bzl", "cc_module", "optimisation_copts")
 load("//tools:cuda.bzl", "with_cuda")
 
 WORKERS = {
@@ -11,25 +12,55 @@ cc_library(
     name = "command",
     srcs = ["command.cc"],
     hdrs = ["command.h"],
-    copts = ["-O0"],  # It runs once, and takes long to optimise.
-    deps = ["//third_party:cli11"],
+    copts = optimisation_copts("light"),
+    deps = [
+        "//model:internal_headers",
+        "//third_party:cli11",
+    ],
 )
 
-cc_library(
+# `predict` and `compare`, with what all commands share.
+PREDICTING = [
+    "commands.h",
+    "compare.cc",
+    "context.cc",
+    "context.h",
+    "predict.cc",
+]
+
+cc_module(
+    name = "predicting",
+    srcs = PREDICTING + glob(["terminal/*"]),
+    optimisation = "light",
+    deps = [
+        ":command",
+        "//analysis",
+        "//analysis/campaign",
+        "//analysis/import",
+        "//hw/host:survey",
+        "//model:internal",
+        "//scenarios:built_in",
+        "//sim",
+        "//third_party:fmt",
+    ],
+)
+
+cc_module(
     name = "cli",
     srcs = glob(
         [
             "*.cc",
             "*.h",
         ],
-        exclude = [
+        exclude = PREDICTING + [
             "command.*",
-            "main.cc",
+            "*main.cc",
         ],
     ),
+    optimisation = "light",
     visibility = ["//packaging:__pkg__"],
     deps = [
-        ":command",
+        ":predicting",
         "//analysis",
         "//analysis/calibrate",
         "//analysis/campaign",
@@ -43,10 +74,8 @@ cc_library(
         "//hw/doctor",
         "//hw/fleet",
         "//hw/host",
-        "//hw/host:survey",
-        "//model",
-        "//scenarios:built_in",
-        "//sim",
+        "//hw/runner",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )
@@ -54,21 +83,35 @@ cc_library(
 cc_library(
     name = "main",
     srcs = ["main.cc"],
+    copts = optimisation_copts("light"),
     deps = [":cli"],
 )
 
 cc_binary(
     name = "wiretwin",
-    data = [WORKERS[library] for library in FOUND if library in WORKERS] + with_cuda([
+    data = select({
+        # TSan's tests start only this worker.
+        "//tools:tsan": [WORKERS["asio"]],
+        "//conditions:default": [WORKERS[library] for library in FOUND if library in WORKERS],
+    }) + with_cuda([
         "//hw/gpu:libwiretwin-gpu.so",
     ]),
     visibility = ["//visibility:public"],
     deps = [":main"],
 )
 
-# The same program, for targets that only predict and so need not wait for the workers to build.
+# The same program, for targets that measure nothing and so need not wait for the workers to build.
 cc_binary(
     name = "wiretwin_alone",
     visibility = ["//visibility:public"],
     deps = [":main"],
+)
+
+# Only `predict` and `compare`. `wiretwin_scenario` uses it, in other workspaces too.
+cc_binary(
+    name = "wiretwin_predict",
+    srcs = ["predict_main.cc"],
+    copts = optimisation_copts("light"),
+    visibility = ["//visibility:public"],
+    deps = [":predicting"],
 )

@@ -19,7 +19,7 @@ struct CalibrateOptions : RowOptions {
   std::vector<std::string> files;
 };
 
-void declare(Arguments& arguments, CalibrateOptions& options) {
+void declare_calibrate(Arguments& arguments, CalibrateOptions& options) {
   arguments.files("MEASURED", options.files, "Results, or other tools' output");
   arguments.settings(options);
   arguments.text("-o,--output", "FILE", options.output,
@@ -70,7 +70,7 @@ Sweep local_start(const Plan& measured) {
       {fmt::format("platform={}", has_link ? hw::kThisMachine : hw::kThisMachineLoopback)});
 }
 
-ExitCode run(const CalibrateOptions& options) {
+ExitCode run_calibrate(const CalibrateOptions& options) {
   Context context(options);
   Catalog& catalog = context.catalog();
   std::vector<TextFile> files;
@@ -104,8 +104,8 @@ Command calibrate_command() {
   return {{.name = "calibrate",
            .summary = "Fit a platform to measured cells",
            .example = "measured.csv -o my-machine.yaml"},
-          declare,
-          run};
+          declare_calibrate,
+          run_calibrate};
 }
 
 }  // namespace wiretwin::cli

@@ -5,6 +5,9 @@
 #include <filesystem>
 #include <iostream>
 
+#include "model/base/error.h"
+#include "model/base/version.h"
+
 namespace wiretwin::cli {
 namespace {
 
@@ -40,6 +43,42 @@ Argument argument_of(const CLI::Option& option) {
     argument.kind = kind.substr(0, kind.find(':'));
   }
   return argument;
+}
+
+ExitCode dispatch(std::span<const Command> commands, int argc, char** argv) {
+  CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.",
+               "wiretwin");
+  app.option_defaults()->take_last();
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", "wiretwin " + std::string(kVersion));
+  app.footer(example_of(commands.front()));
+  for (const Command& command : commands) {
+    CLI::App& parser = *app.add_subcommand(command.text.name, command.text.summary);
+    Arguments arguments(parser);
+    command.declare(arguments);
+    parser.footer(example_of(command));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    const bool is_extra = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
+    if (is_extra && app.get_subcommands().empty()) {
+      std::cerr << "wiretwin: expected a command first\n\n" << app.help();
+      return ExitCode::bad_input;
+    }
+    if (is_extra && std::string_view(error.what()).find('=') != std::string_view::npos) {
+      std::cerr << "wiretwin: each setting follows its own --set\n";
+    }
+    return app.exit(error) == 0 ? ExitCode::fine : ExitCode::bad_input;
+  }
+  return_to_users_directory();
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.text.name)) {
+      return command.run();
+    }
+  }
+  std::cerr << app.help();
+  return ExitCode::bad_input;
 }
 
 }  // namespace
@@ -121,41 +160,18 @@ std::vector<Usage> usage_of(std::span<const Command> commands) {
   return usages;
 }
 
-ExitCode dispatch(std::span<const Command> commands, const std::string& version, int argc,
-                  char** argv) {
-  CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.",
-               "wiretwin");
-  app.option_defaults()->take_last();
-  app.require_subcommand(0, 1);
-  app.set_version_flag("--version", "wiretwin " + version);
-  app.footer(example_of(commands.front()));
-  for (const Command& command : commands) {
-    CLI::App& parser = *app.add_subcommand(command.text.name, command.text.summary);
-    Arguments arguments(parser);
-    command.declare(arguments);
-    parser.footer(example_of(command));
-  }
+int run_program(std::vector<Command> (*commands)(), int argc, char** argv) {
+  const auto fail = [](const std::exception& error, ExitCode code) {
+    std::cerr << "wiretwin: " << error.what() << '\n';
+    return static_cast<int>(code);
+  };
   try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    const bool is_extra = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
-    if (is_extra && app.get_subcommands().empty()) {
-      std::cerr << "wiretwin: expected a command first\n\n" << app.help();
-      return ExitCode::bad_input;
-    }
-    if (is_extra && std::string_view(error.what()).find('=') != std::string_view::npos) {
-      std::cerr << "wiretwin: each setting follows its own --set\n";
-    }
-    return app.exit(error) == 0 ? ExitCode::fine : ExitCode::bad_input;
+    return static_cast<int>(dispatch(commands(), argc, argv));
+  } catch (const InputError& error) {
+    return fail(error, ExitCode::bad_input);
+  } catch (const std::exception& error) {
+    return fail(error, ExitCode::host_lacks);
   }
-  return_to_users_directory();
-  for (const Command& command : commands) {
-    if (app.got_subcommand(command.text.name)) {
-      return command.run();
-    }
-  }
-  std::cerr << app.help();
-  return ExitCode::bad_input;
 }
 
 }  // namespace wiretwin::cli

@@ -94,8 +94,7 @@ struct Usage {
 
 std::vector<Usage> usage_of(std::span<const Command> commands);
 
-/// Runs the command that the command line names.
-ExitCode dispatch(std::span<const Command> commands, const std::string& version, int argc,
-                  char** argv);
+/// Runs the command that the command line names, reports any error, and returns the exit code.
+int run_program(std::vector<Command> (*commands)(), int argc, char** argv);
 
 }  // namespace wiretwin::cli

@@ -9,7 +9,7 @@
 #include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::cli {
 
@@ -22,7 +22,7 @@ struct CompareOptions : RowOptions {
   bool exit_zero = false;
 };
 
-void declare(Arguments& arguments, CompareOptions& options) {
+void declare_compare(Arguments& arguments, CompareOptions& options) {
   arguments.file("MEASURED", options.measured, "CSV or JSON Lines");
   arguments.optional_file("PREDICTED", options.predicted,
                           "Simulated now if left out; an earlier measured file is a baseline");
@@ -33,7 +33,7 @@ void declare(Arguments& arguments, CompareOptions& options) {
   arguments.flag("--exit-zero", options.exit_zero, "Exit 0 whatever the verdicts");
 }
 
-ExitCode run(const CompareOptions& options) {
+ExitCode run_compare(const CompareOptions& options) {
   const std::optional<double> tolerance = tolerance_of(options.tolerance);
   Context context(options);
   const Plan measured = context.plan_results_only(options.measured);
@@ -76,8 +76,8 @@ Command compare_command() {
   return {{.name = "compare",
            .summary = "Give a verdict on each measured cell",
            .example = "measured.csv --tolerance 10"},
-          declare,
-          run};
+          declare_compare,
+          run_compare};
 }
 
 }  // namespace wiretwin::cli

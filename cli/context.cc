@@ -7,11 +7,11 @@
 #include <thread>
 
 #include "analysis/import/import.h"
-#include "cli/colour.h"
-#include "cli/progress_bar.h"
+#include "cli/terminal/colour.h"
+#include "cli/terminal/progress_bar.h"
 #include "hw/host/this_machine.h"
-#include "model/text.h"
-#include "model/trace_file.h"
+#include "model/base/text.h"
+#include "model/rows/trace_file.h"
 #include "scenarios/built_in.h"
 
 namespace wiretwin::cli {

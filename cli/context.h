@@ -6,9 +6,9 @@
 
 #include "analysis/loss_free.h"
 #include "cli/command.h"
-#include "model/backend.h"
-#include "model/catalog.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
+#include "model/run/backend.h"
+#include "model/scenario/catalog.h"
 #include "sim/simulator.h"
 
 namespace wiretwin::cli {

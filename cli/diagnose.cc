@@ -25,7 +25,7 @@ struct DiagnoseOptions : RowOptions {
   bool exit_zero = false;
 };
 
-void declare(Arguments& arguments, DiagnoseOptions& options) {
+void declare_diagnose(Arguments& arguments, DiagnoseOptions& options) {
   arguments.file("MEASURED", options.measured, "Results, or another tool's print-out");
   arguments.settings(options);
   arguments.output(options);
@@ -64,8 +64,8 @@ ExitCode check_rules(const DiagnoseOptions& options) {
   const TextFile file = context.read(options.measured);
   const bool is_superbench = rules::is_superbench_file(file);
   const Plan measured = is_superbench ? Plan{} : context.plan_results_only(file);
-  const rules::Results results = is_superbench ? rules::read_superbench_results(file)
-                                               : rules::results_of(measured.rows, file.name);
+  const rules::NodeMetrics results = is_superbench ? rules::read_superbench_results(file)
+                                                   : rules::results_of(measured.rows, file.name);
   if (is_superbench && !options.assignments.empty()) {
     throw InputError("--set: SuperBench's results have no settings");
   }
@@ -87,7 +87,7 @@ ExitCode check_rules(const DiagnoseOptions& options) {
   return verdicts.defective > 0 && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
 }
 
-ExitCode run(const DiagnoseOptions& options) {
+ExitCode run_diagnose(const DiagnoseOptions& options) {
   if (!options.rules.empty()) {
     return check_rules(options);
   }
@@ -136,8 +136,8 @@ Command diagnose_command() {
   return {{.name = "diagnose",
            .summary = "Find the likely cause of each cell that disagrees, or check a fleet",
            .example = "measured.csv --set link_gbps=100"},
-          declare,
-          run};
+          declare_diagnose,
+          run_diagnose};
 }
 
 }  // namespace wiretwin::cli

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/context.h"
 #include "hw/control/hardware.h"
-#include "hw/control/worker_process.h"
+#include "hw/control/process/worker_process.h"
 #include "hw/host/this_machine.h"
 
 namespace wiretwin::cli {
@@ -17,7 +17,7 @@ struct DoctorOptions : RowOptions {
   bool describe = false;
 };
 
-void declare(Arguments& arguments, DoctorOptions& options) {
+void declare_doctor(Arguments& arguments, DoctorOptions& options) {
   arguments.output(options);
   arguments.flag("--describe", options.describe,
                  "Print a first platform file for this machine, in place of the checks");
@@ -36,7 +36,7 @@ void watch_counters(hw::HostState& host, const std::string& flag) {
   hw::read_counters_again(host, time);
 }
 
-ExitCode run(const DoctorOptions& options) {
+ExitCode run_doctor(const DoctorOptions& options) {
   if (options.describe && (!options.format.empty() || !options.watch.empty())) {
     throw InputError("--describe writes YAML, and takes no --format or --watch");
   }
@@ -64,8 +64,8 @@ Command doctor_command() {
   return {{.name = "doctor",
            .summary = "Say what this host can run, and what will slow it; changes nothing",
            .example = "--format csv"},
-          declare,
-          run};
+          declare_doctor,
+          run_doctor};
 }
 
 }  // namespace wiretwin::cli

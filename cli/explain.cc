@@ -14,14 +14,14 @@ struct ExplainOptions : RowOptions {
   std::string file;
 };
 
-void declare(Arguments& arguments, ExplainOptions& options) {
+void declare_explain(Arguments& arguments, ExplainOptions& options) {
   arguments.optional_file("FILE", options.file, "YAML, CSV or JSON Lines; - is standard input");
   arguments.settings(options);
   arguments.output(options);
   arguments.simulator(options);
 }
 
-ExitCode run(const ExplainOptions& options) {
+ExitCode run_explain(const ExplainOptions& options) {
   Context context(options);
   const std::vector<Explanation> explanations =
       explain(context.plan(options.file), context.backend(), context.run_options());
@@ -41,8 +41,8 @@ Command explain_command() {
   return {{.name = "explain",
            .summary = "Show where the limit is, and which change would lift it",
            .example = "--set software=daqiri --set payload_bytes=64"},
-          declare,
-          run};
+          declare_explain,
+          run_explain};
 }
 
 }  // namespace wiretwin::cli

@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "cli/context.h"
-#include "hw/control/host_file.h"
+#include "hw/control/hosts/host_file.h"
 #include "hw/fleet/infiniband.h"
 #include "hw/fleet/survey.h"
-#include "model/yaml_tree.h"
+#include "model/base/yaml_tree.h"
 
 namespace wiretwin::cli {
 namespace {
@@ -141,6 +141,26 @@ ChosenRounds rounds_of(const FleetOptions& options, const std::vector<hw::Endpoi
   }
   return pattern == "one-to-many" ? ChosenRounds{hw::one_to_many(hosts.size())}
                                   : ChosenRounds{hw::pair_wise(hosts.size()), true};
+}
+
+std::optional<hw::FleetRun> fleet_run(const FleetOptions& options, const Plan& cells,
+                                      const std::vector<hw::Endpoint>& hosts) {
+  if (hosts.empty()) {
+    return std::nullopt;
+  }
+  if (std::ranges::all_of(cells.rows, &Cell::is_collective, &Row::cell)) {
+    if (!(options.pattern + options.plan).empty()) {
+      throw InputError(
+          "--pattern and --plan pair the hosts of a stream; a collective uses them all");
+    }
+    return std::nullopt;
+  }
+  const ChosenRounds chosen = rounds_of(options, hosts);
+  const bool is_one_way = std::ranges::any_of(
+      cells.rows, [](const Row& row) { return row.cell.direction == Direction::one_way; });
+  return hw::FleetRun(
+      cells, hosts,
+      chosen.run_back_too && is_one_way ? hw::there_and_back(chosen.rounds) : chosen.rounds);
 }
 
 }  // namespace wiretwin::cli

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "cli/command.h"
-#include "hw/control/endpoints.h"
+#include "hw/control/hosts/endpoints.h"
+#include "hw/fleet/fleet_run.h"
 #include "hw/fleet/rounds.h"
 
 namespace wiretwin::cli {
@@ -36,5 +37,9 @@ struct ChosenRounds {
 
 /// Throws InputError.
 ChosenRounds rounds_of(const FleetOptions& options, const std::vector<hw::Endpoint>& hosts);
+
+/// Empty if there are no hosts, or if all the cells are collectives. Throws InputError.
+std::optional<hw::FleetRun> fleet_run(const FleetOptions& options, const Plan& cells,
+                                      const std::vector<hw::Endpoint>& hosts);
 
 }  // namespace wiretwin::cli

@@ -13,14 +13,14 @@ struct ImportOptions : RowOptions {
   std::vector<std::string> files;
 };
 
-void declare(Arguments& arguments, ImportOptions& options) {
+void declare_import(Arguments& arguments, ImportOptions& options) {
   arguments.files("FILE", options.files,
                   "From perftest, iperf3, nccl-tests or DAQIRI; - is standard input");
   arguments.settings(options);
   arguments.output(options);
 }
 
-ExitCode run(const ImportOptions& options) {
+ExitCode run_import(const ImportOptions& options) {
   Context context(options);
   std::vector<TextFile> files;
   files.reserve(options.files.size());
@@ -45,8 +45,8 @@ Command import_command() {
   return {{.name = "import",
            .summary = "Turn other tools' output into rows",
            .example = "ib_write_bw.txt --set link_gbps=100 -o measured.csv"},
-          declare,
-          run};
+          declare_import,
+          run_import};
 }
 
 }  // namespace wiretwin::cli

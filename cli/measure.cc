@@ -1,17 +1,14 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <filesystem>
-
 #include "analysis/campaign/merge.h"
+#include "analysis/fleet/fleet.h"
 #include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "cli/fleet_measure.h"
-#include "hw/control/hardware.h"
+#include "cli/fleet_options.h"
 #include "hw/fleet/survey.h"
-#include "model/row_log.h"
-#include "model/text.h"
+#include "hw/runner/plan_runner.h"
+#include "model/base/text.h"
 
 namespace wiretwin::cli {
 namespace {
@@ -25,7 +22,7 @@ struct MeasureOptions : ScenarioOptions {
   bool pending = false;
 };
 
-void declare(Arguments& arguments, MeasureOptions& options) {
+void declare_measure(Arguments& arguments, MeasureOptions& options) {
   arguments.scenario(options);
   declare_fleet(arguments, options.fleet);
   arguments.text("--warm-up", "SECONDS", options.warm_up,
@@ -52,16 +49,6 @@ hw::HardwareOptions hardware_options(const MeasureOptions& options, hw::Endpoint
           .check_payload = options.check_payload};
 }
 
-std::vector<Row> earlier_rows(const MeasureOptions& options, const Context& context) {
-  if (!context.output().replaces() || context.format() == Format::table) {
-    throw InputError("--resume needs -o with a CSV or JSON Lines file");
-  }
-  const bool exists =
-      std::filesystem::exists(options.output) && !std::filesystem::is_empty(options.output);
-  return exists ? read_results(read_text_file(options.output, kResultsSizeLimit)).rows
-                : std::vector<Row>{};
-}
-
 void show_progress(std::size_t index, std::size_t total, const Row& row) {
   const Outcome& outcome = row.outcome;
   const Figure rate = rate_of(row);
@@ -74,29 +61,23 @@ void show_progress(std::size_t index, std::size_t total, const Row& row) {
              outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
 }
 
-/// Throws InputError or HostError if a cell cannot run here.
-void check_all(const MeasureOptions& options, const Plan& plan, const hw::Hardware& hardware,
-               const std::optional<hw::FleetRun>& fleet) {
-  for (std::size_t i = 0; i < plan.setups.size(); ++i) {
-    located({fmt::format("{}cell {}", options.file.empty() ? "" : options.file + ": ", i + 1)},
-            [&] { fleet ? fleet->check(i, hardware) : hardware.check(plan.setups[i]); });
+void show_skipped(std::size_t index, std::size_t total, const std::exception& error) {
+  fmt::print(stderr, "[{}/{}] still waiting: {}\n", index + 1, total, printable(error.what()));
+}
+
+hw::PlanOutput output_of(const MeasureOptions& options, const Context& context) {
+  if (options.resume && (!context.output().replaces() || context.format() == Format::table)) {
+    throw InputError("--resume needs -o with a CSV or JSON Lines file");
   }
+  return {context.output(), context.format(),
+          options.resume ? std::optional(options.output) : std::nullopt, show_progress,
+          show_skipped};
 }
 
-/// A row says what really ran, whatever the scenario was written for. Only the user can say what
-/// other machines are.
-MeasureOptions as_run_here(MeasureOptions options, const hw::Machine& machine,
-                           const hw::Endpoints& endpoints) {
-  const bool is_remote =
-      endpoints.is_any_remote() || std::ranges::any_of(endpoints.hosts, &hw::Endpoint::is_remote);
-  std::vector<std::string>& assignments = options.assignments;
-  assignments.insert(is_remote ? assignments.begin() : assignments.end(),
-                     "platform=" + machine.platform);
-  assignments.emplace_back("software=wiretwin");
-  return options;
-}
-
-Plan waiting_cells(const MeasureOptions& options, Context& context) {
+Plan cells_of(const MeasureOptions& options, Context& context) {
+  if (!options.pending) {
+    return context.plan_run(options);
+  }
   if (is_same_file(options.file, options.output)) {
     throw InputError(
         "--pending: -o would replace the campaign with a part of it; write another file, and merge "
@@ -105,99 +86,14 @@ Plan waiting_cells(const MeasureOptions& options, Context& context) {
   return waiting_rows(context.plan_run(options));
 }
 
-/// A campaign's cell that this host cannot run goes on waiting, and holds up no other.
-std::optional<Row> run_waiting_row(const Plan& plan, std::size_t index, const Backend& backend) {
-  const auto skip = [&](const std::exception& error) {
-    fmt::print(stderr, "[{}/{}] still waiting: {}\n", index + 1, plan.rows.size(),
-               printable(error.what()));
-    return std::nullopt;
-  };
-  try {
-    return run_row(plan, index, backend);
-  } catch (const SettingError& error) {
-    return skip(error);
-  } catch (const HostError& error) {
-    return skip(error);
-  }
+ExitCode exit_code_of(const hw::MeasuredPlan& measured) {
+  constexpr std::array kByShortfall{ExitCode::fine, ExitCode::disagreed, ExitCode::host_lacks,
+                                    ExitCode::timed_out};
+  return measured.signal ? static_cast<ExitCode>(128 + *measured.signal)
+                         : kByShortfall.at(static_cast<std::size_t>(measured.shortfall));
 }
 
-ExitCode code_for(const std::optional<Row>& row) {
-  if (!row) {
-    return ExitCode::host_lacks;
-  }
-  if (row->outcome.status == Status::timeout) {
-    return ExitCode::timed_out;
-  }
-  return row->outcome.has_failed() ? ExitCode::disagreed : ExitCode::fine;
-}
-
-/// Runs the rows that the log lacks.
-ExitCode run_rows(const MeasureOptions& options, const Plan& plan, const Backend& backend,
-                  RowLog& log) {
-  ExitCode code = ExitCode::fine;
-  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
-    if (!log.is_done(i)) {
-      const std::optional<Row> row =
-          options.pending ? run_waiting_row(plan, i, backend) : run_row(plan, i, backend);
-      if (row) {
-        show_progress(i, plan.rows.size(), *row);
-        log.add(i, *row);
-      }
-      code = std::max(code, code_for(row));
-    }
-  }
-  return code;
-}
-
-ExitCode run_rounds(const hw::FleetRun& fleet, const hw::Hardware& hardware, RowLog& log) {
-  ExitCode code = ExitCode::fine;
-  fleet.run(
-      hardware, [&](std::size_t i) { return log.is_done(i); },
-      [&](std::span<const std::size_t> indices, std::span<const Row> rows) {
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-          show_progress(indices[i], fleet.plan().rows.size(), rows[i]);
-          code = std::max(code, code_for(rows[i]));
-        }
-        log.add(indices, rows);
-      });
-  return code;
-}
-
-struct Results {
-  ExitCode code = ExitCode::fine;
-  std::vector<Row> rows;
-  bool is_whole = true;
-};
-
-Results measure(const MeasureOptions& options, const Plan& cells,
-                const std::optional<hw::FleetRun>& fleet, const hw::Hardware& hardware,
-                Context& context) {
-  if (!options.pending) {
-    check_all(options, cells, hardware, fleet);
-  }
-  const Backend& backend = context.searching(hardware, options.loss_free);
-  RowLog log(fleet ? fleet->plan() : cells, context.output(), context.format(),
-             fleet ? fleet->identity() : options.loss_free);
-  if (options.resume) {
-    log.resume(earlier_rows(options, context));
-  }
-  Results results;
-  try {
-    results.code =
-        fleet ? run_rounds(*fleet, hardware, log) : run_rows(options, cells, backend, log);
-  } catch (const hw::Interrupted& interrupted) {
-    fmt::print(stderr, "wiretwin: interrupted; the finished cells are kept\n");
-    results = {.code = static_cast<ExitCode>(128 + interrupted.signal()), .is_whole = false};
-  } catch (const HostError&) {
-    log.finish();
-    throw;
-  }
-  log.finish();
-  results.rows = log.rows();
-  return results;
-}
-
-ExitCode run(const MeasureOptions& options) {
+ExitCode run_measure(const MeasureOptions& options) {
   hw::Endpoints endpoints = endpoints_of(options.fleet, options.output);
   if (options.fleet.print_plan) {
     Output(options.output)
@@ -209,8 +105,10 @@ ExitCode run(const MeasureOptions& options) {
         "--trace: other hosts have clocks of their own, so only this one can be traced");
   }
   const hw::Machine machine = hw::read_machine();
-  Context context(as_run_here(options, machine, endpoints));
-  const Plan cells = options.pending ? waiting_cells(options, context) : context.plan_run(options);
+  RowOptions here = static_cast<const RowOptions&>(options);
+  here.assignments = hw::as_run_here(options.assignments, machine, endpoints);
+  Context context(here);
+  const Plan cells = cells_of(options, context);
   if (options.pending && cells.rows.empty()) {
     fmt::print(stderr, "No cell is pending or deferred, so nothing was run or written\n");
     return ExitCode::fine;
@@ -223,14 +121,28 @@ ExitCode run(const MeasureOptions& options) {
   }
   hw::HardwareOptions settings = hardware_options(options, std::move(endpoints));
   hw::survey(settings.endpoints);
-  const Results results = measure(options, cells, fleet, hw::Hardware(settings, machine), context);
-  context.write_trace(results.rows);
-  if (!fleet) {
-    fmt::print(stderr, "{}", outlier_summary(results.rows));
-  } else if (results.is_whole) {
-    fmt::print(stderr, "{}", fleet_summary(results.rows, context));
+  const hw::Hardware hardware(settings, machine);
+  const hw::MeasuredPlan measured =
+      hw::measure_plan({.cells = cells,
+                        .fleet = fleet,
+                        .hardware = hardware,
+                        .backend = context.searching(hardware, options.loss_free),
+                        .search = options.loss_free,
+                        .file = options.file,
+                        .skips_what_cannot_run = options.pending},
+                       output_of(options, context));
+  if (measured.signal) {
+    fmt::print(stderr, "wiretwin: interrupted; the finished cells are kept\n");
   }
-  return results.code;
+  context.write_trace(measured.rows);
+  if (!fleet) {
+    fmt::print(stderr, "{}", outlier_summary(measured.rows));
+  } else if (!measured.signal) {
+    fmt::print(stderr, "{}",
+               format_fleets(judge_fleets(measured.rows, context.catalog(), context.backend(),
+                                          context.run_options())));
+  }
+  return exit_code_of(measured);
 }
 
 }  // namespace
@@ -239,8 +151,8 @@ Command measure_command() {
   return {{.name = "measure",
            .summary = "Run the same cells with real traffic",
            .example = "--set transport=tcp,udp --set duration_s=2"},
-          declare,
-          run};
+          declare_measure,
+          run_measure};
 }
 
 }  // namespace wiretwin::cli

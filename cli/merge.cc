@@ -9,11 +9,11 @@
 namespace wiretwin::cli {
 namespace {
 
-struct Options : RowOptions {
+struct MergeFlags : RowOptions {
   MergeOptions merge;
 };
 
-void declare(Arguments& arguments, Options& options) {
+void declare_merge(Arguments& arguments, MergeFlags& options) {
   arguments.file("OLDER", options.merge.older_name, "The campaign so far");
   arguments.file("NEWER", options.merge.newer_name,
                  "A later run of some cells; --set applies only to it");
@@ -27,7 +27,7 @@ void declare(Arguments& arguments, Options& options) {
                  "Take other links and versions for more cells, not for a change");
 }
 
-ExitCode run(const Options& options) {
+ExitCode run_merge(const MergeFlags& options) {
   Context context(options);
   if (context.format() == Format::table &&
       (is_same_file(options.merge.older_name, options.output) ||
@@ -52,8 +52,8 @@ Command merge_command() {
   return {{.name = "merge",
            .summary = "Bring a campaign up to date with a later run of some cells",
            .example = "campaign.csv today.csv -o campaign.csv"},
-          declare,
-          run};
+          declare_merge,
+          run_merge};
 }
 
 }  // namespace wiretwin::cli

@@ -11,7 +11,7 @@ struct PredictOptions : ScenarioOptions {
   bool flows = false;
 };
 
-void declare(Arguments& arguments, PredictOptions& options) {
+void declare_predict(Arguments& arguments, PredictOptions& options) {
   arguments.scenario(options);
   arguments.simulator(options);
   arguments.flag("--flows", options.flows, "Write a row for each flow of a fabric, not their sum");
@@ -36,7 +36,7 @@ std::vector<Row> by_flow(const std::vector<Row>& rows) {
   return split;
 }
 
-ExitCode run(const PredictOptions& options) {
+ExitCode run_predict(const PredictOptions& options) {
   Context context(options);
   const std::vector<Row> rows =
       run_plan(context.plan_run(options), context.searching(context.backend(), options.loss_free),
@@ -57,8 +57,8 @@ Command predict_command() {
   return {{.name = "predict",
            .summary = "Simulate a scenario, or the cells of a results file",
            .example = "--set transport=roce --set payload_bytes=4KiB,1MiB"},
-          declare,
-          run};
+          declare_predict,
+          run_predict};
 }
 
 }  // namespace wiretwin::cli

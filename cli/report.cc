@@ -8,7 +8,7 @@
 #include "analysis/campaign/matching.h"
 #include "cli/commands.h"
 #include "cli/context.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::cli {
 namespace {
@@ -16,14 +16,14 @@ namespace {
 /// Simulating more cells than this takes long enough to be worth a word.
 constexpr std::size_t kManyCells = 2000;
 
-struct Options : RowOptions {
+struct ReportFlags : RowOptions {
   std::vector<std::string> files;
   std::string title;
   std::string tolerance;
   bool no_predict = false;
 };
 
-void declare(Arguments& arguments, Options& options) {
+void declare_report(Arguments& arguments, ReportFlags& options) {
   arguments.files("FILE", options.files,
                   "Measured, predicted or compared rows, or another tool's output");
   arguments.text("-o,--output", "OUT", options.output,
@@ -47,7 +47,7 @@ RunOptions with_a_word_on_many(RunOptions options) {
 }
 
 /// Writes nothing unless every file can be written.
-void save(const Report& report, const Options& options, const Output& page) {
+void save(const Report& report, const ReportFlags& options, const Output& page) {
   std::vector<Output> figures;
   for (const TextFile& figure : report.figures) {
     const std::string path = std::filesystem::path(options.output).replace_filename(figure.name);
@@ -64,7 +64,7 @@ void save(const Report& report, const Options& options, const Output& page) {
   page.write(report.page);
 }
 
-ExitCode run(const Options& options) {
+ExitCode run_report(const ReportFlags& options) {
   const ReportOptions report_options{.output = options.output,
                                      .title = options.title,
                                      .assignments = options.assignments,
@@ -108,8 +108,8 @@ Command report_command() {
   return {{.name = "report",
            .summary = "Write a page to publish, as HTML or Markdown",
            .example = "measured.csv -o report.html --title 'Our Spark'"},
-          declare,
-          run};
+          declare_report,
+          run_report};
 }
 
 }  // namespace wiretwin::cli

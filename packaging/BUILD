@@ -1,9 +1,10 @@
 load("@system//:libraries.bzl", "needs")
+load("//tools:cc.bzl", "cc_program")
 load(":package.bzl", "package_file")
 
 package(default_visibility = ["//tests:__subpackages__"])
 
-cc_binary(
+cc_program(
     name = "help_files",
     srcs = [
         "completion.cc",
@@ -11,10 +12,10 @@ cc_binary(
         "help_files.h",
         "man_page.cc",
     ],
-    copts = ["-O0"],  # It runs once, and takes long to optimise.
+    optimisation = "none",
     deps = [
         "//cli",
-        "//model",
+        "//model:internal",
         "//scenarios:built_in",
         "//third_party:fmt",
         "//tools:tables",

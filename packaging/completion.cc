@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "model/catalog.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
+#include "model/scenario/catalog.h"
 #include "packaging/help_files.h"
 #include "scenarios/built_in.h"
 #include "tools/tables.h"
@@ -10,7 +10,7 @@
 namespace wiretwin::packaging {
 namespace {
 
-using Words = std::vector<std::string>;
+using WordList = std::vector<std::string>;
 
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
@@ -41,12 +41,12 @@ void print_values() {
     if (domain.kind == Domain::Kind::choice) {
       print_case(key, domain.choices);
     } else if (domain.kind == Domain::Kind::flag) {
-      print_case(key, Words{"true", "false"});
+      print_case(key, WordList{"true", "false"});
     } else if (name == "platform" || name == "software") {
       print_case(key, catalog.built_in_names(name));
     }
     if (domain.kind == Domain::Kind::text) {
-      print_case("takes-file " + name, Words{"yes"});
+      print_case("takes-file " + name, WordList{"yes"});
     }
   }
 }
@@ -56,7 +56,7 @@ template <class Label>
 void print_table(std::span<const cli::Usage> commands, Label label,
                  void (*print_arguments)(const cli::Usage&)) {
   fmt::print("# Generated. Sets the array `reply`.\n_wiretwin_table() {{\n  case $1 in\n");
-  Words words;
+  WordList words;
   for (const cli::Usage& command : commands) {
     words.push_back(label(command.text.name, command.text.summary));
     print_arguments(command);
@@ -72,12 +72,12 @@ void print_table(std::span<const cli::Usage> commands, Label label,
 }
 
 void print_bash_arguments(const cli::Usage& command) {
-  Words names{"--help"};
+  WordList names{"--help"};
   for (const cli::Argument& flag : command.flags) {
     for (const std::string& name : flag.names) {
       names.push_back(name);
       if (!flag.kind.empty()) {
-        print_case(fmt::format("kind {} {}", command.text.name, name), Words{flag.kind});
+        print_case(fmt::format("kind {} {}", command.text.name, name), WordList{flag.kind});
       }
     }
   }
@@ -86,7 +86,7 @@ void print_bash_arguments(const cli::Usage& command) {
 
 /// As `_arguments` takes them.
 void print_zsh_arguments(const cli::Usage& command) {
-  Words specs{"--help[Show the help]"};
+  WordList specs{"--help[Show the help]"};
   for (const cli::Argument& flag : command.flags) {
     const std::string value =
         flag.kind.empty() ? ""

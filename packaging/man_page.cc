@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "model/version.h"
+#include "model/base/version.h"
 #include "packaging/help_files.h"
 #include "tools/tables.h"
 

@@ -1,5 +1,7 @@
+load("//tools:cc.bzl", "cc_module")
+
 # A stream between two ends, on which the fabric builds.
-cc_library(
+cc_module(
     name = "two_ends",
     srcs = glob(
         ["*.cc"],
@@ -9,12 +11,13 @@ cc_library(
         ["*.h"],
         exclude = ["simulator.h"],
     ),
+    optimisation = "full",
     visibility = [
         "//sim:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [
-        "//model",
+        "//model:internal",
         "//sim/collectives",
         "//sim/core",
         "//sim/devices",
@@ -31,6 +34,7 @@ cc_library(
     deps = [
         ":two_ends",
         "//model",
+        "//model:internal",
         "//sim/collectives",
         "//sim/core",
         "//sim/fabric",

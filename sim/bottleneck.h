@@ -1,7 +1,7 @@
 // Reads the limiting stage off a run's busy and blocked times.
 #pragma once
 
-#include "model/row.h"
+#include "model/rows/row.h"
 #include "sim/simulation.h"
 
 namespace wiretwin::sim {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::sim {
 namespace {
@@ -44,11 +44,11 @@ void charge_refusals_to_rnr(const PerTally<double>& totals, std::map<Point, doub
   if (totals[Tally::refused] == 0) {
     return;
   }
-  const double in_vain = totals[Tally::refused] / (totals[Tally::refused] + totals[Tally::landed]);
+  const double wasted = totals[Tally::refused] / (totals[Tally::refused] + totals[Tally::landed]);
   double lost = 0;
   for (const Point point : {Point::pcie_tx, Point::nic, Point::wire, Point::pcie_rx}) {
-    lost = std::max(lost, loads[point] * in_vain);
-    loads[point] *= 1 - in_vain;
+    lost = std::max(lost, loads[point] * wasted);
+    loads[point] *= 1 - wasted;
   }
   loads[Point::rnr] = std::min(loads[Point::rnr] + lost, 1.0);
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/setup.h"
+#include "model/scenario/setup.h"
 #include "sim/core/gauge.h"
 #include "sim/core/steady_state.h"
 #include "sim/devices/testbed.h"

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/influence.h"
-#include "model/interval.h"
-#include "model/wire.h"
-#include "model/workload.h"
+#include "model/network/wire.h"
+#include "model/uncertainty/influence.h"
+#include "model/uncertainty/interval.h"
+#include "model/workload/workload.h"
 #include "sim/bottleneck.h"
 #include "sim/collectives/collective.h"
 #include "sim/fabric/fabric.h"
@@ -70,18 +70,18 @@ Outcome outcome_of(const Cell& cell, const Simulation& simulation) {
   Outcome outcome{
       .source = "sim",
       .status = Status::predicted,
-      .gbps = tidy(delivered * gbps_each),
-      .tx_gbps = tidy(sent * gbps_each),
+      .gbps = rounded_figure(delivered * gbps_each),
+      .tx_gbps = rounded_figure(sent * gbps_each),
       .packets = delivered,
-      .pps = tidy(delivered / seconds),
-      .loss_pct = sent > 0 ? Figure(tidy(100 * each_way.dropped() / sent)) : std::nullopt,
+      .pps = rounded_figure(delivered / seconds),
+      .loss_pct = sent > 0 ? Figure(rounded_figure(100 * each_way.dropped() / sent)) : std::nullopt,
       .bottleneck = std::string(name_of(bottleneck_of(simulation))),
       .drops_nic = each_way[Tally::dropped_at_nic],
       .drops_ring = each_way[Tally::dropped_at_ring],
       .drops_socket = each_way[Tally::dropped_at_socket],
       .rnr_retries = each_way[Tally::rnr_stall],
-      .cpu_tx_pct = tidy(100 * simulation.tx_cores),
-      .cpu_rx_pct = tidy(100 * simulation.rx_cores),
+      .cpu_tx_pct = rounded_figure(100 * simulation.tx_cores),
+      .cpu_rx_pct = rounded_figure(100 * simulation.rx_cores),
   };
   set_latencies(outcome, simulation.run.latencies);
   return outcome;
@@ -92,16 +92,16 @@ void add_workload_figures(Outcome& outcome, const Setup& setup, const Simulation
   const bool on_gpu = setup.cell.workload_device == WorkloadDevice::gpu;
   const double busy = simulation.load_of(on_gpu ? Point::gpu : Point::cpu_workload);
   outcome.compute_path = compute_path(setup);
-  outcome.compute_us = tidy(to_microseconds(simulation.call_time));
+  outcome.compute_us = rounded_figure(to_microseconds(simulation.call_time));
   if (on_gpu) {
-    outcome.gpu_pct = tidy(100 * busy);
+    outcome.gpu_pct = rounded_figure(100 * busy);
   }
   Setup bare = setup;
   bare.cell.workload = Workload::none;
   const double without = simulate(bare, fidelity).run.totals[Tally::delivered];
   if (busy > 0 && without > 0) {
     const double kept = simulation.run.totals[Tally::delivered] / without;
-    outcome.compute_hidden_pct = tidy(100 * hidden_share(busy, kept));
+    outcome.compute_hidden_pct = rounded_figure(100 * hidden_share(busy, kept));
   }
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 #include "sim/collectives/collective.h"
 #include "sim/simulation.h"
 
@@ -77,12 +77,12 @@ class SliceRecorder {
   std::map<std::pair<Point, std::size_t>, std::vector<Slice>> slices_;
 };
 
-struct Sample {
+struct TimelineSample {
   Duration time{};
   PerTally<double> totals;
 };
 
-Level level_between(const Sample& before, const Sample& after, Bytes message) {
+Level level_between(const TimelineSample& before, const TimelineSample& after, Bytes message) {
   const PerTally<double>& totals = after.totals;
   const auto rate = [&](Tally tally) {
     return Rate::of(message, after.time - before.time) * (totals[tally] - before.totals[tally]);
@@ -108,7 +108,7 @@ Timeline record_timeline(const Setup& setup, Fidelity fidelity) {
   Experiment experiment(setup, fidelity, tracer);
 
   // Nobody knows how long the slices will last, so the step doubles whenever the levels run out.
-  std::vector<Sample> samples(1);
+  std::vector<TimelineSample> samples(1);
   Duration step = kFinestStep;
   Duration end{};
   while (end < setup.cell.duration) {
@@ -121,7 +121,8 @@ Timeline record_timeline(const Setup& setup, Fidelity fidelity) {
     samples.push_back({next, experiment.testbed.meter().totals()});
     if (std::ssize(samples) - 1 > levels_for(setup.trace_slices)) {
       step *= 2;
-      std::erase_if(samples, [&](const Sample& sample) { return sample.time % step > Duration{}; });
+      std::erase_if(samples,
+                    [&](const TimelineSample& sample) { return sample.time % step > Duration{}; });
     }
   }
 

@@ -1,8 +1,8 @@
 // Records the start of a cell's run, for `--trace`.
 #pragma once
 
-#include "model/setup.h"
-#include "model/timeline.h"
+#include "model/rows/timeline.h"
+#include "model/scenario/setup.h"
 #include "sim/core/train.h"
 
 namespace wiretwin::sim {

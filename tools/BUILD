@@ -1,3 +1,5 @@
+load(":cc.bzl", "optimisation_copts")
+
 exports_files([
     "install.sh",
     "slurm.sh",
@@ -9,17 +11,17 @@ cc_library(
     name = "tables",
     hdrs = ["tables.h"],
     visibility = ["//packaging:__pkg__"],
-    deps = ["//model"],
+    deps = ["//model:internal"],
 )
 
 cc_binary(
     name = "schemas",
     srcs = ["schemas.cc"],
-    copts = ["-O0"],  # It runs once, and takes long to optimise.
+    copts = optimisation_copts("none"),
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":tables",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
         "//third_party:json",
     ],
@@ -28,15 +30,35 @@ cc_binary(
 cc_binary(
     name = "reference",
     srcs = ["reference.cc"],
+    copts = optimisation_copts("none"),
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":tables",
-        "//model",
+        "//model:internal",
         "//scenarios:built_in",
         "//sim/core",
         "//third_party:fmt",
     ],
 )
+
+config_setting(
+    name = "optimised",
+    values = {"compilation_mode": "opt"},
+    visibility = ["//:__subpackages__"],
+)
+
+# What `--config=separate` and `--config=strict` turn on.
+[
+    config_setting(
+        name = name,
+        define_values = {name: "true"},
+        visibility = ["//:__subpackages__"],
+    )
+    for name in [
+        "separate",
+        "strict",
+    ]
+]
 
 [
     config_setting(

@@ -12,8 +12,8 @@ source tools/install.sh
 
 packages=(
   doctest-dev libboost-dev libcli11-dev libcsv-dev libdpdk-dev libeigen3-dev libfmt-dev
-  libhwloc-dev libibverbs-dev libkainjow-mustache-dev libpcre2-dev libyaml-cpp-dev
-  nlohmann-json3-dev
+  libhwloc-dev libibverbs-dev libkainjow-mustache-dev libmnl-dev libpcre2-dev libutf8proc-dev
+  libyaml-cpp-dev nlohmann-json3-dev
 )
 home=$wiretwin_cache/aarch64
 # Named after its contents, so that a new package makes a new one and Bazel notices.
@@ -59,8 +59,8 @@ for argument in "$@"; do
   [[ $argument != //* ]] || targets=()
 done
 
-# A server and outputs of its own leave the native build's as they are. Code that moves no packet
-# and simulates none is not optimised, which would take most of the time.
+# A server and outputs of its own leave the native build's as they are. The analyses are not
+# optimised, which would take longer than it saves in their tests.
 bazel=(./bazelw --output_base="$home/output-$(pwd -P | cksum | cut -d' ' -f1)")
 trap '"${bazel[@]}" shutdown' EXIT
 "${bazel[@]}" test \
@@ -69,7 +69,7 @@ trap '"${bazel[@]}" shutdown' EXIT
   --repo_env=PKG_CONFIG_SYSROOT_DIR="$sysroot" \
   --repo_env=PKG_CONFIG_LIBDIR="$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig:$sysroot/usr/share/pkgconfig" \
   --copt=-Wno-psabi \
-  --per_file_copt='^(analysis|cli|packaging|tools|hw/(control|doctor|fleet|host|protocol))/@-O0' \
+  --per_file_copt='^(analysis|bazel-out/.*/bin/(analysis|hw/protocol))/@-O0' \
   --experimental_convenience_symlinks=ignore \
   --run_under="$(command -v qemu-aarch64) -L '$sysroot'" \
   --test_tag_filters=unit --test_timeout=1800 \

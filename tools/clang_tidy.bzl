@@ -1,16 +1,23 @@
 """clang-tidy as an aspect, so that each file is checked once and cached: `build --config=tidy`."""
 
+# Path analysis takes three quarters of the time, so `--config=quick` keeps it to these folders.
+_ALWAYS_ANALYSED = ("analysis/import/", "analysis/rules/", "hw/", "model/")
+
 def _clang_tidy(target, ctx):
     if CcInfo not in target:
         return []
     context = target[CcInfo].compilation_context
     stamps = []
     for source in getattr(ctx.rule.files, "srcs", []):
-        if not source.is_source or source.extension != "cc":
+        is_ours = source.is_source or source.basename.startswith("UnifiedSource")
+        if not is_ours or source.extension != "cc":
             continue
         stamp = ctx.actions.declare_file("{}.tidy/{}".format(target.label.name, source.short_path))
         arguments = ctx.actions.args()
-        arguments.add_all([stamp, source, "--", "-std=c++20"])
+        arguments.add(stamp)
+        if ctx.var.get("quick") and not (target.label.package + "/").startswith(_ALWAYS_ANALYSED):
+            arguments.add("--checks=-clang-analyzer-*")
+        arguments.add_all([source, "--", "-std=c++20"])
 
         # The deep mode spends most of its time inside the standard library.
         arguments.add_all(["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"])

@@ -30,8 +30,10 @@ def cuda_object(name, src, hdrs):
         srcs = [src] + hdrs,
         outs = [name + ".pic.o"],
         # The version is there so that another toolkit compiles afresh.
-        cmd = "'{}' -std=c++20 -O3 -I{} --Werror all-warnings -Xcompiler -fPIC {} -c $(location {}) -o $@ # {}".format(
-            NVCC,
+        cmd = "'{}' ".format(NVCC) + select({
+            Label("//tools:strict"): "--Werror all-warnings ",
+            "//conditions:default": "",
+        }) + "-std=c++20 -O3 -I{} -Xcompiler -fPIC {} -c $(location {}) -o $@ # {}".format(
             Label("//:BUILD").workspace_root or ".",
             _TARGETS,
             src,

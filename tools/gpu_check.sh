@@ -16,6 +16,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # The driver compiles this intermediate code for whichever GPU there is.
 "$home/bin/nvcc" -std=c++20 -O2 -I. --gpu-architecture=compute_75 -o "$scratch/gpu_check" \
-  hw/gpu/*.{cu,cc} hw/compute/*.cc model/workload.cc tests/hw/compute/trials.cc tests/hw/gpu/check_*.cc \
+  hw/gpu/*.{cu,cc} hw/compute/*.cc model/workload/workload.cc tests/hw/compute/trials.cc tests/hw/gpu/check_*.cc \
   -lcublas -lcufft -Xlinker "-rpath=$home/lib64:$home/lib"
 "$scratch/gpu_check" "$@"

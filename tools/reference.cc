@@ -3,9 +3,9 @@
 
 #include <cstdio>
 
-#include "model/catalog.h"
-#include "model/row.h"
-#include "model/settings.h"
+#include "model/rows/row.h"
+#include "model/scenario/catalog.h"
+#include "model/scenario/settings.h"
 #include "scenarios/built_in.h"
 #include "sim/core/gauge.h"
 #include "tools/tables.h"

@@ -44,12 +44,13 @@ def wiretwin_scenario(name, src = None, command = ["predict"], banner = "", **kw
       **kwargs: `data`, files that `src` names, and Bazel's common attributes.
     """
     src = src or name + ".yaml"
+    only_predicts = type(command) == "list" and command[:1] in [["predict"], ["compare"]]
     _scenario_launcher(
         name = name,
         src = src,
         banner = banner,
         command = command,
-        wiretwin = Label("//cli:wiretwin_alone"),
+        wiretwin = Label("//cli:wiretwin_predict" if only_predicts else "//cli:wiretwin_alone"),
         **kwargs
     )
     _scenario_launcher(

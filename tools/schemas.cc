@@ -5,10 +5,10 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "model/files.h"
-#include "model/row.h"
-#include "model/variable.h"
-#include "model/yaml_tree.h"
+#include "model/base/files.h"
+#include "model/base/yaml_tree.h"
+#include "model/rows/row.h"
+#include "model/scenario/variable.h"
 #include "tools/tables.h"
 
 namespace wiretwin {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "model/platform.h"
-#include "model/settings.h"
-#include "model/software.h"
+#include "model/machine/platform.h"
+#include "model/machine/software.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin {
 

@@ -1,3 +1,5 @@
+load("//tools:cc.bzl", "cc_module", "optimisation_copts")
+
 package(default_visibility = [
     "//cli:__pkg__",
     "//tests:__subpackages__",
@@ -8,11 +10,11 @@ cc_library(
     name = "least_squares",
     srcs = ["least_squares.cc"],
     hdrs = ["least_squares.h"],
-    copts = ["-O1"],
+    copts = optimisation_copts("moderate"),
     deps = ["//third_party:eigen"],
 )
 
-cc_library(
+cc_module(
     name = "calibrate",
     srcs = glob(
         ["*.cc"],
@@ -22,10 +24,11 @@ cc_library(
         ["*.h"],
         exclude = ["least_squares.h"],
     ),
+    optimisation = "moderate",
     deps = [
         ":least_squares",
         "//analysis",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
         "//third_party:yaml",
     ],

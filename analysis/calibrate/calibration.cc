@@ -10,7 +10,7 @@
 #include "analysis/calibrate/next_cells.h"
 #include "analysis/calibrate/restarts.h"
 #include "analysis/calibrate/validation.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin {
 namespace {
@@ -181,8 +181,8 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
   fit::Observations observed = fit::observations_in(measured);
   const std::vector<Observation>& cells = observed.cells;
   check_count(cells.size(), observed.left_out);
-  fit::Trials trials(fit::unknowns_of(cells, options.profiles, options.is_other_machine), backend,
-                     options.run, kUsualRunsPerCell * cells.size());
+  fit::FitTrials trials(fit::unknowns_of(cells, options.profiles, options.is_other_machine),
+                        backend, options.run, kUsualRunsPerCell * cells.size());
   std::vector<Row> before = trials.run_all(cells, fit::Vector(trials.unknowns().size()));
   drop_unfittable(observed, before);
   if (cells.empty()) {

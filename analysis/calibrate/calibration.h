@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "model/backend.h"
-#include "model/catalog.h"
+#include "model/run/backend.h"
+#include "model/scenario/catalog.h"
 
 namespace wiretwin {
 

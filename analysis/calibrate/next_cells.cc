@@ -5,9 +5,9 @@
 #include <set>
 #include <tuple>
 
-#include "model/interval.h"
-#include "model/settings.h"
-#include "model/variable.h"
+#include "model/scenario/settings.h"
+#include "model/scenario/variable.h"
+#include "model/uncertainty/interval.h"
 
 namespace wiretwin::fit {
 namespace {
@@ -62,8 +62,9 @@ auto key_of(const Row& row) {
   return std::tuple(row.cell.software, row.cell.transport, row.outcome.bottleneck);
 }
 
-std::vector<Row> rows_at(const Vector& point, std::span<const Setup> candidates, Trials& trials) {
-  std::vector<Trial> runs;
+std::vector<Row> rows_at(const Vector& point, std::span<const Setup> candidates,
+                         FitTrials& trials) {
+  std::vector<FitTrial> runs;
   runs.reserve(candidates.size());
   for (const Setup& candidate : candidates) {
     runs.push_back({&candidate, &point});
@@ -90,7 +91,7 @@ std::optional<std::size_t> most_telling(std::span<const Row> first, std::span<co
 }  // namespace
 
 std::vector<Suggestion> next_cells(std::span<const Observation> cells, const BestFit& fit,
-                                   Trials& trials) {
+                                   FitTrials& trials) {
   const Solution& solution = fit.solution;
   std::map<decltype(key_of(Row{})), std::set<Bytes>> sizes;
   std::set<std::string> programs;

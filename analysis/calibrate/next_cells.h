@@ -13,6 +13,6 @@ namespace wiretwin::fit {
 /// observed cells at fewer than two sizes: one size cannot tell a cost for each message from a cost
 /// for each byte.
 std::vector<Suggestion> next_cells(std::span<const Observation> cells, const BestFit& fit,
-                                   Trials& trials);
+                                   FitTrials& trials);
 
 }  // namespace wiretwin::fit

@@ -4,8 +4,8 @@
 
 #include "analysis/compare.h"
 #include "analysis/statistics.h"
-#include "model/ceilings.h"
-#include "model/settings.h"
+#include "model/network/ceilings.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin::fit {
 namespace {
@@ -32,14 +32,14 @@ std::string_view flaw_of(const Outcome& outcome, const Setup& setup) {
              : "impossible (beyond the wire's or PCIe's ceiling)";
 }
 
-struct Repeats {
+struct CellRepeats {
   const Setup* setup = nullptr;
   std::vector<double> gbps;
   std::vector<double> deviations;
   std::vector<double> kept;
 };
 
-void add(Repeats& repeats, const Outcome& outcome, double gbps) {
+void add(CellRepeats& repeats, const Outcome& outcome, double gbps) {
   repeats.gbps.push_back(gbps);
   if (outcome.gbps_std) {
     repeats.deviations.push_back(*outcome.gbps_std);
@@ -67,7 +67,7 @@ double ceiling_slack(const Plan& measured) {
   return kUsualShortfall + noise;
 }
 
-Observation merged(const Repeats& repeats, double slack) {
+Observation merged(const CellRepeats& repeats, double slack) {
   const double gbps = median(repeats.gbps);
   const double stated = repeats.deviations.empty() ? 0 : mean(repeats.deviations);
   const Transport transport = repeats.setup->cell.transport;
@@ -83,7 +83,7 @@ Observation merged(const Repeats& repeats, double slack) {
 
 Observations observations_in(const Plan& measured) {
   Observations found;
-  std::map<std::string, Repeats> by_cell;
+  std::map<std::string, CellRepeats> by_cell;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Outcome& outcome = measured.rows[i].outcome;
     const Setup& setup = measured.setups[i];
@@ -92,7 +92,7 @@ Observations observations_in(const Plan& measured) {
       continue;
     }
     found.predicted_rows += outcome.status == Status::predicted ? 1 : 0;
-    Repeats& repeats = by_cell[loose_identity(setup.cell)];
+    CellRepeats& repeats = by_cell[loose_identity(setup.cell)];
     // The longest run, so that the order of the rows does not matter.
     if (repeats.setup == nullptr || setup.cell.duration > repeats.setup->cell.duration) {
       repeats.setup = &setup;

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "analysis/calibrate/calibration.h"
-#include "model/text.h"
-#include "model/yaml_tree.h"
+#include "model/base/text.h"
+#include "model/base/yaml_tree.h"
 
 namespace wiretwin {
 namespace {

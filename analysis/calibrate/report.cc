@@ -5,7 +5,8 @@
 
 #include "analysis/calibrate/calibration.h"
 #include "analysis/statistics.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/base/wrap.h"
 
 namespace wiretwin {
 namespace {
@@ -57,17 +58,7 @@ std::string listed(std::string_view heading, const std::vector<std::string>& nam
   if (names.empty()) {
     return {};
   }
-  std::string text = fmt::format("\n{}", heading);
-  std::size_t column = kWidth;
-  for (const std::string& name : names) {
-    if (column + name.size() >= kWidth) {
-      text += "\n ";
-      column = 1;
-    }
-    text += " " + name;
-    column += name.size() + 1;
-  }
-  return text + "\n";
+  return fmt::format("\n{}\n  {}\n", heading, fmt::join(wrap_words(names, kWidth - 2), "\n  "));
 }
 
 std::string errors(const Calibration& calibration) {

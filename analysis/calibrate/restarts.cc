@@ -5,7 +5,7 @@
 #include <map>
 
 #include "analysis/statistics.h"
-#include "model/influence.h"
+#include "model/uncertainty/influence.h"
 
 namespace wiretwin::fit {
 namespace {
@@ -35,7 +35,7 @@ double misfit_of(const Observation& cell, const Row& row) {
 
 class Restarts {
  public:
-  Restarts(std::span<const Observation> cells, const std::vector<Row>& at_priors, Trials& trials)
+  Restarts(std::span<const Observation> cells, const std::vector<Row>& at_priors, FitTrials& trials)
       : cells_(cells),
         at_priors_(at_priors),
         trials_(trials),
@@ -44,14 +44,14 @@ class Restarts {
 
   BestFit run() {
     leave_out_wildest();
-    std::vector<Challenge> challenges = all_challenges();
-    const auto strongest = std::ranges::min_element(challenges, {}, &Challenge::misfit);
+    std::vector<RivalFit> challenges = all_challenges();
+    const auto strongest = std::ranges::min_element(challenges, {}, &RivalFit::misfit);
     if (strongest != challenges.end() && strongest->misfit < misfit(best_) - 1) {
       restart({strongest->rival.point, strongest->rows, best_.is_outlier});
       challenges = all_challenges();
     }
     std::vector<Rival> rivals;
-    for (const Challenge& challenge : challenges) {
+    for (const RivalFit& challenge : challenges) {
       if (challenge.misfit < misfit(best_) + kRivalMisfit) {
         rivals.push_back(challenge.rival);
       }
@@ -60,7 +60,7 @@ class Restarts {
   }
 
  private:
-  struct Challenge {
+  struct RivalFit {
     Rival rival;
     double misfit = 0;
     std::vector<Row> rows;
@@ -166,7 +166,7 @@ class Restarts {
   }
 
   /// For each other stage of the witness, its likeliest value.
-  std::map<std::string, Challenge> challenges_to(std::size_t fitted) {
+  std::map<std::string, RivalFit> challenges_to(std::size_t fitted) {
     const std::optional<std::size_t> witness = witness_of(unknowns_[fitted]);
     Vector base = best_.problem.point;
     if (!witness || base[fitted] * unknowns_[fitted].slower() < kNotableSlowing) {
@@ -175,7 +175,7 @@ class Restarts {
     base[fitted] = 0;
     const Observation& cell = cells_[*witness];
     const Row unslowed = simulate(cell, base);
-    std::map<std::string, Challenge> by_stage;
+    std::map<std::string, RivalFit> by_stage;
     for (std::size_t other = 0; other < unknowns_.size(); ++other) {
       if (decides(unknowns_[other].prior, best_.rows[*witness].outcome.bottleneck)) {
         continue;
@@ -192,8 +192,8 @@ class Restarts {
     return by_stage;
   }
 
-  std::vector<Challenge> all_challenges() {
-    std::vector<Challenge> challenges;
+  std::vector<RivalFit> all_challenges() {
+    std::vector<RivalFit> challenges;
     for (const std::size_t fitted : best_.chosen) {
       for (auto& [stage, challenge] : challenges_to(fitted)) {
         challenge.rows = trials_.run_all(cells_, challenge.rival.point);
@@ -206,7 +206,7 @@ class Restarts {
 
   std::span<const Observation> cells_;
   const std::vector<Row>& at_priors_;
-  Trials& trials_;
+  FitTrials& trials_;
   const std::vector<Unknown>& unknowns_;
   Solution best_;
 };
@@ -214,7 +214,7 @@ class Restarts {
 }  // namespace
 
 BestFit best_fit(std::span<const Observation> cells, const std::vector<Row>& at_priors,
-                 Trials& trials) {
+                 FitTrials& trials) {
   return Restarts(cells, at_priors, trials).run();
 }
 

@@ -22,6 +22,6 @@ struct BestFit {
 
 /// `at_priors` holds the cells' rows before any fit.
 BestFit best_fit(std::span<const Observation> cells, const std::vector<Row>& at_priors,
-                 Trials& trials);
+                 FitTrials& trials);
 
 }  // namespace wiretwin::fit

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "analysis/statistics.h"
-#include "model/influence.h"
-#include "model/interval.h"
+#include "model/uncertainty/influence.h"
+#include "model/uncertainty/interval.h"
 
 namespace wiretwin::fit {
 namespace {
@@ -73,7 +73,7 @@ double plain_sigma(const Vector& sizes) {
 
 class Solver {
  public:
-  Solver(std::span<const Observation> cells, const Start& start, Trials& trials)
+  Solver(std::span<const Observation> cells, const Start& start, FitTrials& trials)
       : cells_(cells),
         trials_(trials),
         unknowns_(trials.unknowns()),
@@ -265,7 +265,7 @@ class Solver {
     for (const std::size_t unknown : wanted) {
       stepped[unknown][unknown] += slowing_step(unknowns_[unknown]);
     }
-    std::vector<Trial> trials;
+    std::vector<FitTrial> trials;
     std::vector<std::pair<std::size_t, std::size_t>> places;
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       const auto names = suspects(cell, rows[cell]);
@@ -307,7 +307,7 @@ class Solver {
   }
 
   std::span<const Observation> cells_;
-  Trials& trials_;
+  FitTrials& trials_;
   const std::vector<Unknown>& unknowns_;
   Vector point_;
   Indices chosen_;
@@ -345,7 +345,7 @@ double usual_error(const Setup& setup, const Row& predicted) {
   return (is_socket(setup.cell.transport) ? error.sockets : error.polled) / 100;
 }
 
-Solution solve(std::span<const Observation> cells, const Start& start, Trials& trials) {
+Solution solve(std::span<const Observation> cells, const Start& start, FitTrials& trials) {
   return Solver(cells, start, trials).solve();
 }
 

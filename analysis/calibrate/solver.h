@@ -34,6 +34,6 @@ double loss_error(const Observation& cell, const Row& predicted);
 /// The standard deviation of `log_error` which the platform expects of such a cell.
 double usual_error(const Setup& setup, const Row& predicted);
 
-Solution solve(std::span<const Observation> cells, const Start& start, Trials& trials);
+Solution solve(std::span<const Observation> cells, const Start& start, FitTrials& trials);
 
 }  // namespace wiretwin::fit

@@ -50,7 +50,7 @@ std::string Unknown::full_name() const {
 }
 
 std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
-                                 std::span<const std::string_view> profiles, bool doubt_specs) {
+                                 std::span<const std::string_view> profiles, bool frees_specs) {
   std::map<std::string, const std::vector<Provenance>*> tables;
   for (const Observation& cell : cells) {
     tables.emplace("", cell.setup.platform.provenance.get());
@@ -62,7 +62,7 @@ std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
   for (const auto& [software, values] : tables) {
     for (const Provenance& value : *values) {
       if (is_fittable(value) &&
-          (value.origin != Origin::spec || (doubt_specs && software.empty()))) {
+          (value.origin != Origin::spec || (frees_specs && software.empty()))) {
         unknowns.push_back({software, value, prior_sigma_of(value)});
       }
     }
@@ -78,14 +78,14 @@ double prior_cost(std::span<const Unknown> unknowns, const Vector& point) {
   return cost;
 }
 
-Trials::Trials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,
-               std::size_t expected_runs)
+FitTrials::FitTrials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,
+                     std::size_t expected_runs)
     : unknowns_(std::move(unknowns)),
       backend_(backend),
       options_(std::move(options)),
       expected_runs_(expected_runs) {}
 
-std::vector<Row> Trials::run(std::span<const Trial> trials) {
+std::vector<Row> FitTrials::run(std::span<const FitTrial> trials) {
   Plan plan;
   for (const auto& [setup, point] : trials) {
     Cell cell = setup->cell;
@@ -106,15 +106,15 @@ std::vector<Row> Trials::run(std::span<const Trial> trials) {
   return run_plan(plan, backend_, {.threads = options_.threads, .on_progress = on_progress});
 }
 
-std::vector<Row> Trials::run_all(std::span<const Observation> cells, const Vector& point) {
-  std::vector<Trial> trials;
+std::vector<Row> FitTrials::run_all(std::span<const Observation> cells, const Vector& point) {
+  std::vector<FitTrial> trials;
   for (const Observation& cell : cells) {
     trials.push_back({&cell.setup, &point});
   }
   return run(trials);
 }
 
-void Trials::finish() const {
+void FitTrials::finish() const {
   if (options_.on_progress) {
     options_.on_progress(expected_runs_, expected_runs_);
   }

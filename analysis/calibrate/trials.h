@@ -8,7 +8,7 @@
 
 #include "analysis/calibrate/least_squares.h"
 #include "analysis/calibrate/observations.h"
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin::fit {
 
@@ -28,26 +28,26 @@ struct Unknown {
 };
 
 /// The continuous values that decide some stage's speed, less those that a specification gives
-/// unless `doubt_specs`. A platform file has no room for the costs of profiles not in `profiles`.
+/// unless `frees_specs`. A platform file has no room for the costs of profiles not in `profiles`.
 std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
-                                 std::span<const std::string_view> profiles, bool doubt_specs);
+                                 std::span<const std::string_view> profiles, bool frees_specs);
 
 /// The point's squared distance from the priors, in their standard deviations.
 double prior_cost(std::span<const Unknown> unknowns, const Vector& point);
 
 /// A cell, and the point to simulate it at.
-struct Trial {
+struct FitTrial {
   const Setup* setup;
   const Vector* point;
 };
 
-class Trials {
+class FitTrials {
  public:
-  Trials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,
-         std::size_t expected_runs);
+  FitTrials(std::vector<Unknown> unknowns, const Backend& backend, RunOptions options,
+            std::size_t expected_runs);
 
   const std::vector<Unknown>& unknowns() const { return unknowns_; }
-  std::vector<Row> run(std::span<const Trial> trials);
+  std::vector<Row> run(std::span<const FitTrial> trials);
   std::vector<Row> run_all(std::span<const Observation> cells, const Vector& point);
   /// Completes the progress report.
   void finish() const;

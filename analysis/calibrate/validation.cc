@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "model/interval.h"
-#include "model/settings.h"
+#include "model/scenario/settings.h"
+#include "model/uncertainty/interval.h"
 
 namespace wiretwin::fit {
 namespace {
@@ -70,7 +70,7 @@ double error_pct(const Observation& cell, const Row& predicted) {
 }
 
 std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const Solution& solution,
-                                     Trials& trials) {
+                                     FitTrials& trials) {
   std::vector<HeldOut> all;
   for (const std::string_view name : {"payload_bytes", "pairs"}) {
     std::map<Value, Indices> groups;
@@ -97,20 +97,20 @@ std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const S
 
 std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
                                       const Solution& solution) {
-  struct Group {
+  struct TransportFit {
     FittedCells entry;
     Scatter scatter;
     double expected = 0;
   };
   const Vector absorbed = leverages(solution.problem, solution.chosen);
-  std::map<std::pair<std::string, Transport>, Group> groups;
+  std::map<std::pair<std::string, Transport>, TransportFit> groups;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i].setup.cell;
     const std::string& limit = solution.rows[i].outcome.bottleneck;
     if (solution.is_outlier[i]) {
       continue;
     }
-    Group& group = groups[{cell.software, cell.transport}];
+    TransportFit& group = groups[{cell.software, cell.transport}];
     group.entry.software = cell.software;
     group.entry.transport = cell.transport;
     note_settings(group.entry, cell);

@@ -15,7 +15,7 @@ double error_pct(const Observation& cell, const Row& predicted);
 /// Leaves out each size in turn, then each pair count. The values are refitted by one
 /// Gauss-Newton step from the solution, and the cells that were left out are simulated with them.
 std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const Solution& solution,
-                                     Trials& trials);
+                                     FitTrials& trials);
 
 /// For each program and transport, the settings that were seen and the error that remains.
 std::vector<FittedCells> fitted_cells(std::span<const Observation> cells, const Solution& solution);

@@ -1,7 +1,10 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "campaign",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "moderate",
     visibility = [
         "//analysis:__subpackages__",
         "//cli:__pkg__",
@@ -9,7 +12,7 @@ cc_library(
     ],
     deps = [
         "//analysis",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

@@ -93,7 +93,7 @@ std::optional<Cell> moved_to(const Setup& setup, const Setup& home) {
 }
 
 /// The newer cells that one platform and one profile ran, by their traffic.
-struct Home {
+struct SystemCells {
   const Setup* setup = nullptr;
   std::map<std::string, std::vector<std::size_t>> cells;
 
@@ -148,8 +148,8 @@ Matching::Matching(const Plan& older, const Plan& newer)
   match_the_rest();
 }
 
-Matching::Seen Matching::seen_in(const Plan& plan) {
-  Seen seen;
+Matching::FacetValues Matching::seen_in(const Plan& plan) {
+  FacetValues seen;
   for (std::size_t i = 0; i < plan.rows.size(); ++i) {
     if (!is_current(plan.rows[i].outcome)) {
       continue;
@@ -173,10 +173,10 @@ void Matching::match_the_rest() {
       taken.insert(*successor);
     }
   }
-  std::map<std::pair<std::string, std::string>, Home> homes;
+  std::map<std::pair<std::string, std::string>, SystemCells> homes;
   for (std::size_t i = 0; i < newer_cells_.size(); ++i) {
     const Setup& setup = newer_.setups[newer_cells_[i].front()];
-    Home& home = homes[{setup.cell.platform, setup.cell.software}];
+    SystemCells& home = homes[{setup.cell.platform, setup.cell.software}];
     home.setup = &setup;
     home.cells[traffic_of(setup.cell)].push_back(i);
   }

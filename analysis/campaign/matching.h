@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.h"
+#include "model/run/plan.h"
 
 namespace wiretwin {
 
@@ -43,9 +43,9 @@ class Matching {
  private:
   /// The values of each part of the set-up in a run's current rows. The key's first half is a
   /// transport, or empty for what all transports share.
-  using Seen = std::map<std::pair<std::string_view, std::string>, std::set<std::string>>;
+  using FacetValues = std::map<std::pair<std::string_view, std::string>, std::set<std::string>>;
 
-  static Seen seen_in(const Plan& plan);
+  static FacetValues seen_in(const Plan& plan);
   void match_the_rest();
   bool may_succeed(const CellRows& older, const CellRows& newer) const;
 
@@ -53,8 +53,8 @@ class Matching {
   const Plan& newer_;
   std::vector<CellRows> older_cells_;
   std::vector<CellRows> newer_cells_;
-  Seen seen_before_;
-  Seen seen_now_;
+  FacetValues seen_before_;
+  FacetValues seen_now_;
   std::vector<std::optional<std::size_t>> successors_;
 };
 

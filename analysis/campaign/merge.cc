@@ -10,7 +10,7 @@
 
 #include "analysis/campaign/matching.h"
 #include "analysis/compare.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin {
 namespace {

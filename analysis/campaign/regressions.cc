@@ -14,16 +14,16 @@ namespace {
 constexpr double kStandardErrors = 3;
 
 /// A cell's figure in one file.
-struct Sample {
+struct CellSample {
   double mean = 0;
   std::optional<double> deviation;  ///< Of one run.
   double runs = 1;
   Count outliers = 0;
 };
 
-class Run {
+class MeasuredFile {
  public:
-  explicit Run(const Plan& plan) : plan_(plan), outliers_(find_outliers(plan.rows)) {}
+  explicit MeasuredFile(const Plan& plan) : plan_(plan), outliers_(find_outliers(plan.rows)) {}
 
   bool is_outlier(std::size_t row) const { return outliers_[row]; }
 
@@ -32,7 +32,7 @@ class Run {
   }
 
   /// A stale figure counts only where the cell has no other.
-  std::optional<Sample> sample_of(const CellRows& cell) const {
+  std::optional<CellSample> sample_of(const CellRows& cell) const {
     CellRows usable;
     std::ranges::copy_if(cell, std::back_inserter(usable), [&](std::size_t row) {
       const Outcome& outcome = plan_.rows[row].outcome;
@@ -52,8 +52,8 @@ class Run {
       figures.push_back(rate_of(plan_.rows[row]).value_or(0));
     }
     const Row& first = plan_.rows[usable.front()];
-    Sample sample{mean(figures), first.outcome.gbps_std, static_cast<double>(figures.size()),
-                  static_cast<Count>(outliers)};
+    CellSample sample{mean(figures), first.outcome.gbps_std, static_cast<double>(figures.size()),
+                      static_cast<Count>(outliers)};
     if (figures.size() > 1) {
       sample.deviation = std::max(standard_deviation(figures), sample.deviation.value_or(0));
     } else if (sample.deviation) {
@@ -69,33 +69,34 @@ class Run {
 
 /// A side that shows no spread is taken to be as noisy as the other. A run that has become erratic
 /// may not excuse itself, so its spread counts only so far beyond the baseline's or the tolerance.
-double noise_between(const Sample& now, const Sample& before, double tolerance) {
+double noise_between(const CellSample& now, const CellSample& before, double tolerance) {
   const double earlier = before.deviation.value_or(now.deviation.value_or(0));
   const double later =
       std::min(now.deviation.value_or(earlier), std::max(kStandardErrors * earlier, tolerance));
   return kStandardErrors * std::sqrt(later * later / now.runs + earlier * earlier / before.runs);
 }
 
-struct Baseline {
-  std::optional<Sample> sample;
+struct BaselineCell {
+  std::optional<CellSample> sample;
   std::string changes;
   Count cells = 0;  ///< How many of the baseline's cells claim to be this one.
 };
 
-Judgement against(const Baseline& baseline, const Sample& now, double gbps, double tolerance_pct) {
+Judgement against(const BaselineCell& baseline, const CellSample& now, double gbps,
+                  double tolerance_pct) {
   if (!baseline.sample || baseline.cells > 1) {
     return {.verdict = Verdict::unchecked,
             .reason = baseline.cells > 1 ? "the baseline has this cell on several other set-ups"
                                          : "the baseline has no usable figure for this cell"};
   }
-  const Sample& before = *baseline.sample;
+  const CellSample& before = *baseline.sample;
   const double change = now.mean - before.mean;
-  Judgement judgement{.baseline_gbps = tidy(before.mean),
-                      .change_pct = tidy(100 * (gbps / before.mean - 1)),
+  Judgement judgement{.baseline_gbps = rounded_figure(before.mean),
+                      .change_pct = rounded_figure(100 * (gbps / before.mean - 1)),
                       .verdict = Verdict::ok};
   std::vector<std::string> reasons;
-  const double tolerance = tidy(before.mean * tolerance_pct / 100);
-  if (tidy(std::abs(change)) > tolerance) {
+  const double tolerance = rounded_figure(before.mean * tolerance_pct / 100);
+  if (rounded_figure(std::abs(change)) > tolerance) {
     if (std::abs(change) <= noise_between(now, before, tolerance)) {
       reasons.emplace_back("beyond the tolerance, but within the cell's noise");
     } else {
@@ -116,8 +117,9 @@ Judgement against(const Baseline& baseline, const Sample& now, double gbps, doub
   return judgement;
 }
 
-Judgement judge(const Run& run, std::size_t index, const Row& row,
-                const std::optional<Sample>& cell, const Baseline& baseline, double tolerance_pct) {
+Judgement judge(const MeasuredFile& run, std::size_t index, const Row& row,
+                const std::optional<CellSample>& cell, const BaselineCell& baseline,
+                double tolerance_pct) {
   const Outcome& outcome = row.outcome;
   const Figure rate = rate_of(row);
   if (!rate) {
@@ -125,7 +127,7 @@ Judgement judge(const Run& run, std::size_t index, const Row& row,
             .reason = outcome.has_failed() ? "the run failed" : "no gbps figure"};
   }
   const double gbps = *rate;
-  const Sample alone{.mean = gbps, .deviation = cell ? cell->deviation : std::nullopt};
+  const CellSample alone{.mean = gbps, .deviation = cell ? cell->deviation : std::nullopt};
   const bool is_in_mean = is_current(outcome) && !run.is_outlier(index);
   Judgement judgement =
       against(baseline, is_in_mean ? cell.value_or(alone) : alone, gbps, tolerance_pct);
@@ -196,12 +198,12 @@ bool is_baseline(const Plan& second, const Plan& first) {
 Regressions find_regressions(const Plan& measured, const Plan& baseline,
                              std::optional<double> tolerance_pct) {
   const Matching matching(baseline, measured);
-  const Run earlier(baseline);
-  std::vector<Baseline> baselines(matching.newer_cells().size());
+  const MeasuredFile earlier(baseline);
+  std::vector<BaselineCell> baselines(matching.newer_cells().size());
   Count missing = 0;
   for (std::size_t i = 0; i < matching.older_cells().size(); ++i) {
     const CellRows& rows = matching.older_cells()[i];
-    const std::optional<Sample> sample = earlier.sample_of(rows);
+    const std::optional<CellSample> sample = earlier.sample_of(rows);
     const std::optional<std::size_t> cell = matching.successor(i);
     if (sample && cell) {
       baselines[*cell] = {sample, in_words(matching.changes(rows.front())),
@@ -210,10 +212,10 @@ Regressions find_regressions(const Plan& measured, const Plan& baseline,
       ++missing;
     }
   }
-  const Run run(measured);
+  const MeasuredFile run(measured);
   Regressions result{.rows = measured.rows};
   for (std::size_t i = 0; i < baselines.size(); ++i) {
-    const std::optional<Sample> sample = run.sample_of(matching.newer_cells()[i]);
+    const std::optional<CellSample> sample = run.sample_of(matching.newer_cells()[i]);
     for (const std::size_t index : matching.newer_cells()[i]) {
       Row& row = result.rows[index];
       row.judgement = judge(run, index, row, sample, baselines[i],

@@ -1,3 +1,4 @@
+load("//tools:cc.bzl", "cc_module")
 load("//tools:embed.bzl", "embedded_files")
 
 embedded_files(
@@ -5,16 +6,17 @@ embedded_files(
     srcs = ["faults.yaml"],
     function = "wiretwin::diagnosing::built_in_faults",
     header = "built_in.h",
-    deps = ["//model"],
+    deps = ["//model:internal"],
 )
 
-cc_library(
+cc_module(
     name = "diagnose",
     srcs = glob(["*.cc"]),
     hdrs = glob(
         ["*.h"],
         exclude = ["built_in.h"],
     ),
+    optimisation = "moderate",
     visibility = [
         "//analysis:__subpackages__",
         "//cli:__pkg__",
@@ -23,7 +25,7 @@ cc_library(
     deps = [
         ":built_in",
         "//analysis",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/files.h"
+#include "model/base/files.h"
 
 namespace wiretwin::diagnosing {
 

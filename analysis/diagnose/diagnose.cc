@@ -25,7 +25,7 @@ constexpr double kSoundOdds = 20;
 constexpr double kOutsiderOdds = 50;
 constexpr std::size_t kMostNamed = 3;
 
-struct Finding {
+struct RankedDiagnosis {
   Diagnosis diagnosis;
   std::vector<std::string> suspects;
 };
@@ -36,22 +36,22 @@ struct Remedy {
   std::string gain;
 };
 
-std::optional<Remedy> find_remedy(const Patient& patient, Trials& trials) {
+std::optional<Remedy> find_remedy(const Measurement& measurement, SimulationCache& trials) {
   for (const Fault& remedy : fault_book().remedies) {
     if (!remedy.limited_by.empty() &&
-        std::ranges::count(remedy.limited_by, patient.predicted.bottleneck) == 0) {
+        std::ranges::count(remedy.limited_by, measurement.predicted.bottleneck) == 0) {
       continue;
     }
-    for (const Changes& changes : remedy.variants(patient.setup)) {
-      const std::optional<Symptoms> cured = trials.run(patient.setup, changes);
-      if (cured &&
-          cured->gbps > kWorthwhileGain * std::max(patient.measured.gbps, patient.predicted.gbps)) {
+    for (const Changes& changes : remedy.variants(measurement.setup)) {
+      const std::optional<Symptoms> cured = trials.run(measurement.setup, changes);
+      if (cured && cured->gbps > kWorthwhileGain * std::max(measurement.measured.gbps,
+                                                            measurement.predicted.gbps)) {
         const std::string& name = changes.front().name;
         return Remedy{{.fault = &remedy,
-                       .blamed = {{name, variable_named(name).read(patient.setup)}},
-                       .simulated = patient.predicted,
-                       .weight = remedy.odds *
-                                 likelihood(patient.predicted, patient.measured, remedy.spread)},
+                       .blamed = {{name, variable_named(name).read(measurement.setup)}},
+                       .simulated = measurement.predicted,
+                       .weight = remedy.odds * likelihood(measurement.predicted,
+                                                          measurement.measured, remedy.spread)},
                       fmt::format("With {} it gives {}.", text_of(changes), rounded(cured->gbps))};
       }
     }
@@ -59,18 +59,22 @@ std::optional<Remedy> find_remedy(const Patient& patient, Trials& trials) {
   return std::nullopt;
 }
 
-class Examination {
+class RowDiagnoser {
  public:
-  Examination(std::span<const Patient> patients, std::size_t index, Trials& trials)
-      : patients_(patients), index_(index), patient_(patients[index]), trials_(trials) {}
+  RowDiagnoser(std::span<const Measurement> measurements, std::size_t index,
+               SimulationCache& trials)
+      : measurements_(measurements),
+        index_(index),
+        measurement_(measurements[index]),
+        trials_(trials) {}
 
-  Finding run() {
-    remedy_ = find_remedy(patient_, trials_);
+  RankedDiagnosis run() {
+    remedy_ = find_remedy(measurement_, trials_);
     gather_suspects();
-    Finding finding;
+    RankedDiagnosis finding;
     if (has_culprit()) {
       finding.diagnosis = blame_first();
-    } else if (patient_.disagrees()) {
+    } else if (measurement_.disagrees()) {
       finding.diagnosis = without_suspect();
     } else {
       finding.diagnosis = remarks_on_health();
@@ -85,30 +89,31 @@ class Examination {
   }
 
  private:
-  bool is_impossible() const { return patient_.row.judgement.verdict == Verdict::impossible; }
+  bool is_impossible() const { return measurement_.row.judgement.verdict == Verdict::impossible; }
 
   bool states_a_fault() const {
     return remedy_ && remedy_->suspect.fault->is_fault &&
-           (!patient_.disagrees() || patient_.measured.gbps > patient_.predicted.gbps ||
-            reproduces(patient_.predicted, patient_.measured, remedy_->suspect.fault->spread));
+           (!measurement_.disagrees() || measurement_.measured.gbps > measurement_.predicted.gbps ||
+            reproduces(measurement_.predicted, measurement_.measured,
+                       remedy_->suspect.fault->spread));
   }
 
   void gather_suspects() {
     // Inside a wide interval a fault may hide, but only one that is slower is worth the search.
-    if (patient_.disagrees() ||
-        (gap(patient_.predicted.gbps, patient_.measured.gbps) > 1.5 * patient_.noise_reach &&
-         !states_a_fault())) {
-      suspects_ = find_suspects(patient_, trials_);
+    if (measurement_.disagrees() || (gap(measurement_.predicted.gbps, measurement_.measured.gbps) >
+                                         1.5 * measurement_.noise_reach &&
+                                     !states_a_fault())) {
+      suspects_ = find_suspects(measurement_, trials_);
     }
     if (remedy_ && states_a_fault()) {
       suspects_.push_back(remedy_->suspect);
     }
-    if (suspects_.empty() && !patient_.disagrees()) {
+    if (suspects_.empty() && !measurement_.disagrees()) {
       return;
     }
-    neighbours_ = neighbours_of(patients_, index_);
+    neighbours_ = neighbours_of(measurements_, index_);
     rank(suspects_, neighbours_, trials_);
-    if (!bytes_not_packets(patient_, neighbours_).empty()) {
+    if (!bytes_not_packets(measurement_, neighbours_).empty()) {
       std::erase_if(suspects_, [](const Suspect& suspect) {
         return suspect.contradicted > suspect.explained && !suspect.limits_bytes();
       });
@@ -123,39 +128,39 @@ class Examination {
 
   bool has_culprit() const {
     return !suspects_.empty() &&
-           (patient_.disagrees() || states_a_fault() ||
+           (measurement_.disagrees() || states_a_fault() ||
             suspects_.front().weight >
-                kSoundOdds * likelihood(patient_.predicted, patient_.measured, 0));
+                kSoundOdds * likelihood(measurement_.predicted, measurement_.measured, 0));
   }
 
   Diagnosis blame_first() {
     const Suspect& first = suspects_.front();
     Diagnosis diagnosis = first.fault->words;
     diagnosis.cause = first.cause();
-    diagnosis.evidence = standing_of(patient_);
+    diagnosis.evidence = standing_of(measurement_);
     append(diagnosis.evidence, remedy_ && first.fault->is_fault
                                    ? remedy_->gain
-                                   : evidence_for(first, patient_, neighbours_));
+                                   : evidence_for(first, measurement_, neighbours_));
     if (suspects_.size() > 1) {
       diagnosis.other_causes = listed(std::span(suspects_).subspan(1));
-      append(diagnosis.other_causes, telling_apart(first, suspects_[1], patient_, trials_));
+      append(diagnosis.other_causes, telling_apart(first, suspects_[1], measurement_, trials_));
     }
     return diagnosis;
   }
 
   /// Datagrams that no counter places elsewhere die there: the kernel has no other queue as short.
   bool overflows_socket() const {
-    const DropPlace place = patient_.measured.drop_place;
-    return patient_.row.cell.transport == Transport::udp && patient_.measured.is_lossy() &&
+    const DropPlace place = measurement_.measured.drop_place;
+    return measurement_.row.cell.transport == Transport::udp && measurement_.measured.is_lossy() &&
            (place == DropPlace::socket || place == DropPlace::unknown);
   }
 
   Diagnosis without_suspect() const {
-    const std::string on_bytes = bytes_not_packets(patient_, neighbours_);
+    const std::string on_bytes = bytes_not_packets(measurement_, neighbours_);
     const char* reading = on_bytes.empty() ? "none_fits" : "byte_limit";
     reading = overflows_socket() ? "socket_overflow" : reading;
     Diagnosis diagnosis = fault_book().readings.at(is_impossible() ? "impossible" : reading);
-    diagnosis.evidence = standing_of(patient_);
+    diagnosis.evidence = standing_of(measurement_);
     append(diagnosis.evidence, on_bytes);
     append(diagnosis.evidence, "No single known fault gives that in the simulator.");
     return diagnosis;
@@ -164,7 +169,7 @@ class Examination {
   Diagnosis remarks_on_health() const {
     Diagnosis diagnosis;
     std::string remarks;
-    if (patient_.row.judgement.verdict != Verdict::ok) {
+    if (measurement_.row.judgement.verdict != Verdict::ok) {
       remarks = "A difference this small can be noise or a timing error; repeat it for longer.";
     }
     if (is_impossible()) {
@@ -182,7 +187,7 @@ class Examination {
       diagnosis.fix = limit.fault->words.fix;
     }
     if (!remarks.empty()) {
-      diagnosis.evidence = standing_of(patient_) + " " + remarks;
+      diagnosis.evidence = standing_of(measurement_) + " " + remarks;
     }
     return diagnosis;
   }
@@ -190,8 +195,8 @@ class Examination {
   /// A library's build can slow a collective by any amount, so no rate rules it out.
   void add_library_advice(Diagnosis& diagnosis) const {
     const std::string& advice = fault_book().readings.at("slow_library").fix;
-    if (patient_.row.cell.is_collective() && patient_.setup.software.collective.on_gpu &&
-        !diagnosis.cause.empty() && patient_.measured.gbps < patient_.predicted.gbps &&
+    if (measurement_.row.cell.is_collective() && measurement_.setup.software.collective.on_gpu &&
+        !diagnosis.cause.empty() && measurement_.measured.gbps < measurement_.predicted.gbps &&
         diagnosis.fix != advice) {
       diagnosis.fix += ". If RDMA alone is healthy, suspect the library. " + advice;
     }
@@ -200,23 +205,23 @@ class Examination {
   /// Mending a slow cell's fault leaves it at the limit that its own settings give.
   void add_next_limit(Diagnosis& diagnosis) const {
     if (remedy_ && !remedy_->suspect.fault->is_fault && !diagnosis.cause.empty() &&
-        patient_.measured.gbps < patient_.predicted.gbps) {
+        measurement_.measured.gbps < measurement_.predicted.gbps) {
       append(diagnosis.evidence, fmt::format("Even a sound machine stops at {} ({}). {}",
-                                             rounded(patient_.predicted.gbps),
+                                             rounded(measurement_.predicted.gbps),
                                              remedy_->suspect.cause(), remedy_->gain));
       diagnosis.fix += ". " + remedy_->suspect.fault->words.fix;
     }
   }
 
   void account_for_loss(Diagnosis& diagnosis) const {
-    const Symptoms& measured = patient_.measured;
+    const Symptoms& measured = measurement_.measured;
     if (!measured.is_lossy()) {
       return;
     }
     const bool has_fault = has_culprit();
-    const Symptoms& simulated = has_fault ? suspects_.front().simulated : patient_.predicted;
+    const Symptoms& simulated = has_fault ? suspects_.front().simulated : measurement_.predicted;
     if (diagnosis.evidence.empty()) {
-      diagnosis.evidence = standing_of(patient_);
+      diagnosis.evidence = standing_of(measurement_);
     }
     std::string place = "and the row has no counters to say where";
     if (measured.drop_place != DropPlace::unknown) {
@@ -234,22 +239,22 @@ class Examination {
   }
 
   void account_for_overflow(Diagnosis& diagnosis, const Changes& changes) const {
-    const Setup setup = with_changes(patient_.setup, changes);
+    const Setup setup = with_changes(measurement_.setup, changes);
     append(diagnosis.evidence,
            fmt::format("The socket buffer overflows; {} {} B.",
                        setup.is_stated("socket_buffer_bytes") ? "the kernel granted"
                                                               : "it is assumed to hold",
                        setup.cell.socket_buffer.count()));
-    const bool is_modelled = has_culprit() || !patient_.disagrees();
+    const bool is_modelled = has_culprit() || !measurement_.disagrees();
     if (const Figure loss_free =
-            is_modelled ? trials_.loss_free_gbps(patient_.setup, changes) : std::nullopt) {
+            is_modelled ? trials_.loss_free_gbps(measurement_.setup, changes) : std::nullopt) {
       append(diagnosis.evidence, fmt::format("The highest loss-free rate is {} Gb/s in the model.",
                                              rounded(*loss_free)));
     } else {
       append(diagnosis.evidence,
              fmt::format("Expect the highest loss-free rate near the {} Gb/s that arrived; "
                          "`wiretwin measure --loss-free` finds it.",
-                         rounded(patient_.measured.gbps)));
+                         rounded(measurement_.measured.gbps)));
     }
     if (diagnosis.fix.empty()) {
       const Diagnosis& words = fault_book().readings.at("socket_overflow");
@@ -258,33 +263,33 @@ class Examination {
     }
   }
 
-  std::span<const Patient> patients_;
+  std::span<const Measurement> measurements_;
   std::size_t index_;
-  const Patient& patient_;
-  Trials& trials_;
+  const Measurement& measurement_;
+  SimulationCache& trials_;
   std::optional<Remedy> remedy_;
-  std::vector<const Patient*> neighbours_;
+  std::vector<const Measurement*> neighbours_;
   std::vector<Suspect> suspects_;
 };
 
-std::vector<Finding> examine_all(std::span<const Patient> patients, const Backend& backend,
-                                 const RunOptions& options) {
-  Trials trials(backend);
-  std::vector<Finding> findings(patients.size());
+std::vector<RankedDiagnosis> examine_all(std::span<const Measurement> measurements,
+                                         const Backend& backend, const RunOptions& options) {
+  SimulationCache trials(backend);
+  std::vector<RankedDiagnosis> findings(measurements.size());
   std::atomic<std::size_t> next = 0;
   std::mutex progress_mutex;
   std::size_t done = 0;
   const auto work = [&] {
-    for (std::size_t i = next++; i < patients.size(); i = next++) {
-      findings[i] = Examination(patients, i, trials).run();
+    for (std::size_t i = next++; i < measurements.size(); i = next++) {
+      findings[i] = RowDiagnoser(measurements, i, trials).run();
       if (options.on_progress) {
         const std::scoped_lock lock(progress_mutex);
-        options.on_progress(++done, patients.size());
+        options.on_progress(++done, measurements.size());
       }
     }
   };
   std::vector<std::future<void>> helpers;
-  for (std::size_t i = 1; i < std::min<std::size_t>(options.threads, patients.size()); ++i) {
+  for (std::size_t i = 1; i < std::min<std::size_t>(options.threads, measurements.size()); ++i) {
     helpers.push_back(std::async(std::launch::async, work));
   }
   work();
@@ -295,7 +300,7 @@ std::vector<Finding> examine_all(std::span<const Patient> patients, const Backen
 /// An interval on a measured row says nothing of the model, so only its repeats' spread is kept.
 Symptoms measured_symptoms(const Row& row) {
   Symptoms symptoms = symptoms_of(row);
-  symptoms.doubt_below = symptoms.doubt_above = row.outcome.gbps_std.value_or(0) / symptoms.gbps;
+  symptoms.sigma_below = symptoms.sigma_above = row.outcome.gbps_std.value_or(0) / symptoms.gbps;
   return symptoms;
 }
 
@@ -325,7 +330,7 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
   Diagnoses result{compare(measured, predicted, tolerance_pct)};
   result.suspects.resize(result.rows.size());
 
-  std::vector<Patient> patients;
+  std::vector<Measurement> measurements;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < result.rows.size(); ++i) {
     Row& row = result.rows[i];
@@ -342,12 +347,12 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
       row.diagnosis = unsimulated(row);
       continue;
     }
-    patients.push_back({row, measured.setups[i], measured_symptoms(row),
-                        symptoms_of(*prediction->second),
-                        tolerance_pct ? *tolerance_pct / 100 : kNoiseReach});
+    measurements.push_back({row, measured.setups[i], measured_symptoms(row),
+                            symptoms_of(*prediction->second),
+                            tolerance_pct ? *tolerance_pct / 100 : kNoiseReach});
     places.push_back(i);
   }
-  std::vector<Finding> findings = examine_all(patients, backend, options);
+  std::vector<RankedDiagnosis> findings = examine_all(measurements, backend, options);
   for (std::size_t i = 0; i < places.size(); ++i) {
     result.rows[places[i]].diagnosis = std::move(findings[i].diagnosis);
     result.suspects[places[i]] = std::move(findings[i].suspects);

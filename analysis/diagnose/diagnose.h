@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/collective.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
+#include "model/workload/collective.h"
 
 namespace wiretwin::diagnosing {
 namespace {
@@ -15,17 +15,17 @@ namespace {
 constexpr double kTellingDistance = 2;
 /// The same for the logarithm of two rates.
 constexpr double kTellingGap = 0.15;
-constexpr double kRoughDoubt = 0.2;
+constexpr double kRoughSigma = 0.2;
 
-double packet_rate(const Patient& patient) {
-  return patient.measured.gbps * 1e9 / counted_bytes(patient.row.cell).bits();
+double packet_rate(const Measurement& measurement) {
+  return measurement.measured.gbps * 1e9 / counted_bytes(measurement.row.cell).bits();
 }
 
 /// The row's other columns, where they take a side between the suspect and a sound machine.
-std::string other_columns(const Suspect& suspect, const Patient& patient) {
+std::string other_columns(const Suspect& suspect, const Measurement& measurement) {
   std::string text;
-  const std::vector<Contrast> sound = contrasts(patient.measured, patient.predicted);
-  for (const Contrast& faulty : contrasts(patient.measured, suspect.simulated)) {
+  const std::vector<Contrast> sound = contrasts(measurement.measured, measurement.predicted);
+  for (const Contrast& faulty : contrasts(measurement.measured, suspect.simulated)) {
     const auto without = std::ranges::find(sound, faulty.column, &Contrast::column);
     if (without != sound.end() && std::abs(without->distance - faulty.distance) > 1) {
       append(text, fmt::format("{}: {} is {}; the model gives {} with it and {} without.",
@@ -45,11 +45,11 @@ std::vector<Assignment> probes_for(const Cell& cell) {
           {"pairs", static_cast<double>(cell.pairs * 2)}};
 }
 
-Figure rate_with(const Suspect& suspect, const Assignment& probe, const Patient& patient,
-                 Trials& trials) {
+Figure rate_with(const Suspect& suspect, const Assignment& probe, const Measurement& measurement,
+                 SimulationCache& trials) {
   Changes changes{probe};
   changes.insert(changes.end(), suspect.changes.begin(), suspect.changes.end());
-  const std::optional<Symptoms> simulated = trials.run(patient.setup, changes);
+  const std::optional<Symptoms> simulated = trials.run(measurement.setup, changes);
   return simulated ? Figure(simulated->gbps * suspect.fault->scale) : std::nullopt;
 }
 
@@ -61,32 +61,35 @@ void append(std::string& text, const std::string& sentence) {
   }
 }
 
-std::string standing_of(const Patient& patient) {
-  std::string text = fmt::format("Measured {} Gb/s; the model gives {}.",
-                                 rounded(patient.measured.gbps), rounded(patient.predicted.gbps));
-  if (const Cell& cell = patient.row.cell; cell.is_collective()) {
+std::string standing_of(const Measurement& measurement) {
+  std::string text =
+      fmt::format("Measured {} Gb/s; the model gives {}.", rounded(measurement.measured.gbps),
+                  rounded(measurement.predicted.gbps));
+  if (const Cell& cell = measurement.row.cell; cell.is_collective()) {
     const double bus = bus_factor(cell.collective, cell.ranks) / 8;
     append(text,
            fmt::format("Those are size over time. As bus bandwidth it is {} GB/s against {}, or "
                        "{:.0f}% of the expected rate.",
-                       rounded(patient.measured.gbps * bus), rounded(patient.predicted.gbps * bus),
-                       100 * patient.measured.gbps / patient.predicted.gbps));
+                       rounded(measurement.measured.gbps * bus),
+                       rounded(measurement.predicted.gbps * bus),
+                       100 * measurement.measured.gbps / measurement.predicted.gbps));
   }
-  if (patient.row.judgement.verdict == Verdict::impossible) {
-    append(text, fmt::format("That is impossible: {}.", patient.row.judgement.reason));
+  if (measurement.row.judgement.verdict == Verdict::impossible) {
+    append(text, fmt::format("That is impossible: {}.", measurement.row.judgement.reason));
   }
   return text;
 }
 
-std::string bytes_not_packets(const Patient& patient, std::span<const Patient* const> neighbours) {
-  if (patient.row.cell.transport != Transport::dpdk ||
-      patient.measured.gbps > patient.predicted.gbps) {
+std::string bytes_not_packets(const Measurement& measurement,
+                              std::span<const Measurement* const> neighbours) {
+  if (measurement.row.cell.transport != Transport::dpdk ||
+      measurement.measured.gbps > measurement.predicted.gbps) {
     return {};
   }
-  const auto faster = std::ranges::find_if(neighbours, [&](const Patient* other) {
-    return other->row.cell.transport == patient.row.cell.transport && !other->disagrees() &&
-           other->measured.gbps < patient.measured.gbps &&
-           packet_rate(*other) > 1.2 * packet_rate(patient);
+  const auto faster = std::ranges::find_if(neighbours, [&](const Measurement* other) {
+    return other->row.cell.transport == measurement.row.cell.transport && !other->disagrees() &&
+           other->measured.gbps < measurement.measured.gbps &&
+           packet_rate(*other) > 1.2 * packet_rate(measurement);
   });
   if (faster == neighbours.end()) {
     return {};
@@ -94,27 +97,27 @@ std::string bytes_not_packets(const Patient& patient, std::span<const Patient* c
   return fmt::format(
       "At {} B it keeps up with {:.0f} packets a second, against {:.0f} here, so the limit is "
       "bytes, not packets.",
-      (*faster)->row.cell.payload.count(), packet_rate(**faster), packet_rate(patient));
+      (*faster)->row.cell.payload.count(), packet_rate(**faster), packet_rate(measurement));
 }
 
-std::string evidence_for(const Suspect& suspect, const Patient& patient,
-                         std::span<const Patient* const> neighbours) {
+std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
+                         std::span<const Measurement* const> neighbours) {
   std::string text;
   if (suspect.fault->scale != 1) {
     text = fmt::format("Corrected, the figure is {} Gb/s.",
-                       rounded(patient.measured.gbps / suspect.fault->scale));
+                       rounded(measurement.measured.gbps / suspect.fault->scale));
   } else if (suspect.fault->known_state) {
     text = fmt::format("In this state it gives {}.", rounded(suspect.simulated.gbps));
   } else if (!suspect.changes.empty()) {
     text = fmt::format("With {} it gives {}, limited by {}.", text_of(suspect.changes),
                        rounded(suspect.simulated.gbps), suspect.simulated.bottleneck);
   }
-  const double doubt = suspect.simulated.doubt_below;
-  if (doubt > kRoughDoubt && suspect.explained == 0 &&
-      std::abs(gap(patient.measured.gbps, patient.predicted.gbps)) < 2 * doubt) {
+  const double sigma = suspect.simulated.sigma_below;
+  if (sigma > kRoughSigma && suspect.explained == 0 &&
+      std::abs(gap(measurement.measured.gbps, measurement.predicted.gbps)) < 2 * sigma) {
     append(text, "The model is rough there, so the rate alone is weak evidence.");
   }
-  append(text, other_columns(suspect, patient));
+  append(text, other_columns(suspect, measurement));
   if (suspect.explained > 0) {
     append(text, fmt::format("Nearby cells that it explains too: {} of {}.", suspect.explained,
                              neighbours.size()));
@@ -124,7 +127,7 @@ std::string evidence_for(const Suspect& suspect, const Patient& patient,
                              suspect.contradicted, neighbours.size()));
   }
   if (suspect.limits_bytes()) {
-    append(text, bytes_not_packets(patient, neighbours));
+    append(text, bytes_not_packets(measurement, neighbours));
   }
   return text;
 }
@@ -138,9 +141,9 @@ std::string listed(std::span<const Suspect> suspects) {
   return text;
 }
 
-std::string telling_apart(const Suspect& first, const Suspect& second, const Patient& patient,
-                          Trials& trials) {
-  const std::vector<Contrast> seen = contrasts(patient.measured, first.simulated);
+std::string telling_apart(const Suspect& first, const Suspect& second,
+                          const Measurement& measurement, SimulationCache& trials) {
+  const std::vector<Contrast> seen = contrasts(measurement.measured, first.simulated);
   for (const Contrast& column : contrasts(first.simulated, second.simulated)) {
     if (column.distance > kTellingDistance &&
         std::ranges::count(seen, column.column, &Contrast::column) == 0) {
@@ -148,9 +151,9 @@ std::string telling_apart(const Suspect& first, const Suspect& second, const Pat
                          rounded(column.first), rounded(column.second));
     }
   }
-  for (const Assignment& probe : probes_for(patient.row.cell)) {
-    const Figure a = rate_with(first, probe, patient, trials);
-    const Figure b = rate_with(second, probe, patient, trials);
+  for (const Assignment& probe : probes_for(measurement.row.cell)) {
+    const Figure a = rate_with(first, probe, measurement, trials);
+    const Figure b = rate_with(second, probe, measurement, trials);
     if (a && b && std::abs(gap(*a, *b)) > kTellingGap) {
       return fmt::format("To tell the first two apart, measure with {}: {} Gb/s against {}.",
                          text_of({&probe, 1}), rounded(*a), rounded(*b));

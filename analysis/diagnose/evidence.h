@@ -12,20 +12,21 @@ namespace wiretwin::diagnosing {
 void append(std::string& text, const std::string& sentence);
 
 /// The measured rate beside the predicted one, and any ceiling that it breaks.
-std::string standing_of(const Patient& patient);
+std::string standing_of(const Measurement& measurement);
 
 /// Empty unless the cell is slow, and a healthy neighbour moves more packets but fewer bytes.
-std::string bytes_not_packets(const Patient& patient, std::span<const Patient* const> neighbours);
+std::string bytes_not_packets(const Measurement& measurement,
+                              std::span<const Measurement* const> neighbours);
 
 /// What the suspect gives in the simulator, here and for the neighbours.
-std::string evidence_for(const Suspect& suspect, const Patient& patient,
-                         std::span<const Patient* const> neighbours);
+std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
+                         std::span<const Measurement* const> neighbours);
 
 /// Each with its simulated rate and the command that would confirm it.
 std::string listed(std::span<const Suspect> suspects);
 
 /// The measurement on which the two differ most.
-std::string telling_apart(const Suspect& first, const Suspect& second, const Patient& patient,
-                          Trials& trials);
+std::string telling_apart(const Suspect& first, const Suspect& second,
+                          const Measurement& measurement, SimulationCache& trials);
 
 }  // namespace wiretwin::diagnosing

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "analysis/diagnose/built_in.h"
-#include "model/text.h"
-#include "model/yaml_tree.h"
+#include "model/base/text.h"
+#include "model/base/yaml_tree.h"
 
 namespace wiretwin::diagnosing {
 namespace {
@@ -18,15 +18,15 @@ double number_in(std::string_view name, std::string_view text) {
   return std::get<double>(Domain::real(1e-6, 1e6).parse(name, text));
 }
 
-std::vector<Change> read_changes(const YamlNode& map) {
-  std::vector<Change> changes;
+std::vector<FaultChange> read_changes(const YamlNode& map) {
+  std::vector<FaultChange> changes;
   for (const YamlNode& entry : map.children) {
     const Variable& variable = variable_named(entry.name);
     for (const YamlNode& item : items_of(entry)) {
       const std::string& text = item.scalar();
       changes.push_back(variable.domain.is_numeric() && text.starts_with('x')
-                            ? Change{&variable, {}, number_in(entry.name, text.substr(1))}
-                            : Change{&variable, variable.parse(text)});
+                            ? FaultChange{&variable, {}, number_in(entry.name, text.substr(1))}
+                            : FaultChange{&variable, variable.parse(text)});
     }
   }
   return changes;
@@ -93,14 +93,14 @@ std::vector<Fault> read_section(const YamlNode& root, std::string_view name) {
   return faults;
 }
 
-Value value_in(const Change& change, const Setup& setup) {
+Value value_in(const FaultChange& change, const Setup& setup) {
   const Value own = change.variable->read(setup);
   if (change.factor == 0 || !is_known(own)) {
     return change.value;
   }
   const Domain& domain = change.variable->domain;
   const double value = std::clamp(std::get<double>(own) * change.factor, domain.min, domain.max);
-  return domain.kind == Domain::Kind::whole ? std::round(value) : tidy(value);
+  return domain.kind == Domain::Kind::whole ? std::round(value) : rounded_figure(value);
 }
 
 }  // namespace
@@ -120,7 +120,7 @@ std::vector<Changes> Fault::variants(const Setup& setup) const {
     return {};
   }
   Changes common;
-  for (const Change& change : fixed) {
+  for (const FaultChange& change : fixed) {
     const Value value = value_in(change, setup);
     if (value == change.variable->read(setup)) {
       return {};
@@ -132,7 +132,7 @@ std::vector<Changes> Fault::variants(const Setup& setup) const {
   }
   std::vector<Changes> all;
   Value last = steps.front().variable->read(setup);
-  for (const Change& step : steps) {
+  for (const FaultChange& step : steps) {
     const Value value = value_in(step, setup);
     if (is_known(last) && (steps_rise ? value > last : value < last)) {
       all.push_back(common);

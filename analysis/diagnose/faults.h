@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "model/files.h"
-#include "model/row.h"
-#include "model/variable.h"
+#include "model/base/files.h"
+#include "model/rows/row.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::diagnosing {
 
@@ -18,7 +18,7 @@ using Changes = std::vector<Assignment>;
 std::string text_of(std::span<const Assignment> changes);
 
 /// A new value for a variable: a fixed one, or a multiple of the cell's own.
-struct Change {
+struct FaultChange {
   const Variable* variable = nullptr;
   Value value;
   double factor = 0;
@@ -38,12 +38,12 @@ struct Fault {
   Diagnosis words;
   std::vector<Condition> when;
   std::vector<std::string> limited_by;
-  std::vector<Change> fixed;
-  std::vector<Change> steps;
+  std::vector<FaultChange> fixed;
+  std::vector<FaultChange> steps;
   bool steps_rise = false;
   double scale = 1;
   double odds = 1;
-  double spread = 0;  ///< Of the logarithm of its rate, beyond the model's own doubt.
+  double spread = 0;  ///< Of the logarithm of its rate, beyond the model's own uncertainty.
   bool speeds_up = false;
   bool known_state = false;
   bool may_be_at_receiver = false;

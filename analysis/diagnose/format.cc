@@ -5,7 +5,8 @@
 #include <ranges>
 
 #include "analysis/diagnose/diagnose.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/base/wrap.h"
 
 namespace wiretwin {
 namespace {
@@ -14,21 +15,16 @@ constexpr std::size_t kWidth = 100;
 constexpr std::size_t kIndent = 12;
 constexpr std::size_t kMostCellsListed = 8;
 
-std::string unwrapped(std::string_view label, std::string_view text) {
+std::string labelled(std::string_view label, std::string_view text) {
   return text.empty() ? "" : fmt::format("  {:<{}}{}\n", label, kIndent - 2, printable(text));
 }
 
-std::string wrapped(std::string_view label, std::string_view text) {
+std::string labelled_paragraph(std::string_view label, std::string_view text) {
   std::string lines;
-  while (text.size() > kWidth - kIndent) {
-    const std::size_t space = text.rfind(' ', kWidth - kIndent);
-    if (space == std::string_view::npos) {
-      break;
-    }
-    lines += unwrapped(lines.empty() ? label : "", text.substr(0, space));
-    text.remove_prefix(space + 1);
+  for (const std::string& line : wrap_text(text, kWidth - kIndent)) {
+    lines += labelled(lines.empty() ? label : "", line);
   }
-  return lines + unwrapped(lines.empty() ? label : "", text);
+  return lines;
 }
 
 /// Its place among the rows, with its transport and size.
@@ -38,12 +34,12 @@ std::string cell_name(std::span<const Row> rows, std::size_t index) {
 }
 
 /// The rows that have one cause, or one remark.
-struct Group {
+struct CauseGroup {
   const Diagnosis* first = nullptr;
   std::vector<std::size_t> rows;
 };
 
-std::string format_group(std::span<const Row> rows, const Group& group) {
+std::string format_group(std::span<const Row> rows, const CauseGroup& group) {
   const Diagnosis& diagnosis = *group.first;
   std::string cells;
   for (const std::size_t index : group.rows | std::views::take(kMostCellsListed)) {
@@ -55,17 +51,17 @@ std::string format_group(std::span<const Row> rows, const Group& group) {
   const bool are_many = group.rows.size() > 1;
   const std::string prefix = are_many ? fmt::format("Row {}: ", group.rows.front() + 1) : "";
   // A command stays on one line, so that it can be copied.
-  return "\n" + wrapped(are_many ? "Rows" : "Row", cells) +
-         wrapped("Cause", diagnosis.cause.empty() ? "no fault found" : diagnosis.cause) +
-         wrapped("Evidence", prefix + diagnosis.evidence) +
-         unwrapped("Confirm", diagnosis.confirm) + wrapped("Fix", diagnosis.fix) +
-         wrapped("Also fits", diagnosis.other_causes);
+  return "\n" + labelled_paragraph(are_many ? "Rows" : "Row", cells) +
+         labelled_paragraph("Cause", diagnosis.cause.empty() ? "no fault found" : diagnosis.cause) +
+         labelled_paragraph("Evidence", prefix + diagnosis.evidence) +
+         labelled("Confirm", diagnosis.confirm) + labelled_paragraph("Fix", diagnosis.fix) +
+         labelled_paragraph("Also fits", diagnosis.other_causes);
 }
 
 }  // namespace
 
 std::string format_diagnoses(std::span<const Row> rows) {
-  std::vector<Group> groups;
+  std::vector<CauseGroup> groups;
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::optional<Diagnosis>& diagnosis = rows[i].diagnosis;
@@ -82,9 +78,9 @@ std::string format_diagnoses(std::span<const Row> rows) {
     groups[place->second].rows.push_back(i);
   }
   std::ranges::stable_sort(groups, {},
-                           [](const Group& group) { return group.first->cause.empty(); });
+                           [](const CauseGroup& group) { return group.first->cause.empty(); });
   std::string text;
-  for (const Group& group : groups) {
+  for (const CauseGroup& group : groups) {
     text += format_group(rows, group);
   }
   return text;

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "analysis/compare.h"
-#include "model/ceilings.h"
-#include "model/wire.h"
+#include "model/network/ceilings.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::diagnosing {
 namespace {
@@ -38,17 +38,18 @@ Symptoms at_receiver_only(const Symptoms& faulty, const Symptoms& sound) {
   return symptoms;
 }
 
-std::optional<Symptoms> simulate(const Patient& patient, const Fault& fault, const Changes& changes,
-                                 Trials& trials) {
+std::optional<Symptoms> simulate(const Measurement& measurement, const Fault& fault,
+                                 const Changes& changes, SimulationCache& trials) {
   if (changes.empty()) {
-    return scaled_by(patient.predicted, fault.scale);
+    return scaled_by(measurement.predicted, fault.scale);
   }
-  std::optional<Symptoms> faulty = trials.run(patient.setup, changes, patient.measured.gbps);
-  const Transport transport = patient.row.cell.transport;
+  std::optional<Symptoms> faulty =
+      trials.run(measurement.setup, changes, measurement.measured.gbps);
+  const Transport transport = measurement.row.cell.transport;
   if (faulty && fault.may_be_at_receiver &&
       (transport == Transport::dpdk || transport == Transport::udp)) {
-    Symptoms lossy = at_receiver_only(*faulty, patient.predicted);
-    if (likelihood(lossy, patient.measured, 0) > likelihood(*faulty, patient.measured, 0)) {
+    Symptoms lossy = at_receiver_only(*faulty, measurement.predicted);
+    if (likelihood(lossy, measurement.measured, 0) > likelihood(*faulty, measurement.measured, 0)) {
       return lossy;
     }
   }
@@ -57,24 +58,24 @@ std::optional<Symptoms> simulate(const Patient& patient, const Fault& fault, con
 
 /// With a wide interval nearly anything would fit, so a fault must also close most of the gap, or
 /// make an impossible figure possible.
-bool fits(const Patient& patient, const Symptoms& simulated, const Fault& fault) {
-  const double before = std::abs(gap(patient.measured.gbps, patient.predicted.gbps));
-  const double after = std::abs(gap(patient.measured.gbps, simulated.gbps));
+bool fits(const Measurement& measurement, const Symptoms& simulated, const Fault& fault) {
+  const double before = std::abs(gap(measurement.measured.gbps, measurement.predicted.gbps));
+  const double after = std::abs(gap(measurement.measured.gbps, simulated.gbps));
   const double allowed = fault.spread > 0 || after < kNoiseReach ? 0.6 : 1.0 / 3;
-  const bool lifts_limit = patient.row.judgement.verdict == Verdict::impossible &&
-                           simulated.bottleneck != patient.predicted.bottleneck;
-  return reproduces(simulated, patient.measured, fault.spread) &&
+  const bool lifts_limit = measurement.row.judgement.verdict == Verdict::impossible &&
+                           simulated.bottleneck != measurement.predicted.bottleneck;
+  return reproduces(simulated, measurement.measured, fault.spread) &&
          (lifts_limit || after <= before * allowed);
 }
 
 /// A set-up whose ceiling is well below the measurement need not be simulated.
-bool is_out_of_reach(const Patient& patient, const Changes& changes) {
-  if (changes.empty() || patient.measured.gbps > patient.predicted.gbps) {
+bool is_out_of_reach(const Measurement& measurement, const Changes& changes) {
+  if (changes.empty() || measurement.measured.gbps > measurement.predicted.gbps) {
     return false;
   }
   try {
-    return gap(patient.measured.gbps,
-               ceilings_of(with_changes(patient.setup, changes)).lowest().in_gbps()) >
+    return gap(measurement.measured.gbps,
+               ceilings_of(with_changes(measurement.setup, changes)).lowest().in_gbps()) >
            2 * kNoiseReach;
   } catch (const SettingError&) {
     return true;
@@ -82,25 +83,26 @@ bool is_out_of_reach(const Patient& patient, const Changes& changes) {
 }
 
 /// Bisects the variants for those on either side of the measured rate.
-std::optional<Suspect> best_variant(const Patient& patient, const Fault& fault, Trials& trials) {
-  const std::vector<Changes> variants = fault.variants(patient.setup);
+std::optional<Suspect> best_variant(const Measurement& measurement, const Fault& fault,
+                                    SimulationCache& trials) {
+  const std::vector<Changes> variants = fault.variants(measurement.setup);
   std::optional<Suspect> best;
   std::size_t mild = 0;
   std::size_t severe = variants.size();
   while (mild < severe) {
     const std::size_t middle = (mild + severe - 1) / 2;  // Mild ones simulate faster.
     const Changes& changes = variants[middle];
-    const std::optional<Symptoms> simulated = is_out_of_reach(patient, changes)
+    const std::optional<Symptoms> simulated = is_out_of_reach(measurement, changes)
                                                   ? std::nullopt
-                                                  : simulate(patient, fault, changes, trials);
-    if (!simulated || (simulated->gbps > patient.measured.gbps) == fault.speeds_up) {
+                                                  : simulate(measurement, fault, changes, trials);
+    if (!simulated || (simulated->gbps > measurement.measured.gbps) == fault.speeds_up) {
       severe = middle;
     } else {
       mild = middle + 1;
     }
-    if (simulated && fits(patient, *simulated, fault)) {
+    if (simulated && fits(measurement, *simulated, fault)) {
       const double weight = fault.odds * std::pow(kNextStepOdds, middle) *
-                            likelihood(*simulated, patient.measured, fault.spread);
+                            likelihood(*simulated, measurement.measured, fault.spread);
       if (!best || weight > best->weight) {
         best = {&fault, changes, fault.known_state ? Changes{} : changes, *simulated, weight};
       }
@@ -116,7 +118,7 @@ bool rates_agree(const Row& row) {
                       *row.outcome.pps * counted_bytes(row.cell).bits() / 1e9)) < 0.005;
 }
 
-void weigh(Suspect& suspect, const Patient& neighbour, Trials& trials) {
+void weigh(Suspect& suspect, const Measurement& neighbour, SimulationCache& trials) {
   const Fault& fault = *suspect.fault;
   const std::vector<Changes> variants = fault.variants(neighbour.setup);
   if (std::ranges::none_of(variants, [&](const Changes& changes) {
@@ -154,7 +156,7 @@ bool share_a_machine(const Row& a, const Row& b) {
 
 }  // namespace
 
-bool Patient::disagrees() const {
+bool Measurement::disagrees() const {
   return row.judgement.verdict != Verdict::ok &&
          std::abs(gap(measured.gbps, predicted.gbps)) > noise_reach;
 }
@@ -167,28 +169,28 @@ bool Suspect::limits_bytes() const {
   return simulated.bottleneck == "wire" || simulated.bottleneck.starts_with("pcie");
 }
 
-std::vector<Suspect> find_suspects(const Patient& patient, Trials& trials) {
-  const bool is_fast = patient.measured.gbps > patient.predicted.gbps;
+std::vector<Suspect> find_suspects(const Measurement& measurement, SimulationCache& trials) {
+  const bool is_fast = measurement.measured.gbps > measurement.predicted.gbps;
   std::vector<Suspect> suspects;
   const auto consider = [&](const Fault& fault) {
     if ((fault.speeds_up || fault.scale > 1) == is_fast) {
-      if (std::optional<Suspect> suspect = best_variant(patient, fault, trials)) {
+      if (std::optional<Suspect> suspect = best_variant(measurement, fault, trials)) {
         suspects.push_back(std::move(*suspect));
       }
     }
   };
   std::ranges::for_each(fault_book().faults, consider);
-  if (!rates_agree(patient.row)) {
+  if (!rates_agree(measurement.row)) {
     std::ranges::for_each(fault_book().units, consider);
   }
   return suspects;
 }
 
-void rank(std::vector<Suspect>& suspects, std::span<const Patient* const> neighbours,
-          Trials& trials) {
+void rank(std::vector<Suspect>& suspects, std::span<const Measurement* const> neighbours,
+          SimulationCache& trials) {
   std::ranges::stable_sort(suspects, std::greater(), &Suspect::weight);
   for (Suspect& suspect : std::span(suspects).first(std::min(kLeaders, suspects.size()))) {
-    for (const Patient* neighbour : neighbours) {
+    for (const Measurement* neighbour : neighbours) {
       if (!suspect.fault->is_fault) {
         weigh(suspect, *neighbour, trials);
       }
@@ -198,25 +200,28 @@ void rank(std::vector<Suspect>& suspects, std::span<const Patient* const> neighb
   std::ranges::stable_sort(leaders, std::greater(), &Suspect::weight);
 }
 
-std::vector<const Patient*> neighbours_of(std::span<const Patient> patients, std::size_t index) {
-  const Row& own = patients[index].row;
-  std::vector<std::pair<std::pair<std::ptrdiff_t, std::size_t>, const Patient*>> by_distance;
+std::vector<const Measurement*> neighbours_of(std::span<const Measurement> measurements,
+                                              std::size_t index) {
+  const Row& own = measurements[index].row;
+  std::vector<std::pair<std::pair<std::ptrdiff_t, std::size_t>, const Measurement*>> by_distance;
   for (std::size_t i = index - std::min(index, kRowsAround);
-       i < std::min(patients.size(), index + kRowsAround + 1); ++i) {
-    const Row& other = patients[i].row;
+       i < std::min(measurements.size(), index + kRowsAround + 1); ++i) {
+    const Row& other = measurements[i].row;
     if (share_a_machine(own, other)) {
       const auto differences = std::ranges::count_if(settings(), [&](const Setting& setting) {
         return setting.get(own.cell) != setting.get(other.cell);
       });
-      by_distance.push_back({{differences, std::max(i, index) - std::min(i, index)}, &patients[i]});
+      by_distance.push_back(
+          {{differences, std::max(i, index) - std::min(i, index)}, &measurements[i]});
     }
   }
   std::ranges::sort(by_distance);
   std::set<std::string> seen{loose_identity(own.cell)};
-  std::vector<const Patient*> neighbours;
-  for (const auto& [distance, patient] : by_distance) {
-    if (neighbours.size() < kNeighbours && seen.insert(loose_identity(patient->row.cell)).second) {
-      neighbours.push_back(patient);
+  std::vector<const Measurement*> neighbours;
+  for (const auto& [distance, measurement] : by_distance) {
+    if (neighbours.size() < kNeighbours &&
+        seen.insert(loose_identity(measurement->row.cell)).second) {
+      neighbours.push_back(measurement);
     }
   }
   return neighbours;

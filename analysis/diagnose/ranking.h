@@ -11,7 +11,7 @@
 namespace wiretwin::diagnosing {
 
 /// A row with a measured rate and a predicted one.
-struct Patient {
+struct Measurement {
   /// Beyond both the verdict's allowance and the noise between runs.
   bool disagrees() const;
 
@@ -38,13 +38,14 @@ struct Suspect {
 };
 
 /// The faults that reproduce the measurement, each in its best form.
-std::vector<Suspect> find_suspects(const Patient& patient, Trials& trials);
+std::vector<Suspect> find_suspects(const Measurement& measurement, SimulationCache& trials);
 
 /// Weighs the leading suspects by what they would do to the neighbours, and sorts them all.
-void rank(std::vector<Suspect>& suspects, std::span<const Patient* const> neighbours,
-          Trials& trials);
+void rank(std::vector<Suspect>& suspects, std::span<const Measurement* const> neighbours,
+          SimulationCache& trials);
 
 /// A few other cells of the same machine from nearby in the file, the most alike first.
-std::vector<const Patient*> neighbours_of(std::span<const Patient> patients, std::size_t index);
+std::vector<const Measurement*> neighbours_of(std::span<const Measurement> measurements,
+                                              std::size_t index);
 
 }  // namespace wiretwin::diagnosing

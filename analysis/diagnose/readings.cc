@@ -7,8 +7,8 @@
 
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/symptoms.h"
-#include "model/ceilings.h"
-#include "model/wire.h"
+#include "model/network/ceilings.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::diagnosing {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "model/row.h"
+#include "model/rows/row.h"
 
 namespace wiretwin::diagnosing {
 

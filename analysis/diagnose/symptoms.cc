@@ -16,19 +16,19 @@ constexpr double kIntervalReach = 1.645;
 constexpr double kFitReach = 2.5;
 
 /// Figures are compared by ratio, after adding a floor below which they mean little.
-struct Column {
+struct SymptomColumn {
   std::string_view name;
   Figure Symptoms::* member;
   double floor;
-  double doubt;
+  double sigma;
 };
 
 constexpr std::array kColumns{
-    Column{"loss_pct", &Symptoms::loss_pct, 3, 0.4},
-    Column{"RNR stalls a second", &Symptoms::stalls_per_second, 0.1, 0.7},
-    Column{"latency_p50_us", &Symptoms::latency_us, 1, 0.35},
-    Column{"cpu_tx_pct", &Symptoms::cpu_tx_pct, 5, 0.15},
-    Column{"cpu_rx_pct", &Symptoms::cpu_rx_pct, 5, 0.15},
+    SymptomColumn{"loss_pct", &Symptoms::loss_pct, 3, 0.4},
+    SymptomColumn{"RNR stalls a second", &Symptoms::stalls_per_second, 0.1, 0.7},
+    SymptomColumn{"latency_p50_us", &Symptoms::latency_us, 1, 0.35},
+    SymptomColumn{"cpu_tx_pct", &Symptoms::cpu_tx_pct, 5, 0.15},
+    SymptomColumn{"cpu_rx_pct", &Symptoms::cpu_rx_pct, 5, 0.15},
 };
 
 /// Student's t with three degrees of freedom, over its peak. Its long tails keep one odd column
@@ -40,11 +40,11 @@ double density(double difference, double deviation) {
          deviation;
 }
 
-double noise_of(const Symptoms& measured) { return std::max(kNoise, measured.doubt_below); }
+double noise_of(const Symptoms& measured) { return std::max(kNoise, measured.sigma_below); }
 
-double doubt_towards(const Symptoms& simulated, const Symptoms& measured, double spread) {
+double sigma_towards(const Symptoms& simulated, const Symptoms& measured, double spread) {
   return std::hypot(noise_of(measured), spread,
-                    measured.gbps < simulated.gbps ? simulated.doubt_below : simulated.doubt_above);
+                    measured.gbps < simulated.gbps ? simulated.sigma_below : simulated.sigma_above);
 }
 
 DropPlace drop_place_of(const Outcome& outcome) {
@@ -77,12 +77,12 @@ Symptoms symptoms_of(const Row& row) {
     symptoms.stalls_per_second = *outcome.rnr_retries / to_seconds(row.cell.duration);
   }
   if (outcome.gbps_low && outcome.gbps_high) {
-    symptoms.doubt_below = gap(symptoms.gbps, *outcome.gbps_low) / kIntervalReach;
-    symptoms.doubt_above = gap(*outcome.gbps_high, symptoms.gbps) / kIntervalReach;
+    symptoms.sigma_below = gap(symptoms.gbps, *outcome.gbps_low) / kIntervalReach;
+    symptoms.sigma_above = gap(*outcome.gbps_high, symptoms.gbps) / kIntervalReach;
   }
   if (outcome.time_us && outcome.time_us_low && outcome.time_us_high) {
-    symptoms.doubt_below = gap(*outcome.time_us_high, *outcome.time_us) / kIntervalReach;
-    symptoms.doubt_above = gap(*outcome.time_us, *outcome.time_us_low) / kIntervalReach;
+    symptoms.sigma_below = gap(*outcome.time_us_high, *outcome.time_us) / kIntervalReach;
+    symptoms.sigma_above = gap(*outcome.time_us, *outcome.time_us_low) / kIntervalReach;
   }
   return symptoms;
 }
@@ -96,7 +96,7 @@ bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spre
   // Less loss than simulated is no objection: some tools cannot see it.
   const bool covers_loss = measured.loss_pct.value_or(0) <= 5 + 2 * simulated.loss_pct.value_or(0);
   return covers_loss && std::abs(gap(measured.gbps, simulated.gbps)) <=
-                            kFitReach * doubt_towards(simulated, measured, spread);
+                            kFitReach * sigma_towards(simulated, measured, spread);
 }
 
 double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, double spread) {
@@ -104,7 +104,7 @@ double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, doub
   // counts for more than the interval alone would give it.
   const double difference = gap(measured.gbps, simulated.gbps);
   return std::midpoint(density(difference, noise_of(measured)),
-                       density(difference, doubt_towards(simulated, measured, spread)));
+                       density(difference, sigma_towards(simulated, measured, spread)));
 }
 
 double likelihood(const Symptoms& simulated, const Symptoms& measured, double spread) {
@@ -121,12 +121,12 @@ double likelihood(const Symptoms& simulated, const Symptoms& measured, double sp
 
 std::vector<Contrast> contrasts(const Symptoms& first, const Symptoms& second) {
   std::vector<Contrast> found;
-  for (const Column& column : kColumns) {
+  for (const SymptomColumn& column : kColumns) {
     const Figure& a = first.*column.member;
     const Figure& b = second.*column.member;
     if (a && b) {
       found.push_back({column.name, *a, *b,
-                       std::abs(gap(*a + column.floor, *b + column.floor)) / column.doubt});
+                       std::abs(gap(*a + column.floor, *b + column.floor)) / column.sigma});
     }
   }
   return found;

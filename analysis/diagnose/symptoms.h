@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/row.h"
+#include "model/rows/row.h"
 
 namespace wiretwin::diagnosing {
 
@@ -23,9 +23,9 @@ struct Symptoms {
   bool is_lossy() const { return loss_pct >= kNotableLossPct; }
 
   double gbps = 0;
-  /// Standard deviations of the rate's logarithm: a model's doubt, or a measurement's spread.
-  double doubt_below = 0;
-  double doubt_above = 0;
+  /// Standard deviations of the rate's logarithm: a model's uncertainty, or a measurement's spread.
+  double sigma_below = 0;
+  double sigma_above = 0;
   Figure loss_pct;
   DropPlace drop_place{};  ///< Where most were lost.
   Figure stalls_per_second;
@@ -40,7 +40,8 @@ Symptoms symptoms_of(const Row& row);
 /// The logarithm of one rate over another.
 double gap(double gbps, double reference_gbps);
 
-/// Whether noise and the model's doubt, widened by `spread`, cover the difference in rate and loss.
+/// Whether noise and the model's uncertainty, widened by `spread`, cover the difference in rate and
+/// loss.
 bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spread);
 
 /// The probability density of the measurement if the simulated set-up is the true one.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/loss_free.h"
-#include "model/ceilings.h"
-#include "model/wire.h"
+#include "model/network/ceilings.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::diagnosing {
 namespace {
@@ -92,7 +92,8 @@ Row run_for(const Backend& backend, const Setup& setup, double seconds) {
 Row run_without_loss(const Backend& backend, const Setup& setup) {
   Setup paced = lasting(setup, first_seconds(setup));
   const auto pace_at = [&](double share, const Row& last) {
-    paced.cell.target = Rate::gbps(std::max(tidy(share * last.outcome.gbps.value_or(0)), 1e-3));
+    paced.cell.target =
+        Rate::gbps(std::max(rounded_figure(share * last.outcome.gbps.value_or(0)), 1e-3));
   };
   Row row = backend.run(paced);
   for (int i = 0; i < kMostOverloads && (i == 0 || row.outcome.loss_pct == 0); ++i) {
@@ -105,9 +106,9 @@ Row run_without_loss(const Backend& backend, const Setup& setup) {
 
 }  // namespace
 
-Trials::Trial Trials::remembered(const std::string& kind, const Setup& setup,
-                                 const Changes& changes,
-                                 const std::function<Row(const Setup&)>& simulate) {
+SimulationCache::CachedRun SimulationCache::remembered(
+    const std::string& kind, const Setup& setup, const Changes& changes,
+    const std::function<Row(const Setup&)>& simulate) {
   const std::string key = kind + identity(setup.cell) + setup.stated.to_string() + text_of(changes);
   {
     const std::scoped_lock lock(mutex_);
@@ -115,7 +116,7 @@ Trials::Trial Trials::remembered(const std::string& kind, const Setup& setup,
       return found->second;
     }
   }
-  Trial trial;
+  CachedRun trial;
   try {
     Setup changed = with_changes(setup, changes);
     changed.rep = 1;
@@ -134,8 +135,9 @@ Trials::Trial Trials::remembered(const std::string& kind, const Setup& setup,
   return trial;
 }
 
-std::optional<Symptoms> Trials::run(const Setup& setup, const Changes& changes, Figure near_gbps) {
-  const Trial first = remembered("first", setup, changes, [&](const Setup& changed) {
+std::optional<Symptoms> SimulationCache::run(const Setup& setup, const Changes& changes,
+                                             Figure near_gbps) {
+  const CachedRun first = remembered("first", setup, changes, [&](const Setup& changed) {
     return run_for(backend_, changed, first_seconds(changed));
   });
   if (!first.symptoms || first.seconds_needed == 0) {
@@ -151,8 +153,8 @@ std::optional<Symptoms> Trials::run(const Setup& setup, const Changes& changes, 
       .symptoms;
 }
 
-Figure Trials::loss_free_gbps(const Setup& setup, const Changes& changes) {
-  const Trial best = remembered("loss-free", setup, changes, [&](const Setup& changed) {
+Figure SimulationCache::loss_free_gbps(const Setup& setup, const Changes& changes) {
+  const CachedRun best = remembered("loss-free", setup, changes, [&](const Setup& changed) {
     return run_without_loss(backend_, changed);
   });
   return best.symptoms ? Figure(best.symptoms->gbps) : std::nullopt;

@@ -9,14 +9,14 @@
 
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/symptoms.h"
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin::diagnosing {
 
 /// Thread-safe.
-class Trials {
+class SimulationCache {
  public:
-  explicit Trials(const Backend& backend) : backend_(backend) {}
+  explicit SimulationCache(const Backend& backend) : backend_(backend) {}
 
   /// Empty if the changes do not suit the cell, or the backend has no figure for it. A rate far
   /// above `near_gbps` is left rough.
@@ -27,17 +27,17 @@ class Trials {
   Figure loss_free_gbps(const Setup& setup, const Changes& changes);
 
  private:
-  struct Trial {
+  struct CachedRun {
     std::optional<Symptoms> symptoms;
     double seconds_needed = 0;  ///< For exact figures; 0 if these are.
   };
 
-  Trial remembered(const std::string& kind, const Setup& setup, const Changes& changes,
-                   const std::function<Row(const Setup&)>& simulate);
+  CachedRun remembered(const std::string& kind, const Setup& setup, const Changes& changes,
+                       const std::function<Row(const Setup&)>& simulate);
 
   const Backend& backend_;
   std::mutex mutex_;
-  std::map<std::string, Trial> known_;
+  std::map<std::string, CachedRun> known_;
 };
 
 }  // namespace wiretwin::diagnosing

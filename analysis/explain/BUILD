@@ -1,13 +1,16 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "explain",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "light",
     visibility = [
         "//cli:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

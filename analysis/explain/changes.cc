@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "model/collective.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
+#include "model/workload/collective.h"
 
 namespace wiretwin {
 namespace {

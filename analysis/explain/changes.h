@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/variable.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin {
 

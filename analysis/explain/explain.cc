@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin {
 namespace {
@@ -40,7 +40,7 @@ void judge(Trial& trial, const Row& unchanged) {
     return;
   }
   const double gain = 100 * (*new_rate / *old_rate - 1);
-  trial.gain_pct = tidy(gain);
+  trial.gain_pct = rounded_figure(gain);
   trial.helps = gain >= kLeastGainPct || (gain >= 0 && before.loss_pct > 0 && after.loss_pct == 0);
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/explain/changes.h"
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/row_writer.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/rows/row_writer.h"
 
 namespace wiretwin {
 namespace {

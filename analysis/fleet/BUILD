@@ -1,14 +1,17 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "fleet",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "moderate",
     visibility = [
         "//cli:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
         "//analysis",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

@@ -16,7 +16,7 @@ using Kind = FleetFinding::Kind;
 using Side = FleetFinding::Side;
 using State = FleetPath::State;
 /// The paths in question, and whether each is bad.
-using Marks = std::map<Ends, bool>;
+using BadPaths = std::map<Ends, bool>;
 
 /// Where the whole fleet is below the model, a path stands out under this share of the better ones.
 constexpr double kFarBehind = 0.7;
@@ -30,7 +30,7 @@ bool says_unreachable(const FleetPath& path, const std::string& host) {
   return path.state == State::failed && path.note.starts_with(unreachable_note(host));
 }
 
-struct Record {
+struct PathCounts {
   void add(bool is_bad, std::size_t peer) {
     ++(is_bad ? bad : good);
     if (is_bad) {
@@ -43,10 +43,10 @@ struct Record {
   std::set<std::size_t> bad_peers;
 };
 
-using Suspect = std::pair<std::size_t, Side>;
+using HostDirection = std::pair<std::size_t, Side>;
 
-std::map<Suspect, Record> records_of(const Marks& marks) {
-  std::map<Suspect, Record> records;
+std::map<HostDirection, PathCounts> records_of(const BadPaths& marks) {
+  std::map<HostDirection, PathCounts> records;
   for (const auto& [ends, is_bad] : marks) {
     records[{ends.first, Side::sending}].add(is_bad, ends.second);
     records[{ends.second, Side::receiving}].add(is_bad, ends.first);
@@ -58,8 +58,8 @@ std::map<Suspect, Record> records_of(const Marks& marks) {
 
 /// The host, or side of one, that explains most. Two thirds of its paths must be bad, and with more
 /// than one peer. In a tie the whole host comes before its sides, which then cannot be told apart.
-std::optional<Suspect> likeliest_host(const Marks& marks) {
-  std::optional<Suspect> best;
+std::optional<HostDirection> likeliest_host(const BadPaths& marks) {
+  std::optional<HostDirection> best;
   Count best_margin = 0;
   for (const auto& [suspect, record] : records_of(marks)) {
     const Count margin = record.bad - record.good;
@@ -72,16 +72,16 @@ std::optional<Suspect> likeliest_host(const Marks& marks) {
 }
 
 /// Either of the paths that failed, or of those that were slow.
-class Inquiry {
+class FaultSearch {
  public:
-  Inquiry(const Fleet& fleet, bool of_failures) : fleet_(fleet), of_failures_(of_failures) {}
+  FaultSearch(const Fleet& fleet, bool of_failures) : fleet_(fleet), of_failures_(of_failures) {}
 
-  std::vector<FleetFinding> culprits(Marks marks) const {
+  std::vector<FleetFinding> culprits(BadPaths marks) const {
     std::vector<FleetFinding> findings;
-    while (const std::optional<Suspect> suspect = likeliest_host(marks)) {
+    while (const std::optional<HostDirection> suspect = likeliest_host(marks)) {
       findings.push_back(blame(*suspect, marks));
     }
-    const std::map<Suspect, Record> records = records_of(marks);
+    const std::map<HostDirection, PathCounts> records = records_of(marks);
     for (const auto& [ends, is_bad] : marks) {
       const auto back = marks.find({ends.second, ends.first});
       const bool is_bad_back = back != marks.end() && back->second;
@@ -93,11 +93,11 @@ class Inquiry {
   }
 
   /// Takes its paths out of `marks`.
-  FleetFinding blame(const Suspect& suspect, Marks& marks) const {
+  FleetFinding blame(const HostDirection& suspect, BadPaths& marks) const {
     const auto is_its = [&](const auto& mark) {
       return touches(mark.first, suspect.first, suspect.second);
     };
-    Marks its;
+    BadPaths its;
     std::ranges::copy_if(marks, std::inserter(its, its.end()), is_its);
     std::erase_if(marks, is_its);
     FleetFinding found = finding(Kind::host, {fleet_.hosts[suspect.first]}, its);
@@ -105,7 +105,7 @@ class Inquiry {
     return found;
   }
 
-  FleetFinding finding(Kind kind, std::vector<std::string> hosts, const Marks& marks) const {
+  FleetFinding finding(Kind kind, std::vector<std::string> hosts, const BadPaths& marks) const {
     FleetFinding found{.kind = kind, .has_failed = of_failures_, .hosts = std::move(hosts)};
     std::vector<double> shares;
     std::string note;
@@ -128,8 +128,8 @@ class Inquiry {
  private:
   /// The link is to blame only if both ends did well, in the same direction, with somebody else.
   FleetFinding of_one_pair(const Ends& ends, bool is_bad_back, bool has_way_back,
-                           const std::map<Suspect, Record>& records) const {
-    Marks marks{{ends, true}};
+                           const std::map<HostDirection, PathCounts>& records) const {
+    BadPaths marks{{ends, true}};
     if (has_way_back) {
       marks[{ends.second, ends.first}] = is_bad_back;
     }
@@ -139,8 +139,9 @@ class Inquiry {
     }
     FleetFinding found = finding(Kind::link, {sender, fleet_.hosts[ends.second]}, marks);
     found.side = has_way_back && !is_bad_back ? Side::sending : Side::both;
-    for (const Suspect& end : {Suspect{ends.first, is_bad_back ? Side::both : Side::sending},
-                               Suspect{ends.second, is_bad_back ? Side::both : Side::receiving}}) {
+    for (const HostDirection& end :
+         {HostDirection{ends.first, is_bad_back ? Side::both : Side::sending},
+          HostDirection{ends.second, is_bad_back ? Side::both : Side::receiving}}) {
       if (records.at(end).good == 0) {
         found.kind = Kind::ambiguous;
         found.suspects.push_back(fleet_.hosts[end.first]);
@@ -153,17 +154,17 @@ class Inquiry {
   bool of_failures_;
 };
 
-Count count_bad(const Marks& marks) {
-  return std::ranges::count(marks, true, &Marks::value_type::second);
+Count count_bad(const BadPaths& marks) {
+  return std::ranges::count(marks, true, &BadPaths::value_type::second);
 }
 
 /// With two hosts, a fault of all is no different from a fault of one.
-bool are_all_bad(const Fleet& fleet, const Marks& marks) {
+bool are_all_bad(const Fleet& fleet, const BadPaths& marks) {
   return fleet.hosts.size() > 2 && marks.size() > 1 && count_bad(marks) == std::ssize(marks);
 }
 
-std::vector<FleetFinding> explain_failures(const Fleet& fleet, Marks marks) {
-  const Inquiry inquiry(fleet, true);
+std::vector<FleetFinding> explain_failures(const Fleet& fleet, BadPaths marks) {
+  const FaultSearch inquiry(fleet, true);
   std::set<std::size_t> unreachable;
   for (const auto& [ends, path] : fleet.paths) {
     for (const std::size_t host : {ends.first, ends.second}) {
@@ -186,7 +187,7 @@ std::vector<FleetFinding> explain_failures(const Fleet& fleet, Marks marks) {
   return findings;
 }
 
-Marks far_behind_the_rest(const Fleet& fleet, Marks marks) {
+BadPaths far_behind_the_rest(const Fleet& fleet, BadPaths marks) {
   std::vector<double> shares;
   for (const auto& [ends, is_bad] : marks) {
     shares.push_back(fleet.paths.at(ends).share.value_or(0));
@@ -199,8 +200,8 @@ Marks far_behind_the_rest(const Fleet& fleet, Marks marks) {
   return marks;
 }
 
-std::vector<FleetFinding> explain_slowness(const Fleet& fleet, const Marks& marks) {
-  const Inquiry inquiry(fleet, false);
+std::vector<FleetFinding> explain_slowness(const Fleet& fleet, const BadPaths& marks) {
+  const FaultSearch inquiry(fleet, false);
   std::vector<FleetFinding> findings = inquiry.culprits(marks);
   std::set<std::size_t> hosts;
   for (const auto& [ends, is_bad] : marks) {
@@ -220,8 +221,8 @@ std::vector<FleetFinding> explain_slowness(const Fleet& fleet, const Marks& mark
 }  // namespace
 
 std::vector<FleetFinding> find_faults(const Fleet& fleet) {
-  Marks failed;
-  Marks slow;
+  BadPaths failed;
+  BadPaths slow;
   for (const auto& [ends, path] : fleet.paths) {
     failed[ends] = path.state == State::failed;
     if (path.state == State::fine || path.state == State::slow) {

@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "analysis/compare.h"
 #include "analysis/fleet/blame.h"
 #include "analysis/statistics.h"
-#include "model/settings.h"
-#include "model/topology.h"
+#include "model/network/topology.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin {
 namespace {
@@ -29,7 +30,7 @@ std::vector<std::string> shared_settings(Cell cell) {
   // Those of one flow, however many ran beside it.
   const Count flows = cell.flow > 0 ? pattern_size(cell) : 1;
   cell.pairs = ceil_div(cell.pairs, flows);
-  cell.target = Rate::gbps(tidy(cell.target.in_gbps() / static_cast<double>(flows)));
+  cell.target = Rate::gbps(rounded_figure(cell.target.in_gbps() / static_cast<double>(flows)));
   std::vector<std::string> words;
   for (const Setting& setting : settings()) {
     if (std::ranges::count(kOwnToAPair, setting.name) == 0) {
@@ -136,6 +137,15 @@ std::vector<Fleet> examine_fleets(std::span<const Row> judged) {
     fleets.push_back(std::move(fleet));
   }
   return fleets;
+}
+
+std::vector<Fleet> judge_fleets(std::vector<Row> measured, Catalog& catalog, const Backend& model,
+                                const RunOptions& options) {
+  std::erase_if(measured, [](const Row& row) { return !row.outcome.round; });
+  std::vector<Location> places(measured.size(), {"the fleet's rows"});
+  const Plan plan =
+      plan_results({.rows = std::move(measured), .places = std::move(places)}, {}, catalog);
+  return examine_fleets(compare(plan, predict_measured(plan, model, options), std::nullopt));
 }
 
 }  // namespace wiretwin

@@ -12,7 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/row.h"
+#include "model/rows/row.h"
+#include "model/run/backend.h"
 
 namespace wiretwin {
 
@@ -55,6 +56,10 @@ struct Fleet {
 
 /// Takes `compare`'s rows, and passes over those that do not name both hosts.
 std::vector<Fleet> examine_fleets(std::span<const Row> judged);
+
+/// The same for rows just measured, which are first compared with the model's predictions.
+std::vector<Fleet> judge_fleets(std::vector<Row> measured, Catalog& catalog, const Backend& model,
+                                const RunOptions& options);
 
 /// Each fleet's matrix and findings.
 std::string format_fleets(std::span<const Fleet> fleets);

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "analysis/fleet/fleet.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin {
 namespace {

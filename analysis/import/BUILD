@@ -1,4 +1,6 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "import",
     srcs = glob(
         [
@@ -8,12 +10,13 @@ cc_library(
         exclude = ["import.h"],
     ),
     hdrs = ["import.h"],
+    optimisation = "full",
     visibility = [
         "//cli:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
         "//third_party:json",
     ],

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/import/reading.h"
-#include "model/files.h"
-#include "model/scenario.h"
+#include "model/base/files.h"
+#include "model/scenario/scenario.h"
 
 namespace wiretwin::importing {
 

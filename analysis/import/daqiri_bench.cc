@@ -5,20 +5,20 @@
 
 #include "analysis/import/daqiri.h"
 #include "analysis/import/paste.h"
-#include "model/text.h"
-#include "model/wire.h"
-#include "model/yaml_tree.h"
+#include "model/base/text.h"
+#include "model/base/yaml_tree.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::importing {
 namespace {
 
-using Nodes = std::vector<const YamlNode*>;
+using YamlNodes = std::vector<const YamlNode*>;
 
 /// The nodes at a dotted path, where any step may be a map or a list of them.
-Nodes nodes_at(const YamlNode& root, std::string_view path) {
-  Nodes nodes{&root};
+YamlNodes nodes_at(const YamlNode& root, std::string_view path) {
+  YamlNodes nodes{&root};
   for (const std::string_view key : words_of(path, ".")) {
-    Nodes next;
+    YamlNodes next;
     for (const YamlNode* node : nodes) {
       const YamlNode* const child = node->find(key);
       if (child != nullptr && child->kind == YamlNode::Kind::list) {
@@ -33,9 +33,10 @@ Nodes nodes_at(const YamlNode& root, std::string_view path) {
   return nodes;
 }
 
-class Bench {
+class BenchReader {
  public:
-  Bench(const TextFile& file, Findings& findings) : root_(read_yaml(file)), findings_(findings) {}
+  BenchReader(const TextFile& file, Findings& findings)
+      : root_(read_yaml(file)), findings_(findings) {}
 
   Sweep read() {
     const std::string transport = transport_name();
@@ -50,7 +51,7 @@ class Bench {
   }
 
  private:
-  Nodes at(std::string_view path) const { return nodes_at(root_, path); }
+  YamlNodes at(std::string_view path) const { return nodes_at(root_, path); }
 
   void set(std::string_view name, std::string_view text, const Location& where) {
     const Variable& variable = variable_named(name);
@@ -95,7 +96,7 @@ class Bench {
     if (!at("rdma_bench_client").empty() || !at("rdma_bench_server").empty()) {
       return "roce";
     }
-    const Nodes type = at("daqiri.cfg.stream_type");
+    const YamlNodes type = at("daqiri.cfg.stream_type");
     if (type.empty() ? !at("bench_tx").empty() : lower_case(type.front()->scalar()) == "raw") {
       return "dpdk";
     }
@@ -136,14 +137,14 @@ class Bench {
   }
 
   bool shares_a_core(std::string_view end) const {
-    const Nodes workers = at(fmt::format("bench_{}.cpu_core", end));
-    const Nodes pollers = at(fmt::format("daqiri.cfg.interfaces.{}.queues.cpu_core", end));
+    const YamlNodes workers = at(fmt::format("bench_{}.cpu_core", end));
+    const YamlNodes pollers = at(fmt::format("daqiri.cfg.interfaces.{}.queues.cpu_core", end));
     return !workers.empty() && !pollers.empty() && is_digits(workers.front()->text) &&
            workers.front()->text == pollers.front()->text;
   }
 
   bool is_on(const std::string& path) const {
-    const Nodes flags = at(path);
+    const YamlNodes flags = at(path);
     return !flags.empty() && located(flags.front()->where, [&] {
       return to_text(Domain::flag().parse(path, flags.front()->scalar())) == "true";
     });
@@ -184,7 +185,7 @@ bool is_daqiri_bench(const TextFile& file) {
 }
 
 Sweep read_daqiri_bench(const TextFile& file, Findings& findings) {
-  return Bench(file, findings).read();
+  return BenchReader(file, findings).read();
 }
 
 }  // namespace wiretwin::importing

@@ -7,11 +7,11 @@
 
 #include "analysis/import/daqiri.h"
 #include "analysis/import/paste.h"
-#include "model/record.h"
-#include "model/settings.h"
-#include "model/text.h"
-#include "model/variable.h"
-#include "model/wire.h"
+#include "model/base/text.h"
+#include "model/network/wire.h"
+#include "model/rows/record.h"
+#include "model/scenario/settings.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -39,9 +39,9 @@ bool is_column(std::string_view name) {
 }
 
 /// One line, whose columns have canonical names.
-class Entry {
+class ResultLine {
  public:
-  explicit Entry(Record record) : record_(std::move(record)) {
+  explicit ResultLine(Record record) : record_(std::move(record)) {
     for (ExtraColumn& field : record_.fields) {
       field.name = canonical_name(field.name);
     }
@@ -91,7 +91,7 @@ class Entry {
   Record record_;
 };
 
-void reveal_pipeline(const Entry& entry, Reading& reading) {
+void reveal_pipeline(const ResultLine& entry, Reading& reading) {
   if (!entry.has("backend")) {
     const std::string cell = entry.text("cell");
     const Words queues = words_of(cell, "tr");
@@ -115,7 +115,7 @@ void reveal_pipeline(const Entry& entry, Reading& reading) {
   reading.reveal("transport", transport == "rdma" ? "roce" : transport);
 }
 
-void reveal_settings(const Entry& entry, Reading& reading) {
+void reveal_settings(const ResultLine& entry, Reading& reading) {
   const Cell& cell = reading.row.cell;
   reveal_pipeline(entry, reading);
   reading.reveal("payload_bytes", entry.count("payload"));
@@ -125,7 +125,7 @@ void reveal_settings(const Entry& entry, Reading& reading) {
   reading.guess("hosts", 1.0);
   if (const Figure target = entry.real("target_gbps")) {
     const auto pacers = static_cast<double>(is_socket(cell.transport) ? cell.pairs : 1);
-    reading.reveal("target_gbps", tidy(*target * pacers));
+    reading.reveal("target_gbps", rounded_figure(*target * pacers));
   }
   if (const Figure seconds = entry.real("seconds"); is_measured(seconds)) {
     reading.reveal("duration_s", nominal_seconds(seconds.value_or(0)));
@@ -140,7 +140,7 @@ void reveal_settings(const Entry& entry, Reading& reading) {
 }
 
 /// Its `gbps`, `packets` and `pps` count what a socket sent.
-void report_socket(const Entry& entry, double sent, Reading& reading) {
+void report_socket(const ResultLine& entry, double sent, Reading& reading) {
   const bool is_udp = reading.row.cell.transport == Transport::udp;
   const Figure received = entry.real("rx_gbps");
   if (received == 0) {
@@ -155,13 +155,13 @@ void report_socket(const Entry& entry, double sent, Reading& reading) {
     return;
   }
   reading.report("gbps", received);
-  reading.report("pps", tidy(*received * 1e9 / reading.row.cell.payload.bits()));
+  reading.report("pps", rounded_figure(*received * 1e9 / reading.row.cell.payload.bits()));
   if (is_udp) {
-    reading.report("loss_pct", tidy(100 * std::max(0.0, 1 - *received / sent)));
+    reading.report("loss_pct", rounded_figure(100 * std::max(0.0, 1 - *received / sent)));
   }
 }
 
-void report_figures(const Entry& entry, Reading& reading) {
+void report_figures(const ResultLine& entry, Reading& reading) {
   const Transport transport = reading.row.cell.transport;
   const Figure gbps = entry.real("gbps");
   if (!gbps || *gbps == 0) {
@@ -182,14 +182,14 @@ void report_figures(const Entry& entry, Reading& reading) {
   reading.report("gpu_pct", entry.real("gpu_sm_pct"));
 }
 
-bool is_own_column(std::string_view name) {
+bool is_daqiri_column(std::string_view name) {
   return name == kSchemaColumn || find_variable(name) != nullptr ||
          find_named(outcome_columns(), name) != nullptr ||
          find_named(judgement_columns(), name) != nullptr ||
          find_named(diagnosis_columns(), name) != nullptr;
 }
 
-void carry_the_rest(const Entry& entry, Reading& reading) {
+void carry_the_rest(const ResultLine& entry, Reading& reading) {
   const bool is_dpdk = reading.row.cell.transport == Transport::dpdk;
   for (const ExtraColumn& field : entry.record().fields) {
     if (is_dpdk && field.name == "drops" && number_of(trimmed(field.text)) == 0) {
@@ -197,12 +197,12 @@ void carry_the_rest(const Entry& entry, Reading& reading) {
           "its script writes 0 drops for every DPDK run, so loss is unknown");
     } else if (!field.name.empty() && !is_among(kTranslated, field.name)) {
       reading.row.extras.push_back(
-          {(is_own_column(field.name) ? "daqiri_" : "") + field.name, field.text});
+          {(is_daqiri_column(field.name) ? "daqiri_" : "") + field.name, field.text});
     }
   }
 }
 
-Reading reading_of(const Entry& entry, bool is_cut_off) {
+Reading reading_of(const ResultLine& entry, bool is_cut_off) {
   Reading reading("daqiri", "daqiri");
   if (is_cut_off) {
     reading.fail("the file is cut off within this row");
@@ -247,7 +247,7 @@ void read_daqiri_results(const TextFile& file, Findings& findings) {
     findings.check_count(is_second_half(record) ? rows : ++rows, record.where.line);
   });
 
-  std::optional<Entry> entry;
+  std::optional<ResultLine> entry;
   const auto add = [&](bool may_be_cut_off) {
     if (entry) {
       const Location& where = entry->record().where;

@@ -11,9 +11,10 @@
 #include "analysis/import/daqiri.h"
 #include "analysis/import/iperf3.h"
 #include "analysis/import/paste.h"
-#include "model/collective.h"
-#include "model/record.h"
-#include "model/text.h"
+#include "model/base/clean_text.h"
+#include "model/base/text.h"
+#include "model/rows/record.h"
+#include "model/workload/collective.h"
 
 namespace wiretwin {
 namespace {
@@ -34,7 +35,7 @@ constexpr std::array kTools{Tool{importing::shows_perftest, importing::read_perf
 constexpr auto kDecisive = std::to_array<std::string_view>(
     {"platform", "link_gbps", "rails", "mtu", "hosts", "payload_bytes", "pairs"});
 
-enum class Kind { own_results, daqiri_results, daqiri_bench, other };
+enum class FileKind { own_results, daqiri_results, daqiri_bench, other };
 
 bool is_own_column(std::string_view name) {
   const std::string canonical = canonical_name(name);
@@ -42,27 +43,27 @@ bool is_own_column(std::string_view name) {
 }
 
 /// wiretwin's own rows go first, because a note in them may quote any tool.
-Kind kind_of(const TextFile& file) {
+FileKind kind_of(const TextFile& file) {
   const std::string_view start = trimmed(std::string_view(file.text).substr(0, 1 << 16));
   if (start.starts_with('{')) {
     const std::string_view line = trimmed(start.substr(0, start.find('\n')));
     const bool is_row = line.ends_with('}') && !importing::contains(line, R"("test_info")") &&
                         !importing::shows_iperf3_json(line);
     if (is_row) {
-      return Kind::own_results;
+      return FileKind::own_results;
     }
   } else if (has_csv_header(file, is_own_column)) {
-    return Kind::own_results;
+    return FileKind::own_results;
   } else if (importing::is_daqiri_results(file)) {
-    return Kind::daqiri_results;
+    return FileKind::daqiri_results;
   }
-  return importing::is_daqiri_bench(file) ? Kind::daqiri_bench : Kind::other;
+  return importing::is_daqiri_bench(file) ? FileKind::daqiri_bench : FileKind::other;
 }
 
 /// `or_silent` also takes a command that printed nothing, which a scenario's comment resembles.
 Findings findings_in(const TextFile& file, bool or_silent) {
   Findings findings{.file = file.name};
-  const std::string text = importing::plain_text(file.text);
+  const std::string text = plain_terminal_text(file.text);
   for (const Tool& tool : kTools) {
     if (or_silent || tool.shows(text)) {
       tool.read(text, findings);
@@ -170,14 +171,14 @@ Plan plan_findings(Findings findings, const Sweep& overrides, Catalog& catalog) 
   return plan;
 }
 
-struct Bench {
+struct PlannedBench {
   Sweep sweep;
   Plan plan;
 };
 
-Bench plan_bench(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
+PlannedBench plan_bench(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
   Findings findings{.file = file.name};
-  Bench bench{overridden(importing::read_daqiri_bench(file, findings), overrides)};
+  PlannedBench bench{overridden(importing::read_daqiri_bench(file, findings), overrides)};
   bench.plan = plan_scenario({.common = bench.sweep}, {}, catalog);
   if (const std::string text = assumptions(bench.plan.setups.front(), {}, {}); !text.empty()) {
     findings.warn(0, text + "; --set changes them");
@@ -212,19 +213,19 @@ std::string scenario_text(const std::vector<Sweep>& groups) {
 }  // namespace
 
 Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
-  const Kind kind = kind_of(file);
+  const FileKind kind = kind_of(file);
   Findings findings{.file = file.name};
-  if (kind == Kind::daqiri_results) {
+  if (kind == FileKind::daqiri_results) {
     importing::read_daqiri_results(file, findings);
     return plan_findings(std::move(findings), overrides, catalog);
   }
-  if (kind == Kind::other) {
+  if (kind == FileKind::other) {
     findings = findings_in(file, false);
   }
   if (is_empty(findings) && is_results_file(file)) {
     return plan_results(read_results(file), overrides, catalog);
   }
-  if (is_empty(findings) && kind != Kind::daqiri_bench) {
+  if (is_empty(findings) && kind != FileKind::daqiri_bench) {
     findings = findings_in(file, true);
   }
   if (is_empty(findings)) {
@@ -237,14 +238,14 @@ Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& cat
 }
 
 Plan plan_any_file(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
-  const Kind kind = kind_of(file);
-  if (kind == Kind::daqiri_bench) {
+  const FileKind kind = kind_of(file);
+  if (kind == FileKind::daqiri_bench) {
     return plan_bench(file, overrides, catalog).plan;
   }
-  if (kind == Kind::daqiri_results) {
+  if (kind == FileKind::daqiri_results) {
     return plan_any_results(file, overrides, catalog);
   }
-  if (kind == Kind::other && !is_scenario(file)) {
+  if (kind == FileKind::other && !is_scenario(file)) {
     if (Findings findings = findings_in(file, false); !is_empty(findings)) {
       return plan_findings(std::move(findings), overrides, catalog);
     }
@@ -256,9 +257,9 @@ Imported import_files(std::span<const TextFile> files, const Sweep& overrides, C
   Imported imported;
   std::vector<Sweep> benches;
   for (const TextFile& file : files) {
-    Bench read = kind_of(file) == Kind::daqiri_bench
-                     ? plan_bench(file, overrides, catalog)
-                     : Bench{.plan = plan_any_results(file, overrides, catalog)};
+    PlannedBench read = kind_of(file) == FileKind::daqiri_bench
+                            ? plan_bench(file, overrides, catalog)
+                            : PlannedBench{.plan = plan_any_results(file, overrides, catalog)};
     if (!read.sweep.empty()) {
       benches.push_back(std::move(read.sweep));
     }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.h"
+#include "model/run/plan.h"
 
 namespace wiretwin {
 

@@ -8,12 +8,12 @@
 #include <cmath>
 
 #include "analysis/import/paste.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
 
-constexpr auto kMarks = std::to_array<std::string_view>(
+constexpr auto kIperf3Marks = std::to_array<std::string_view>(
     {"its/sec", "Bytes/sec", "iperf3: ", "Connecting to host ", "Accepted connection from "});
 constexpr double kDefaultTcpBlock = 131072;
 /// IPv4 and TCP with timestamps.
@@ -31,7 +31,7 @@ Figure mean_of(const std::vector<Iperf3Flow>& flows, Figure Iperf3Flow::* member
   return count > 0 ? Figure(sum / count) : std::nullopt;
 }
 
-Figure tidied(Figure figure) { return figure ? Figure(tidy(*figure)) : std::nullopt; }
+Figure tidied(Figure figure) { return figure ? Figure(rounded_figure(*figure)) : std::nullopt; }
 
 /// Totals have three digits, so a usual size that fits them is likelier than their quotient.
 double likely_datagram(double quotient) {
@@ -85,12 +85,12 @@ void reveal_traffic(const Iperf3Run& run, Reading& reading) {
     reading.reveal("duration_s", nominal_seconds(run.seconds.value_or(0)));
   }
   if (run.target_bps) {
-    reading.reveal("target_gbps", tidy(*run.target_bps * run.streams.value_or(1) / 1e9));
+    reading.reveal("target_gbps", rounded_figure(*run.target_bps * run.streams.value_or(1) / 1e9));
   } else if (is_udp) {
     // UDP is paced unless told otherwise, and what was sent shows how.
     const Figure sent = mean_of(run.flows, &Iperf3Flow::sent_gbps);
     const double rate = sent.value_or(mean_of(run.flows, &Iperf3Flow::received_gbps).value_or(0));
-    reading.guess("target_gbps", rate >= 1e-4 ? Value{tidy(rate)} : Value{});
+    reading.guess("target_gbps", rate >= 1e-4 ? Value{rounded_figure(rate)} : Value{});
   }
   if (run.buffer_bytes >= 2304) {
     reading.reveal("socket_buffer_bytes", value_of(run.buffer_bytes));
@@ -113,8 +113,9 @@ void report_figures(const Iperf3Run& run, Reading& reading) {
   if (received && lost && datagrams && *datagrams > 0) {
     const double arrived = *datagrams - std::clamp(*lost, 0.0, *datagrams);
     reading.report("packets", std::round(arrived));
-    reading.report("loss_pct", tidy(100 * (*datagrams - arrived) / *datagrams));
-    reading.report("pps", run.seconds ? Figure(tidy(arrived / *run.seconds)) : std::nullopt);
+    reading.report("loss_pct", rounded_figure(100 * (*datagrams - arrived) / *datagrams));
+    reading.report("pps",
+                   run.seconds ? Figure(rounded_figure(arrived / *run.seconds)) : std::nullopt);
   }
   if (const Figure again = mean_of(run.flows, &Iperf3Flow::retransmits); again >= 0) {
     reading.report("retries", again.value_or(0) * static_cast<double>(run.flows.size()));
@@ -164,7 +165,7 @@ Reading reading_of(const Iperf3Run& run) {
 }  // namespace
 
 bool shows_iperf3(std::string_view text) {
-  return contains_any(text, kMarks) || shows_iperf3_json(text);
+  return contains_any(text, kIperf3Marks) || shows_iperf3_json(text);
 }
 
 void read_iperf3(std::string_view text, Findings& findings) {

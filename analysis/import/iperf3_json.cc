@@ -8,7 +8,7 @@
 
 #include "analysis/import/iperf3.h"
 #include "analysis/import/paste.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -19,7 +19,7 @@ constexpr std::size_t kMostValues = 1024;
 
 /// A run's values by dotted path; of a list's entries, the first. It is filled from the parser's
 /// events, so a document that is cut off still gives its settings.
-class Report final : public nlohmann::json_sax<nlohmann::json> {
+class Iperf3Document final : public nlohmann::json_sax<nlohmann::json> {
  public:
   void read(std::string_view document) {
     open_.clear();
@@ -115,7 +115,7 @@ std::size_t next_document(std::string_view text, std::size_t from) {
 Figure in_gbps(Figure bps) { return bps ? Figure(*bps / 1e9) : std::nullopt; }
 
 /// Before 3.11, UDP has one total: the rate sent, which a receiving server leaves at 0.
-Iperf3Flow old_udp_flow(const Report& report, const std::string& sum) {
+Iperf3Flow old_udp_flow(const Iperf3Document& report, const std::string& sum) {
   Iperf3Flow flow{.datagrams = report.number(sum + ".packets"),
                   .lost = report.number(sum + ".lost_packets")};
   const double datagrams = flow.datagrams.value_or(0);
@@ -130,7 +130,7 @@ Iperf3Flow old_udp_flow(const Report& report, const std::string& sum) {
   return flow;
 }
 
-std::optional<Iperf3Flow> flow_of(const Report& report, const std::string& suffix) {
+std::optional<Iperf3Flow> flow_of(const Iperf3Document& report, const std::string& suffix) {
   const std::string sent = "end.sum_sent" + suffix;
   const std::string received = "end.sum_received" + suffix;
   if (report.number(received + ".seconds") || report.number(received + ".bits_per_second")) {
@@ -145,7 +145,7 @@ std::optional<Iperf3Flow> flow_of(const Report& report, const std::string& suffi
                                                  : std::nullopt;
 }
 
-void add_flows(const Report& report, Iperf3Run& run) {
+void add_flows(const Iperf3Document& report, Iperf3Run& run) {
   const bool is_server = !report.text("start.accepted_connection.host").empty();
   const bool client_sends = report.number("start.test_start.reverse") != 1;
   for (const bool is_back : {false, true}) {
@@ -168,7 +168,7 @@ void add_flows(const Report& report, Iperf3Run& run) {
   run.receiver_cpu_pct = is_server == client_sends ? here : there;
 }
 
-Iperf3Run run_of(const Report& report, int line) {
+Iperf3Run run_of(const Iperf3Document& report, int line) {
   const auto test = [&](const std::string& name) {
     return report.number("start.test_start." + name);
   };
@@ -215,7 +215,7 @@ std::vector<Iperf3Run> iperf3_json_runs(std::string_view text, const Findings& f
   std::size_t start = next_document(text, 0);
   int line = 1 + static_cast<int>(std::ranges::count(text.substr(0, start), '\n'));
   while (start < text.size()) {
-    Report report;
+    Iperf3Document report;
     const int first_line = line;
     do {
       const std::size_t end = next_document(text, start + 1);

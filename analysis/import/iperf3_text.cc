@@ -6,7 +6,7 @@
 
 #include "analysis/import/iperf3.h"
 #include "analysis/import/paste.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -192,9 +192,9 @@ Iperf3Run run_of(Draft draft) {
   return run;
 }
 
-class Scanner {
+class Iperf3Scanner {
  public:
-  Scanner(bool beside_json, const Findings& findings)
+  Iperf3Scanner(bool beside_json, const Findings& findings)
       : findings_(findings), beside_json_(beside_json) {}
 
   void take(const Line& line) {
@@ -216,7 +216,7 @@ class Scanner {
     draft_.has_output |= !draft_.command.empty() && sides_.empty() && findings_.readings.empty();
     begin_run();
     std::vector<Iperf3Run> runs;
-    for (Side& side : sides_) {
+    for (Iperf3End& side : sides_) {
       // The client's side of the same run says more.
       if (side.served.empty() || !clients_.contains(side.served)) {
         runs.push_back(std::move(side.run));
@@ -226,7 +226,7 @@ class Scanner {
   }
 
  private:
-  struct Side {
+  struct Iperf3End {
     Iperf3Run run;
     std::string served;  ///< A server's connection.
   };
@@ -339,7 +339,7 @@ class Scanner {
 
   const Findings& findings_;
   bool beside_json_;
-  std::vector<Side> sides_;
+  std::vector<Iperf3End> sides_;
   std::set<std::string> clients_;  ///< Their connections.
   Draft draft_;
   int line_ = 0;
@@ -349,7 +349,7 @@ class Scanner {
 
 std::vector<Iperf3Run> iperf3_text_runs(std::string_view text, bool beside_json,
                                         const Findings& findings) {
-  Scanner scanner(beside_json, findings);
+  Iperf3Scanner scanner(beside_json, findings);
   for_each_line(text, [&](const Line& line) { scanner.take(line); });
   return scanner.finish();
 }

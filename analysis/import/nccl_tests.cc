@@ -8,15 +8,15 @@
 
 #include "analysis/import/paste.h"
 #include "analysis/import/reading.h"
-#include "model/text.h"
-#include "model/variable.h"
+#include "model/base/text.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::importing {
 namespace {
 
 constexpr auto kFailures = std::to_array<std::string_view>(
     {"Test NCCL failure", "Test CUDA failure", "Test failure", "Test timeout"});
-constexpr auto kMarks =
+constexpr auto kNcclMarks =
     std::to_array<std::string_view>({"busbw", "nThread", "Collective test starting"});
 /// Bandwidths have two decimals, so below this many GB/s their ratio says too little.
 constexpr double kTellingBandwidth = 0.2;
@@ -33,7 +33,7 @@ struct Result {
   double wrong = 0;
 };
 
-struct Run {
+struct NcclRun {
   int line = 0;
   std::string program;
   std::string banner;  ///< The line of its parameters.
@@ -49,14 +49,14 @@ struct Run {
   bool has_ended = false;
 };
 
-struct Shape {
+struct NcclShape {
   std::string collective;
   Figure ranks;
 };
 
 /// Older logs name no collective, and a paste may lack the ranks, but the figures betray both.
-Shape shape_of(const Run& run) {
-  Shape shape{run.program.substr(0, run.program.rfind("_perf"))};
+NcclShape shape_of(const NcclRun& run) {
+  NcclShape shape{run.program.substr(0, run.program.rfind("_perf"))};
   shape.collective = shape.collective == "alltoall" ? "all_to_all" : shape.collective;
   if (!run.ranks.empty()) {
     shape.ranks = static_cast<double>(run.ranks.size());
@@ -81,7 +81,7 @@ Shape shape_of(const Run& run) {
 }
 
 /// A collective's hosts follow from its ranks, and from how many of them a host holds.
-void reveal_gpus(const Run& run, Reading& reading) {
+void reveal_gpus(const NcclRun& run, Reading& reading) {
   constexpr std::size_t kNdv4Gpus = 8;
   const std::size_t hosts = std::max<std::size_t>(1, run.hosts.size());
   const std::size_t each = run.ranks.size() / hosts;
@@ -98,7 +98,7 @@ void reveal_gpus(const Run& run, Reading& reading) {
   }
 }
 
-Reading cell_of(const Run& run, const Shape& shape, Figure size) {
+Reading cell_of(const NcclRun& run, const NcclShape& shape, Figure size) {
   Reading reading("nccl-tests", "nccl");
   reading.reveal("payload_bytes", value_of(size));
   if (!run.program.empty()) {
@@ -122,12 +122,12 @@ Reading cell_of(const Run& run, const Shape& shape, Figure size) {
   return reading;
 }
 
-std::string cause_of_end(const Run& run, std::string_view otherwise) {
+std::string cause_of_end(const NcclRun& run, std::string_view otherwise) {
   const std::string cause = run.error.empty() ? std::string(otherwise) : run.error;
   return run.warning.empty() ? cause : fmt::format("{}; NCCL warned: {}", cause, run.warning);
 }
 
-Reading reading_of(const Run& run, const Shape& shape, const Result& result) {
+Reading reading_of(const NcclRun& run, const NcclShape& shape, const Result& result) {
   Reading reading = cell_of(run, shape, result.size);
   if (!result.time_us) {
     reading.fail(cause_of_end(run, "the log is cut off within this size"));
@@ -143,7 +143,7 @@ Reading reading_of(const Run& run, const Shape& shape, const Result& result) {
 }
 
 /// The size that the sweep would have gone on to.
-Figure next_size(const Run& run) {
+Figure next_size(const NcclRun& run) {
   if (run.results.empty()) {
     const Figure first = leading_number(after(run.banner, "minBytes"));
     return is_measured(first) ? first : std::nullopt;
@@ -156,8 +156,8 @@ Figure next_size(const Run& run) {
   return next > last && next <= most ? Figure(next) : std::nullopt;
 }
 
-void add_rows(const Run& run, Findings& findings) {
-  const Shape shape = shape_of(run);
+void add_rows(const NcclRun& run, Findings& findings) {
+  const NcclShape shape = shape_of(run);
   bool shows_failure = false;
   for (const Result& result : run.results) {
     if (result.size == 0) {
@@ -177,9 +177,9 @@ void add_rows(const Run& run, Findings& findings) {
   }
 }
 
-class Scanner {
+class NcclScanner {
  public:
-  explicit Scanner(Findings& findings) : findings_(findings) {}
+  explicit NcclScanner(Findings& findings) : findings_(findings) {}
 
   void take(const Line& line) {
     line_ = line.number;
@@ -195,7 +195,7 @@ class Scanner {
   void finish() {
     has_output_ |= !run_.program.empty() && runs_.empty() && findings_.readings.empty();
     begin_run();
-    for (const Run& run : runs_) {
+    for (const NcclRun& run : runs_) {
       add_rows(run, findings_);
     }
   }
@@ -303,9 +303,9 @@ class Scanner {
   }
 
   Findings& findings_;
-  std::vector<Run> runs_;
+  std::vector<NcclRun> runs_;
   std::size_t rows_ = 0;  ///< In `runs_`.
-  Run run_;
+  NcclRun run_;
   bool has_output_ = false;
   int line_ = 0;
 };
@@ -313,11 +313,11 @@ class Scanner {
 }  // namespace
 
 bool shows_nccl_tests(std::string_view text) {
-  return contains_any(text, kMarks) || contains_any(text, std::span(kFailures).first(2));
+  return contains_any(text, kNcclMarks) || contains_any(text, std::span(kFailures).first(2));
 }
 
 void read_nccl_tests(std::string_view text, Findings& findings) {
-  Scanner scanner(findings);
+  NcclScanner scanner(findings);
   for_each_line(text, [&](const Line& line) { scanner.take(line); });
   scanner.finish();
 }

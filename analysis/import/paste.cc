@@ -4,34 +4,13 @@
 #include <charconv>
 #include <cmath>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
 
-constexpr char kEscape = '\x1b';
-constexpr std::string_view kNoBreakSpace = "\u00a0";
 /// No tool prints a line with more, and a wrong file should not cost memory.
 constexpr std::size_t kMostWords = 4096;
-
-/// The length of the escape sequence that `text` starts with, as ECMA-48 defines them.
-std::size_t escape_length(std::string_view text) {
-  const auto end_at = [&](std::size_t from, auto is_last) {
-    std::size_t end = from;
-    while (end < text.size() && text[end] != '\n' && !is_last(text[end])) {
-      ++end;
-    }
-    return end < text.size() && text[end] != '\n' ? end + 1 : end;
-  };
-  if (text.starts_with("\x1b[")) {
-    return end_at(2, [](char c) { return c >= '@' && c <= '~'; });
-  }
-  if (text.starts_with("\x1b]")) {
-    const std::size_t end = end_at(2, [](char c) { return c == '\a' || c == kEscape; });
-    return text[end - 1] == kEscape ? end - 1 : end;
-  }
-  return end_at(1, [](char c) { return c >= '0' && c <= '~'; });
-}
 
 std::string_view without_prefix(std::string_view line) {
   constexpr std::string_view kRankTag = "]<stdout>:";
@@ -43,30 +22,6 @@ std::string_view without_prefix(std::string_view line) {
 }
 
 }  // namespace
-
-std::string plain_text(std::string_view paste) {
-  std::string text;
-  text.reserve(paste.size());
-  while (!paste.empty()) {
-    const auto* const special = std::ranges::find_if(
-        paste, [](char c) { return c == kEscape || c == '\r' || c == kNoBreakSpace.front(); });
-    auto length = static_cast<std::size_t>(special - paste.begin());
-    if (length > 0) {
-      text += paste.substr(0, length);
-    } else if (paste.front() == kEscape) {
-      length = escape_length(paste);
-    } else if (paste.front() == '\r') {
-      length = std::min(paste.find_first_not_of('\r'), paste.size());
-      text += paste.substr(length).starts_with('\n') ? "" : "\n";
-    } else {
-      const bool is_space = paste.starts_with(kNoBreakSpace);
-      length = is_space ? kNoBreakSpace.size() : 1;
-      text += is_space ? ' ' : paste.front();
-    }
-    paste.remove_prefix(length);
-  }
-  return text;
-}
 
 void for_each_line(std::string_view text, const std::function<void(const Line&)>& take) {
   for (int number = 1; !text.empty(); ++number) {

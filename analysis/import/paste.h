@@ -12,9 +12,6 @@ namespace wiretwin::importing {
 
 using Words = std::vector<std::string_view>;
 
-/// Without colour codes and window titles, with plain spaces and plain line ends.
-std::string plain_text(std::string_view paste);
-
 struct Line {
   std::string_view text;  ///< Trimmed, and without what mpirun or a quoted reply puts first.
   int number = 0;

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -114,7 +114,7 @@ void report_bandwidth(const PerftestResult& result, double average, double mpps,
     return;
   }
   const auto directions = static_cast<double>(reading.row.cell.directions());
-  reading.report("gbps", tidy(gbps / directions));
+  reading.report("gbps", rounded_figure(gbps / directions));
   if (in_mebibytes) {
     reading.remarks.emplace_back("perftest's MB/sec is MiB/s, so 1000 of them are 8.39 Gb/s");
   }

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "analysis/import/perftest.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
 
-constexpr auto kMarks = std::to_array<std::string_view>(
+constexpr auto kPerftestMarks = std::to_array<std::string_view>(
     {"#iterations", "BW Test", "Latency Test", "test_info", "Waiting for client to connect"});
 /// These end a run before it has printed its title.
 constexpr auto kStartErrors = std::to_array<std::string_view>(
@@ -59,9 +59,9 @@ std::vector<double> leading_figures(const Words& words) {
   return figures;
 }
 
-class Scanner {
+class PerftestScanner {
  public:
-  explicit Scanner(const Findings& findings) : findings_(findings) {}
+  explicit PerftestScanner(const Findings& findings) : findings_(findings) {}
 
   void take(const Line& line) {
     line_ = line.number;
@@ -86,7 +86,7 @@ class Scanner {
   }
 
  private:
-  struct State {
+  struct ScanState {
     std::vector<std::string> columns;
     std::string unit;
     std::string warning;
@@ -297,18 +297,18 @@ class Scanner {
   std::vector<PerftestRun> runs_;
   std::size_t rows_ = 0;  ///< In `runs_`.
   PerftestRun run_;
-  State state_;
+  ScanState state_;
   int line_ = 0;
 };
 
 }  // namespace
 
 bool shows_perftest(std::string_view text) {
-  return contains_any(text, kMarks) || contains_any(text, kStartErrors);
+  return contains_any(text, kPerftestMarks) || contains_any(text, kStartErrors);
 }
 
 std::vector<PerftestRun> perftest_runs(std::string_view text, const Findings& findings) {
-  Scanner scanner(findings);
+  PerftestScanner scanner(findings);
   for_each_line(text, [&](const Line& line) { scanner.take(line); });
   return scanner.finish();
 }

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "model/row_reader.h"
-#include "model/settings.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/rows/row_reader.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin::importing {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/error.h"
-#include "model/row.h"
+#include "model/base/error.h"
+#include "model/rows/row.h"
 
 namespace wiretwin::importing {
 
@@ -48,7 +48,7 @@ struct Findings {
   std::vector<std::string> warnings;
 };
 
-/// Each takes `plain_text`, and ignores the lines that are not its tool's.
+/// Each takes `plain_terminal_text`, and ignores the lines that are not its tool's.
 void read_perftest(std::string_view text, Findings& findings);
 void read_iperf3(std::string_view text, Findings& findings);
 void read_nccl_tests(std::string_view text, Findings& findings);

@@ -1,3 +1,4 @@
+load("//tools:cc.bzl", "cc_module")
 load("//tools:embed.bzl", "embedded_files")
 
 embedded_files(
@@ -5,16 +6,17 @@ embedded_files(
     srcs = glob(["templates/*"]),
     function = "wiretwin::reporting::built_in_templates",
     header = "templates.h",
-    deps = ["//model"],
+    deps = ["//model:internal"],
 )
 
-cc_library(
+cc_module(
     name = "report",
-    srcs = glob(["*.cc"]),
+    srcs = glob(["**/*.cc"]),
     hdrs = glob(
-        ["*.h"],
+        ["**/*.h"],
         exclude = ["templates.h"],
     ),
+    optimisation = "moderate",
     visibility = [
         "//cli:__pkg__",
         "//tests:__subpackages__",
@@ -23,7 +25,8 @@ cc_library(
         ":templates",
         "//analysis",
         "//analysis/campaign",
-        "//model",
+        "//model:internal",
+        "//model/quoting",
         "//third_party:fmt",
         "//third_party:mustache",
     ],

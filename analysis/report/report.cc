@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "analysis/report/render.h"
-#include "analysis/report/sections.h"
-#include "model/text.h"
+#include "analysis/report/render/render.h"
+#include "analysis/report/sections/sections.h"
+#include "model/base/text.h"
 
 namespace wiretwin {
 
@@ -27,7 +27,7 @@ Report make_report(const std::vector<ReportInput>& inputs, const ReportOptions& 
                    const Backend& backend, const RunOptions& run_options) {
   namespace r = reporting;
   const PageFormat format = page_format_of(options.output);
-  const r::Results results(r::judge(inputs, options, backend, run_options));
+  const r::ReportData results(r::judge(inputs, options, backend, run_options));
   r::Document document = r::front_page(results, options.title);
   document.caveats = r::caveats(results, inputs);
   for (const auto write :

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "model/backend.h"
-#include "model/files.h"
-#include "model/plan.h"
+#include "model/base/files.h"
+#include "model/run/backend.h"
+#include "model/run/plan.h"
 
 namespace wiretwin {
 

@@ -7,13 +7,13 @@
 #include <cmath>
 #include <set>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::rules {
 namespace {
 
 /// A few real metrics: of that entry's benchmark, or else the first of each.
-std::string examples_for(const Entry& entry, const Results& results) {
+std::string examples_for(const MetricPattern& entry, const NodeMetrics& results) {
   constexpr std::size_t kExamples = 6;
   const bool has_benchmark = std::ranges::any_of(results.metrics, [&](const std::string& metric) {
     return benchmark_of(metric) == benchmark_of(entry.text());
@@ -36,10 +36,10 @@ std::string examples_for(const Entry& entry, const Results& results) {
   return fmt::format("it has metrics such as {}", fmt::join(examples, ", "));
 }
 
-Check matched(const Rule& rule, const Results& results) {
+Check matched(const Rule& rule, const NodeMetrics& results) {
   Check check{.rule = &rule};
   std::set<std::size_t> all;
-  for (const Entry& entry : rule.entries) {
+  for (const MetricPattern& entry : rule.entries) {
     std::vector<std::size_t>& own = check.by_entry.emplace_back();
     for (std::size_t metric = 0; metric < results.metrics.size(); ++metric) {
       if (entry.matches(results.metrics[metric])) {
@@ -74,7 +74,7 @@ double needed_baseline(const Rule& rule, const std::string& metric, const Baseli
 }
 
 void check_named_metrics(const Rule& rule, const std::vector<Check>& stored,
-                         const Results& results) {
+                         const NodeMetrics& results) {
   if (!rule.criteria) {
     return;
   }
@@ -87,7 +87,7 @@ void check_named_metrics(const Rule& rule, const std::vector<Check>& stored,
   }
 }
 
-void report_unmatched(const std::vector<Check>& checks, const Results& results,
+void report_unmatched(const std::vector<Check>& checks, const NodeMetrics& results,
                       std::vector<std::string>& warnings) {
   const bool judges_nothing =
       std::ranges::all_of(checks, [](const Check& check) { return check.metrics.empty(); }) &&
@@ -97,7 +97,7 @@ void report_unmatched(const std::vector<Check>& checks, const Results& results,
       if (!check.by_entry[i].empty()) {
         continue;
       }
-      const Entry& entry = check.rule->entries[i];
+      const MetricPattern& entry = check.rule->entries[i];
       if (judges_nothing) {
         throw InputError(entry.where(), fmt::format("no rule matches any metric of {}; {}",
                                                     results.source, examples_for(entry, results)));
@@ -112,11 +112,11 @@ void report_unmatched(const std::vector<Check>& checks, const Results& results,
 
 }  // namespace
 
-std::vector<Check> checks_of(const RuleFile& rules, const Results& results,
+std::vector<Check> checks_of(const RuleFile& rules, const NodeMetrics& results,
                              const Baseline& baseline, std::vector<std::string>& warnings) {
   std::vector<bool> has_value(results.metrics.size());
   for (const Node& node : results.nodes) {
-    for (const Reading& reading : node.readings) {
+    for (const MetricValue& reading : node.readings) {
       has_value[reading.metric] = true;
     }
   }

@@ -19,7 +19,7 @@ struct Check {
 };
 
 /// One for each rule, which must outlive it. Throws InputError.
-std::vector<Check> checks_of(const RuleFile& rules, const Results& results,
+std::vector<Check> checks_of(const RuleFile& rules, const NodeMetrics& results,
                              const Baseline& baseline, std::vector<std::string>& warnings);
 
 }  // namespace wiretwin::rules

@@ -7,9 +7,9 @@
 #include <charconv>
 
 #include "analysis/rules/terms.h"
-#include "model/error.h"
-#include "model/field.h"
-#include "model/text.h"
+#include "model/base/error.h"
+#include "model/base/field.h"
+#include "model/base/text.h"
 
 namespace wiretwin::rules {
 namespace {
@@ -182,7 +182,7 @@ class Parser {
     }
     if (accept(parameter_)) {
       return labels_ ? label(*labels_)
-                     : Term{Kind::number, [](const Argument& of) { return of.figure; }};
+                     : Term{Kind::number, [](const CriteriaInput& of) { return of.figure; }};
     }
     if (is_next({"True", "False"})) {
       return constant(take() == "True" ? 1 : 0, Kind::flag);
@@ -248,12 +248,14 @@ class Parser {
     }
     const auto index = static_cast<std::size_t>(found - labels.data());
     if (!found->is_map) {
-      return {Kind::number, [index](const Argument& of) { return of.stored[index].violations; }};
+      return {Kind::number,
+              [index](const CriteriaInput& of) { return of.stored[index].violations; }};
     }
     if (peek() == "[") {
       const std::string metric = named_metrics_.emplace_back(index, key()).second;
-      return {Kind::number,
-              [index, metric](const Argument& of) { return of.stored[index].values.at(metric); }};
+      return {Kind::number, [index, metric](const CriteriaInput& of) {
+                return of.stored[index].values.at(metric);
+              }};
     }
     if (!accept(".")) {
       return {.kind = Kind::map, .label = index};

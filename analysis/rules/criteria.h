@@ -31,17 +31,17 @@ struct Stored {
   std::map<std::string_view, double> values;  ///< NaN where the node lacks the metric.
 };
 
-struct Argument {
+struct CriteriaInput {
   double figure = 0;
   std::span<const Stored> stored;  ///< One for each label.
 };
 
 struct Criteria {
   /// Empty where Python would raise an error, as for a division by zero.
-  std::optional<bool> holds(const Argument& argument) const;
+  std::optional<bool> holds(const CriteriaInput& argument) const;
 
   std::string text;
-  std::function<double(const Argument&)> evaluate;
+  std::function<double(const CriteriaInput&)> evaluate;
   /// Each `label["rule"]["metric"]`: the label's index, and the metric.
   std::vector<std::pair<std::size_t, std::string>> named_metrics;
 };

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::rules {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t kMostSteps = 100'000;
 
 template <class T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
+using PcreHandle = std::unique_ptr<T, void (*)(T*)>;
 
 PCRE2_SPTR letters_of(const char* text) { return reinterpret_cast<PCRE2_SPTR>(text); }
 
@@ -25,19 +25,21 @@ std::string message_of(int error) {
 
 }  // namespace
 
-struct Entry::Compiled {
-  Owned<pcre2_code> code;
-  Owned<pcre2_match_context> limits{pcre2_match_context_create(nullptr), pcre2_match_context_free};
+struct MetricPattern::Compiled {
+  PcreHandle<pcre2_code> code;
+  PcreHandle<pcre2_match_context> limits{pcre2_match_context_create(nullptr),
+                                         pcre2_match_context_free};
 };
 
 std::string_view benchmark_of(std::string_view metric) {
   return metric.substr(0, metric.find_first_of("/:"));
 }
 
-Entry::Entry(std::string text, Location where) : text_(std::move(text)), where_(std::move(where)) {
+MetricPattern::MetricPattern(std::string text, Location where)
+    : text_(std::move(text)), where_(std::move(where)) {
   int error = 0;
   PCRE2_SIZE offset = 0;
-  Owned<pcre2_code> code(
+  PcreHandle<pcre2_code> code(
       pcre2_compile(letters_of(text_.c_str()), text_.size(),
                     PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C,
                     &error, &offset, nullptr),
@@ -50,14 +52,15 @@ Entry::Entry(std::string text, Location where) : text_(std::move(text)), where_(
   pcre2_set_match_limit(compiled_->limits.get(), kMostSteps);
 }
 
-bool Entry::matches(std::string_view metric) const {
+bool MetricPattern::matches(std::string_view metric) const {
   if (benchmark_of(metric) != benchmark_of(text_)) {
     return false;
   }
   if (metric == text_) {
     return true;
   }
-  const Owned<pcre2_match_data> data(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  const PcreHandle<pcre2_match_data> data(pcre2_match_data_create(1, nullptr),
+                                          pcre2_match_data_free);
   const int result = pcre2_match(compiled_->code.get(), letters_of(std::to_address(metric.begin())),
                                  metric.size(), 0, 0, data.get(), compiled_->limits.get());
   if (result < PCRE2_ERROR_NOMATCH) {

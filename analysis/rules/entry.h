@@ -5,17 +5,17 @@
 #include <string>
 #include <string_view>
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::rules {
 
 /// `mem-bw` for `mem-bw:pinned/h2d_bw:0`.
 std::string_view benchmark_of(std::string_view metric);
 
-class Entry {
+class MetricPattern {
  public:
   /// Throws InputError for a bad expression.
-  Entry(std::string text, Location where);
+  MetricPattern(std::string text, Location where);
 
   const std::string& text() const { return text_; }
   const Location& where() const { return where_; }

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <filesystem>
 
-#include "analysis/escape.h"
-#include "model/record.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/quoting/escape.h"
+#include "model/rows/record.h"
 
 namespace wiretwin::rules {
 namespace {

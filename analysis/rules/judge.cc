@@ -8,7 +8,7 @@
 #include <map>
 
 #include "analysis/rules/checks.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::rules {
 namespace {
@@ -16,9 +16,9 @@ namespace {
 constexpr const char* kFailedTest = "FailedTest";
 
 /// The rules' work on one node.
-class Trial {
+class NodeJudge {
  public:
-  Trial(const Node& node, const Results& results)
+  NodeJudge(const Node& node, const NodeMetrics& results)
       : verdict{.name = node.name}, node_(node), metrics_(results.metrics) {
     for (const std::string& failure : node.failures) {
       note(kFailedTest, failure);
@@ -27,7 +27,7 @@ class Trial {
   }
 
   double value_of(std::size_t metric) const {
-    const auto found = std::ranges::lower_bound(node_.readings, metric, {}, &Reading::metric);
+    const auto found = std::ranges::lower_bound(node_.readings, metric, {}, &MetricValue::metric);
     return found != node_.readings.end() && found->metric == metric ? found->value : kMissing;
   }
 
@@ -134,7 +134,7 @@ class Trial {
 
 /// The metrics to list. Those that `variance` judges have their baseline.
 std::map<std::size_t, std::optional<double>> listed_metrics(const std::vector<Check>& checks,
-                                                            const Results& results,
+                                                            const NodeMetrics& results,
                                                             Listing listing) {
   std::map<std::size_t, std::optional<double>> listed;
   for (std::size_t metric = 0; listing == Listing::all && metric < results.metrics.size();
@@ -168,7 +168,7 @@ std::string some_of(const std::vector<std::string>& nodes) {
 
 }  // namespace
 
-Verdicts judge(const Results& results, const RuleFile& rules, const Baseline& baseline,
+Verdicts judge(const NodeMetrics& results, const RuleFile& rules, const Baseline& baseline,
                Listing listing) {
   Verdicts verdicts{.listing = listing, .warnings = rules.warnings};
   std::ranges::copy(results.warnings, std::back_inserter(verdicts.warnings));
@@ -180,7 +180,7 @@ Verdicts judge(const Results& results, const RuleFile& rules, const Baseline& ba
   std::map<std::string, std::vector<std::string>> gaps;
   bool has_a_value = false;
   for (const Node& node : results.nodes) {
-    Trial trial(node, results);
+    NodeJudge trial(node, results);
     for (const Check& check : checks) {
       trial.apply(check);
     }

@@ -39,7 +39,7 @@ struct Verdicts {
 };
 
 /// Throws InputError if the rules match nothing, or a baseline that they need is missing or zero.
-Verdicts judge(const Results& results, const RuleFile& rules, const Baseline& baseline,
+Verdicts judge(const NodeMetrics& results, const RuleFile& rules, const Baseline& baseline,
                Listing listing);
 
 }  // namespace wiretwin::rules

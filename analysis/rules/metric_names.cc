@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "model/row_writer.h"
-#include "model/settings.h"
-#include "model/variable.h"
+#include "model/rows/row_writer.h"
+#include "model/scenario/settings.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::rules {
 namespace {
@@ -19,16 +19,17 @@ constexpr auto kNeverNamed =
 constexpr auto kHostsOwn = std::to_array<std::string_view>(
     {"link_gbps", "mtu", "pcie_gen", "pcie_lanes", "socket_buffer_bytes"});
 
-using Group = std::vector<std::size_t>;
+using RowIndices = std::vector<std::size_t>;
 
-bool varies(const Variable& setting, std::span<const Row> rows, const Group& group) {
+bool varies(const Variable& setting, std::span<const Row> rows, const RowIndices& group) {
   const Value first = setting.read(rows[group.front()].cell);
   return std::ranges::any_of(group,
                              [&](std::size_t i) { return setting.read(rows[i].cell) != first; });
 }
 
-bool varies_on_one_host(const Variable& setting, std::span<const Row> rows, const Group& group) {
-  std::map<Ends, Group> by_ends;
+bool varies_on_one_host(const Variable& setting, std::span<const Row> rows,
+                        const RowIndices& group) {
+  std::map<HostNames, RowIndices> by_ends;
   for (const std::size_t i : group) {
     by_ends[ends_of(rows[i])].push_back(i);
   }
@@ -38,7 +39,7 @@ bool varies_on_one_host(const Variable& setting, std::span<const Row> rows, cons
 
 }  // namespace
 
-Ends ends_of(const Row& row) {
+HostNames ends_of(const Row& row) {
   const Outcome& outcome = row.outcome;
   if (!outcome.src_host.empty() && !outcome.dst_host.empty()) {
     return {outcome.src_host, outcome.dst_host};
@@ -58,7 +59,7 @@ Ends ends_of(const Row& row) {
 
 std::vector<Stem> stems_of(std::span<const Row> rows, std::vector<std::string>& warnings) {
   std::vector<Stem> stems;
-  std::map<std::string, Group> groups;
+  std::map<std::string, RowIndices> groups;
   for (const Row& row : rows) {
     const Setting& kind = setting_named(row.cell.is_collective() ? "collective" : "transport");
     stems.push_back({to_text(kind.read(row.cell)), std::to_string(row.cell.payload.count())});
@@ -73,7 +74,7 @@ std::vector<Stem> stems_of(std::span<const Row> rows, std::vector<std::string>& 
   std::ranges::copy(overridden_in(rows), std::back_inserter(variables));
   for (const auto& [name, group] : groups) {
     // A run that failed never learnt its link, or how many others shared it.
-    Group ran = group;
+    RowIndices ran = group;
     std::erase_if(ran, [&](std::size_t i) { return rows[i].outcome.has_failed(); });
     for (const Variable* const setting : variables) {
       if (ran.empty() || !varies(*setting, rows, ran)) {

@@ -6,14 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "model/row.h"
+#include "model/rows/row.h"
 
 namespace wiretwin::rules {
 
 /// The hosts that a row tells of. They are the same unless it is a pair's.
-struct Ends {
+struct HostNames {
   bool is_pair() const { return source != target; }
-  bool operator<(const Ends& other) const {
+  bool operator<(const HostNames& other) const {
     return source != other.source ? source < other.source : target < other.target;
   }
 
@@ -24,7 +24,7 @@ struct Ends {
 /// For rows that name no host.
 inline constexpr std::string_view kUnnamedNode = "unnamed";
 
-Ends ends_of(const Row& row);
+HostNames ends_of(const Row& row);
 
 /// What the metrics of one row share.
 struct Stem {

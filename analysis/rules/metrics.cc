@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "analysis/rules/entry.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::rules {
 
@@ -28,21 +28,21 @@ void ResultsBuilder::add_unreadable(const std::string& metric, const Location& w
       metric, fmt::format("{}: {} {}", where.text(), in_quotes(metric), problem));
 }
 
-Results ResultsBuilder::finish() {
+NodeMetrics ResultsBuilder::finish() {
   std::vector<std::size_t> sorted_places(places_.size());
   for (const auto& [metric, place] : std::map(places_.begin(), places_.end())) {
     sorted_places[place] = results_.metrics.size();
     results_.metrics.push_back(metric);
   }
   for (auto& [name, node] : nodes_) {
-    for (Reading& reading : node.readings) {
+    for (MetricValue& reading : node.readings) {
       reading.metric = sorted_places[reading.metric];
     }
-    std::ranges::stable_sort(node.readings, {}, &Reading::metric);
+    std::ranges::stable_sort(node.readings, {}, &MetricValue::metric);
     // To let the last of two values win would make the verdict depend on their order.
     for (std::size_t i = 1; i < node.readings.size(); ++i) {
-      const Reading& first = node.readings[i - 1];
-      const Reading& second = node.readings[i];
+      const MetricValue& first = node.readings[i - 1];
+      const MetricValue& second = node.readings[i];
       if (first.metric == second.metric && first.value != second.value) {
         add_unreadable(results_.metrics[first.metric], {results_.source, second.line},
                        fmt::format("is both {} and {}{}; keep one", first.value, second.value,

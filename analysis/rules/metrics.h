@@ -8,26 +8,26 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::rules {
 
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-struct Reading {
-  std::size_t metric = 0;  ///< Its place in `Results::metrics`.
+struct MetricValue {
+  std::size_t metric = 0;  ///< Its place in `NodeMetrics::metrics`.
   double value = 0;
   int line = 0;
 };
 
 struct Node {
   std::string name;
-  std::vector<Reading> readings;
+  std::vector<MetricValue> readings;
   std::vector<std::string> failures;  ///< Runs that failed. Each makes the node defective.
 };
 
 /// Nodes and metrics stand in the order of their names, whatever their order in the file.
-struct Results {
+struct NodeMetrics {
   std::string source;
   std::vector<std::string> metrics;
   std::vector<Node> nodes;
@@ -46,10 +46,10 @@ class ResultsBuilder {
   void add(Node& node, const std::string& metric, double value, int line = 0);
   void add_unreadable(const std::string& metric, const Location& where, const std::string& problem);
 
-  Results finish();
+  NodeMetrics finish();
 
  private:
-  Results results_;
+  NodeMetrics results_;
   std::map<std::string, Node> nodes_;
   std::unordered_map<std::string, std::size_t> places_;  ///< In the order of their coming.
 };

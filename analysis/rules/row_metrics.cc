@@ -9,7 +9,7 @@
 #include "analysis/compare.h"
 #include "analysis/rules/metric_names.h"
 #include "analysis/statistics.h"
-#include "model/settings.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin::rules {
 namespace {
@@ -62,13 +62,13 @@ struct Pairings {
   Figures received;
 };
 
-struct Repeats {
+struct MetricRepeats {
   std::string_view figure;
   const Stem* stem = nullptr;
-  std::map<Ends, Figures> by_ends;
+  std::map<HostNames, Figures> by_ends;
 };
 
-void add_metric(ResultsBuilder& builder, const std::string& metric, const Repeats& repeats) {
+void add_metric(ResultsBuilder& builder, const std::string& metric, const MetricRepeats& repeats) {
   const double sign = is_more_better(repeats.figure) ? 1 : -1;
   std::map<std::string, Pairings> hosts;
   for (const auto& [ends, figures] : repeats.by_ends) {
@@ -95,7 +95,7 @@ void add_metric(ResultsBuilder& builder, const std::string& metric, const Repeat
 std::map<std::string, double> failed_shares(std::span<const Row> rows) {
   std::map<std::string, Figures> failed;
   for (const Row& row : rows) {
-    if (const Ends ends = ends_of(row); ends.is_pair()) {
+    if (const HostNames ends = ends_of(row); ends.is_pair()) {
       for (const std::string& host : {ends.source, ends.target}) {
         failed[host].push_back(row.outcome.has_failed() ? 1 : 0);
       }
@@ -116,7 +116,7 @@ void add_failures(ResultsBuilder& builder, std::span<const Row> rows, std::span<
     if (!outcome.has_failed()) {
       continue;
     }
-    const Ends ends = ends_of(rows[i]);
+    const HostNames ends = ends_of(rows[i]);
     const std::string metric = stems[i].metric(rows[i].cell.is_collective() ? "time_us" : "gbps");
     const std::string detail =
         fmt::format("{}({}{}{}{})", metric, outcome.status == Status::failed ? "failed" : "timeout",
@@ -133,17 +133,17 @@ void add_failures(ResultsBuilder& builder, std::span<const Row> rows, std::span<
 
 }  // namespace
 
-Results results_of(std::span<const Row> rows, const std::string& source) {
+NodeMetrics results_of(std::span<const Row> rows, const std::string& source) {
   std::vector<std::string> warnings;
   const std::vector<Stem> stems = stems_of(rows, warnings);
   ResultsBuilder builder(source);
-  std::map<std::string, Repeats> metrics;
+  std::map<std::string, MetricRepeats> metrics;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Ends ends = ends_of(rows[i]);
+    const HostNames ends = ends_of(rows[i]);
     builder.node(ends.source);
     builder.node(ends.target);
     for (const auto& [figure, value] : figures_of(rows[i])) {
-      metrics.try_emplace(stems[i].metric(figure), Repeats{figure, &stems[i]})
+      metrics.try_emplace(stems[i].metric(figure), MetricRepeats{figure, &stems[i]})
           .first->second.by_ends[ends]
           .push_back(value);
     }
@@ -152,7 +152,7 @@ Results results_of(std::span<const Row> rows, const std::string& source) {
     add_metric(builder, metric, repeats);
   }
   add_failures(builder, rows, stems);
-  Results results = builder.finish();
+  NodeMetrics results = builder.finish();
   if (results.metrics.empty()) {
     throw InputError({source}, "nothing to judge; expected figures in a column such as gbps");
   }

@@ -5,12 +5,12 @@
 #include <string>
 
 #include "analysis/rules/metrics.h"
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin::rules {
 
 /// The cells must have all their settings.
-Results results_of(std::span<const Row> rows, const std::string& source);
+NodeMetrics results_of(std::span<const Row> rows, const std::string& source);
 
 /// For each metric of `rows`, the median of what `reference` has for the same cells.
 Baseline baseline_of(std::span<const Row> rows, std::span<const Row> reference,

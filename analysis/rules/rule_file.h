@@ -7,7 +7,7 @@
 
 #include "analysis/rules/criteria.h"
 #include "analysis/rules/entry.h"
-#include "model/files.h"
+#include "model/base/files.h"
 
 namespace wiretwin::rules {
 
@@ -26,7 +26,7 @@ struct Rule {
   std::optional<Criteria> criteria;  ///< Without any, the rule stores its metrics' values.
   std::string category;
   bool is_stored = false;
-  std::vector<Entry> entries;
+  std::vector<MetricPattern> entries;
 };
 
 struct RuleFile {

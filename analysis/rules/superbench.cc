@@ -8,9 +8,9 @@
 #include <optional>
 #include <set>
 
-#include "model/row.h"
-#include "model/text.h"
-#include "model/variable.h"
+#include "model/base/text.h"
+#include "model/rows/row.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::rules {
 namespace {
@@ -19,7 +19,7 @@ using Json = nlohmann::json;
 
 constexpr std::string_view kNodeKey = "node";
 
-struct Member {
+struct JsonMember {
   std::string name;
   std::optional<double> number;  ///< Empty for words, a list or a map.
   std::string text;              ///< Of a string or a whole number.
@@ -66,7 +66,7 @@ class FlatObject final : public Json::json_sax_t {
     return false;
   }
 
-  std::vector<Member> members;
+  std::vector<JsonMember> members;
   std::size_t error_at = 0;
 
  private:
@@ -108,7 +108,8 @@ std::string with_odd_numbers_quoted(std::string_view text) {
 }
 
 /// `where` is the text's first line.
-std::vector<Member> members_of(std::string_view text, Location where, std::string_view expected) {
+std::vector<JsonMember> members_of(std::string_view text, Location where,
+                                   std::string_view expected) {
   const std::string json = with_odd_numbers_quoted(text);
   FlatObject object;
   if (!Json::sax_parse(json, &object, Json::input_format_t::json, /*strict=*/true,
@@ -145,11 +146,11 @@ class Lines {
   std::string_view rest_;
 };
 
-bool is_metric(const Member& member) { return member.name.find('/') != std::string::npos; }
+bool is_metric(const JsonMember& member) { return member.name.find('/') != std::string::npos; }
 
-std::string node_name(const std::vector<Member>& members, const Location& where) {
+std::string node_name(const std::vector<JsonMember>& members, const Location& where) {
   std::set<std::string> names;
-  for (const Member& member : members) {
+  for (const JsonMember& member : members) {
     if (member.name == kNodeKey) {
       names.insert(member.text);
     }
@@ -160,7 +161,7 @@ std::string node_name(const std::vector<Member>& members, const Location& where)
   return *names.begin();
 }
 
-void add(ResultsBuilder& builder, Node& node, const Member& member, const Location& where) {
+void add(ResultsBuilder& builder, Node& node, const JsonMember& member, const Location& where) {
   if (member.number) {
     builder.add(node, member.name, *member.number, where.line);
   } else {
@@ -181,24 +182,24 @@ bool is_superbench_file(const TextFile& file) {
   FlatObject first;
   Json::sax_parse(with_odd_numbers_quoted(line), &first);
   const auto has = [&](auto test) { return std::ranges::any_of(first.members, test); };
-  const bool has_column = has([](const Member& member) {
+  const bool has_column = has([](const JsonMember& member) {
     return find_variable(member.name) != nullptr ||
            find_named(outcome_columns(), member.name) != nullptr;
   });
   return !has_column || (has(is_metric) && find_named(first.members, kNodeKey) != nullptr);
 }
 
-Results read_superbench_results(const TextFile& file) {
+NodeMetrics read_superbench_results(const TextFile& file) {
   ResultsBuilder builder(file.name);
   std::set<std::string> ignored;
   Lines lines(file);
   for (std::string_view line = lines.next(); !line.empty(); line = lines.next()) {
-    const std::vector<Member> members =
+    const std::vector<JsonMember> members =
         members_of(line, lines.where,
                    line.starts_with('[') ? "JSON Lines, not an array; `jq -c '.[]'` converts it"
                                          : "one whole object on each line");
     Node& node = builder.node(node_name(members, lines.where));
-    for (const Member& member : members) {
+    for (const JsonMember& member : members) {
       if (is_metric(member)) {
         add(builder, node, member, lines.where);
       } else if (member.name != kNodeKey) {
@@ -206,7 +207,7 @@ Results read_superbench_results(const TextFile& file) {
       }
     }
   }
-  Results results = builder.finish();
+  NodeMetrics results = builder.finish();
   if (results.metrics.empty()) {
     throw InputError({file.name}, results.nodes.empty()
                                       ? "the file is empty; expected a line for each node"
@@ -228,14 +229,14 @@ Baseline read_superbench_baseline(const TextFile& file) {
   }
   ResultsBuilder builder(file.name);
   Node& node = builder.node("");
-  for (const Member& member :
+  for (const JsonMember& member :
        members_of({first.begin(), std::string_view(file.text).end()}, lines.where,
                   "one object, with a number for each metric")) {
     add(builder, node, member, {file.name});
   }
-  const Results read = builder.finish();
+  const NodeMetrics read = builder.finish();
   Baseline baseline{.source = file.name, .unreadable = read.unreadable};
-  for (const Reading& reading : read.nodes.front().readings) {
+  for (const MetricValue& reading : read.nodes.front().readings) {
     baseline.figures[read.metrics[reading.metric]] = reading.value;
   }
   return baseline;

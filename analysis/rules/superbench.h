@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/rules/metrics.h"
-#include "model/files.h"
+#include "model/base/files.h"
 
 namespace wiretwin::rules {
 
@@ -10,7 +10,7 @@ namespace wiretwin::rules {
 bool is_superbench_file(const TextFile& file);
 
 /// A flat JSON object on each line, with the node's name in `node`.
-Results read_superbench_results(const TextFile& file);
+NodeMetrics read_superbench_results(const TextFile& file);
 
 /// One flat JSON object.
 Baseline read_superbench_baseline(const TextFile& file);

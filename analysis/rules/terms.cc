@@ -57,7 +57,7 @@ bool relates(std::string_view sign, double a, double b) {
 
 }  // namespace
 
-std::optional<bool> Criteria::holds(const Argument& argument) const {
+std::optional<bool> Criteria::holds(const CriteriaInput& argument) const {
   try {
     return evaluate(argument) != 0;
   } catch (const std::domain_error&) {
@@ -66,17 +66,18 @@ std::optional<bool> Criteria::holds(const Argument& argument) const {
 }
 
 Term constant(double value, Kind kind) {
-  return {kind, [value](const Argument&) { return value; }};
+  return {kind, [value](const CriteriaInput&) { return value; }};
 }
 
 Term arithmetic(const std::string& sign, Term left, Term right) {
-  return {Kind::number, [sign, a = std::move(left), b = std::move(right)](const Argument& of) {
+  return {Kind::number, [sign, a = std::move(left), b = std::move(right)](const CriteriaInput& of) {
             return calculate(sign, a.evaluate(of), b.evaluate(of));
           }};
 }
 
 Term compared(Term first, std::vector<Comparison> chain) {
-  return {Kind::flag, [start = std::move(first), steps = std::move(chain)](const Argument& of) {
+  return {Kind::flag,
+          [start = std::move(first), steps = std::move(chain)](const CriteriaInput& of) {
             double left = start.evaluate(of);
             for (const Comparison& step : steps) {
               const double right = step.right.evaluate(of);
@@ -91,7 +92,7 @@ Term compared(Term first, std::vector<Comparison> chain) {
 
 Term connected(bool is_and, Term left, Term right) {
   const Kind kind = common_kind(left, right);
-  return {kind, [is_and, a = std::move(left), b = std::move(right)](const Argument& of) {
+  return {kind, [is_and, a = std::move(left), b = std::move(right)](const CriteriaInput& of) {
             const double first = a.evaluate(of);
             return (first != 0) == is_and ? b.evaluate(of) : first;
           }};
@@ -99,17 +100,18 @@ Term connected(bool is_and, Term left, Term right) {
 
 Term conditional(Term condition, Term then, Term otherwise) {
   const Kind kind = common_kind(then, otherwise);
-  return {kind, [test = std::move(condition), a = std::move(then), b = std::move(otherwise)](
-                    const Argument& of) { return (test.evaluate(of) != 0 ? a : b).evaluate(of); }};
+  return {kind,
+          [test = std::move(condition), a = std::move(then), b = std::move(otherwise)](
+              const CriteriaInput& of) { return (test.evaluate(of) != 0 ? a : b).evaluate(of); }};
 }
 
 Term applied(std::string_view name, Term operand) {
   if (name == "not" || name == "bool") {
-    return {Kind::flag, [wanted = name == "bool", a = std::move(operand)](const Argument& of) {
+    return {Kind::flag, [wanted = name == "bool", a = std::move(operand)](const CriteriaInput& of) {
               return flag((a.evaluate(of) != 0) == wanted);
             }};
   }
-  return {Kind::number, [is_abs = name == "abs", a = std::move(operand)](const Argument& of) {
+  return {Kind::number, [is_abs = name == "abs", a = std::move(operand)](const CriteriaInput& of) {
             return is_abs ? std::abs(a.evaluate(of)) : -a.evaluate(of);
           }};
 }
@@ -118,7 +120,7 @@ Term extreme(bool is_min, std::vector<Term> operands) {
   const bool of_flags =
       std::ranges::all_of(operands, [](const Term& term) { return term.kind == Kind::flag; });
   return {of_flags ? Kind::flag : Kind::number,
-          [is_min, terms = std::move(operands)](const Argument& of) {
+          [is_min, terms = std::move(operands)](const CriteriaInput& of) {
             double best = std::numeric_limits<double>::quiet_NaN();
             const auto take = [&](double value) {
               best = is_min ? std::fmin(best, value) : std::fmax(best, value);

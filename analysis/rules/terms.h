@@ -10,8 +10,8 @@ struct Term {
   enum class Kind { number, flag, map, values };
 
   Kind kind = Kind::number;
-  std::function<double(const Argument&)> evaluate;  ///< For a number or a flag.
-  std::size_t label = 0;                            ///< For the others.
+  std::function<double(const CriteriaInput&)> evaluate;  ///< For a number or a flag.
+  std::size_t label = 0;                                 ///< For the others.
 };
 
 /// One step of a chain such as `0 < x <= 1`.

@@ -1,9 +1,12 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "collective",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     # At -O2, GCC 12 adds up the values one at a time.
     copts = ["-ftree-vectorize"],
+    optimisation = "full",
     visibility = [
         "//hw:__subpackages__",
         "//tests:__subpackages__",
@@ -11,7 +14,7 @@ cc_library(
     deps = [
         "//hw/host",
         "//hw/protocol",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

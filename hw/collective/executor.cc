@@ -8,7 +8,7 @@
 
 namespace wiretwin::hw {
 
-Executor::Executor(const Program& program, Mesh& mesh, std::span<float> memory)
+Executor::Executor(const RankProgram& program, Mesh& mesh, std::span<float> memory)
     : program_(program),
       mesh_(mesh),
       memory_(memory),
@@ -24,7 +24,7 @@ Executor::Executor(const Program& program, Mesh& mesh, std::span<float> memory)
 
 void Executor::start() {
   parts_before_ += program_.parts;
-  for (Channel& channel : channels_) {
+  for (ChannelState& channel : channels_) {
     channel.oldest = channel.next = 0;
   }
 }
@@ -34,7 +34,7 @@ bool Executor::advance() {
   for (std::size_t route = 0; route < unsent_.size(); ++route) {
     has_moved = (!program_.routes[route].sends && receive(route)) || has_moved;
   }
-  for (Channel& channel : channels_) {
+  for (ChannelState& channel : channels_) {
     has_moved = slide(channel) || has_moved;
   }
   for (std::size_t route = 0; route < unsent_.size(); ++route) {
@@ -45,7 +45,7 @@ bool Executor::advance() {
 
 bool Executor::is_done() const {
   return std::ranges::all_of(channels_,
-                             [](const Channel& each) { return each.oldest == each.parts; }) &&
+                             [](const ChannelState& each) { return each.oldest == each.parts; }) &&
          mesh_.is_flushed();
 }
 
@@ -55,7 +55,7 @@ std::string Executor::activity() const {
       return program_.routes[route].activity();
     }
   }
-  for (const Channel& channel : channels_) {
+  for (const ChannelState& channel : channels_) {
     for (const Part& part : channel.window) {
       if (part.awaited > 0 && channel.steps[part.step].receives.size() == 1) {
         const Count route = channel.steps[part.step].receives.front().peer;
@@ -77,8 +77,8 @@ bool Executor::send(std::size_t route) {
 }
 
 bool Executor::receive(std::size_t route) {
-  // The one channel of a meeting has a number beyond the work's.
-  Channel& channel =
+  // The one channel of the barrier has a number beyond the work's.
+  ChannelState& channel =
       channels_[static_cast<std::size_t>(program_.routes[route].channel) % channels_.size()];
   const std::optional<Piece> piece =
       channel.oldest < channel.next ? mesh_.peek(program_.first_route + route) : std::nullopt;
@@ -116,7 +116,7 @@ bool Executor::receive(std::size_t route) {
   return true;
 }
 
-bool Executor::slide(Channel& channel) {
+bool Executor::slide(ChannelState& channel) {
   const Count before = channel.oldest + channel.next;
   for (; channel.oldest < channel.next; ++channel.oldest) {
     const Part& part = channel.part(channel.oldest);
@@ -137,12 +137,13 @@ bool Executor::slide(Channel& channel) {
 
 // A send names its values, and does not copy them. No schedule changes a block that it has sent
 // before the block has reached its peer, for what replaces it is made of it.
-void Executor::enter_steps(const Channel& channel, Part& part) {
+void Executor::enter_steps(const ChannelState& channel, Part& part) {
   for (; part.step < channel.steps.size(); ++part.step) {
     const Step& step = channel.steps[part.step];
     for (const Transfer& transfer : step.sends) {
       for (std::int32_t block = 0; block < transfer.blocks; ++block, ++part.unsent) {
-        const Label label{parts_before_ + part.index, static_cast<std::int32_t>(part.step), block};
+        const BlockHeader label{parts_before_ + part.index, static_cast<std::int32_t>(part.step),
+                                block};
         unsent_[static_cast<std::size_t>(transfer.peer)].push_back(
             {{label, current(part, transfer.first + block * transfer.stride)}, &part});
       }

@@ -19,7 +19,7 @@ class Executor {
  public:
   /// `memory` holds the input and then the output. The input never changes, so every collective
   /// has the same result. The program, the mesh and the memory must outlive the executor.
-  Executor(const Program& program, Mesh& mesh, std::span<float> memory);
+  Executor(const RankProgram& program, Mesh& mesh, std::span<float> memory);
 
   std::span<float> input() const { return memory_.first(program_.values()); }
   std::span<float> output() const { return memory_.last(program_.values()); }
@@ -36,7 +36,7 @@ class Executor {
  private:
   struct Early {
     std::size_t route = 0;
-    Label label;
+    BlockHeader label;
     std::vector<float> values;
   };
 
@@ -50,7 +50,7 @@ class Executor {
   };
 
   /// `oldest` and `next` count the channel's own parts, which take the window's places in turn.
-  struct Channel {
+  struct ChannelState {
     Part& part(Count number) { return window[static_cast<std::size_t>(number) % window.size()]; }
 
     std::span<const Step> steps;
@@ -68,18 +68,18 @@ class Executor {
 
   bool send(std::size_t route);
   bool receive(std::size_t route);
-  bool slide(Channel& channel);
-  void enter_steps(const Channel& channel, Part& part);
+  bool slide(ChannelState& channel);
+  void enter_steps(const ChannelState& channel, Part& part);
   void take_early(const Step& step, Part& part);
   void apply(const Step& step, Part& part, std::size_t route, const Piece& piece);
   void keep_own_blocks(const Part& part);
   std::span<const float> current(const Part& part, Count block) const;
   [[noreturn]] void reject(std::size_t route) const;
 
-  const Program& program_;
+  const RankProgram& program_;
   Mesh& mesh_;
   std::span<float> memory_;
-  std::vector<Channel> channels_;
+  std::vector<ChannelState> channels_;
   std::vector<std::deque<Unsent>> unsent_;  ///< For each route.
   std::vector<std::vector<float>> spares_;
   Count parts_before_;  ///< Those of all earlier collectives.

@@ -14,7 +14,7 @@
 namespace wiretwin::hw {
 
 /// One end of a connection that carries one channel's blocks one way, reliably and in order.
-struct Route {
+struct MeshRoute {
   std::string activity() const {
     return (sends ? "sending to rank " : "receiving from rank ") + std::to_string(peer);
   }
@@ -30,21 +30,21 @@ struct Route {
 inline constexpr Count kBlocksBuffered = 8;
 
 /// Travels ahead of each block.
-struct Label {
+struct BlockHeader {
   std::int64_t part = 0;  ///< Counted on through all collectives.
   std::int32_t step = 0;
   std::int32_t block = 0;  ///< Counted within its transfer.
 };
 
-inline constexpr Bytes kLabelSize{sizeof(Label)};
+inline constexpr Bytes kLabelSize{sizeof(BlockHeader)};
 
 struct Piece {
-  Label label;
+  BlockHeader label;
   std::span<const float> values;
 };
 
 inline Piece piece_in(std::span<const std::byte> frame) {
-  Label label;
+  BlockHeader label;
   std::memcpy(&label, frame.data(), sizeof label);
   const auto rest = frame.subspan(sizeof label);
   return {label, {reinterpret_cast<const float*>(rest.data()), rest.size() / sizeof(float)}};
@@ -57,7 +57,7 @@ class Mesh {
 
   virtual Address address(std::size_t route) = 0;
   /// All ranks connect at the same time. All values that will be sent lie in `memory`.
-  virtual void connect(std::span<const Door> peers, std::span<float> memory) = 0;
+  virtual void connect(std::span<const RouteAddress> peers, std::span<float> memory) = 0;
 
   /// Returns whether it has taken the whole piece; if not, the route's next must be the same.
   virtual bool send(std::size_t route, const Piece& piece) = 0;
@@ -78,6 +78,6 @@ class Mesh {
 };
 
 /// The job outlives the mesh.
-using OpenMesh = std::unique_ptr<Mesh> (*)(const Job& job, std::span<const Route> routes);
+using OpenMesh = std::unique_ptr<Mesh> (*)(const Job& job, std::span<const MeshRoute> routes);
 
 }  // namespace wiretwin::hw

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <map>
 
-#include "model/collective.h"
+#include "model/workload/collective.h"
 
 namespace wiretwin::hw {
 namespace {
 
 /// `shape` is any of the channel's routes but for its peer and direction.
-void add_channel(const Schedule& schedule, Route shape, Program& program) {
+void add_channel(const Schedule& schedule, MeshRoute shape, RankProgram& program) {
   std::map<std::pair<Count, bool>, Count> known;
   const auto assign_routes = [&](std::vector<Transfer>& transfers, bool sends) {
     for (Transfer& transfer : transfers) {
@@ -32,7 +32,7 @@ void add_channel(const Schedule& schedule, Route shape, Program& program) {
   }
 }
 
-Program blank_program(const Schedule& schedule, const Share& share) {
+RankProgram blank_program(const Schedule& schedule, const Share& share) {
   return {.collective = schedule.collective,
           .ranks = schedule.ranks,
           .rank = share.rank,
@@ -45,7 +45,7 @@ Program blank_program(const Schedule& schedule, const Share& share) {
 }  // namespace
 
 Bytes RankPlan::memory() const {
-  Count blocks = kBlocksBuffered * std::ranges::count(work.routes, false, &Route::sends);
+  Count blocks = kBlocksBuffered * std::ranges::count(work.routes, false, &MeshRoute::sends);
   const Count under_way = std::min(work.window, ceil_div(work.parts, std::ssize(work.channels)));
   for (const std::vector<Step>& steps : work.channels) {
     for (const Step& step : steps) {
@@ -62,16 +62,16 @@ RankPlan plan_rank(const Job& job) {
   const Share& share = job.share;
   const Schedule ring{Collective::all_gather, Algorithm::ring, cell.ranks};
   RankPlan plan{.work = blank_program(schedule_of(cell, 0), share),
-                .meeting = blank_program(ring, {share.rank, 1, kElement, 1})};
+                .barrier = blank_program(ring, {share.rank, 1, kElement, 1})};
   for (Count channel = 0; channel < std::min(cell.channels, share.parts); ++channel) {
     add_channel(schedule_of(cell, channel),
                 {.channel = channel, .rail = channel % cell.rails, .block = share.block},
                 plan.work);
   }
-  add_channel(ring, {.channel = cell.channels, .block = kElement}, plan.meeting);
+  add_channel(ring, {.channel = cell.channels, .block = kElement}, plan.barrier);
   plan.routes = plan.work.routes;
-  plan.meeting.first_route = plan.routes.size();
-  plan.routes.insert(plan.routes.end(), plan.meeting.routes.begin(), plan.meeting.routes.end());
+  plan.barrier.first_route = plan.routes.size();
+  plan.routes.insert(plan.routes.end(), plan.barrier.routes.begin(), plan.barrier.routes.end());
   return plan;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "hw/collective/mesh.h"
-#include "model/schedule.h"
+#include "model/workload/schedule.h"
 
 namespace wiretwin::hw {
 
@@ -13,7 +13,7 @@ inline constexpr Count kMostRanks = 256;
 
 /// One rank's share of one collective. Its input and its output each hold all parts end to end,
 /// and a part holds its blocks so.
-struct Program {
+struct RankProgram {
   /// In the input, and as many in the output.
   std::size_t values() const { return offset(parts, 0); }
   std::size_t offset(Count part, Count block) const {
@@ -31,19 +31,19 @@ struct Program {
   std::vector<std::vector<Step>> channels;
   /// Where `routes` begin among the mesh's.
   std::size_t first_route = 0;
-  std::vector<Route> routes;
+  std::vector<MeshRoute> routes;
 };
 
 struct RankPlan {
   /// Both programs' inputs and outputs.
-  std::size_t values() const { return 2 * (work.values() + meeting.values()); }
+  std::size_t values() const { return 2 * (work.values() + barrier.values()); }
   /// Those, and at most what waits for its turn in the mesh or the executor.
   Bytes memory() const;
 
-  Program work;
+  RankProgram work;
   /// An all-gather of one value from each rank, round a ring of its own.
-  Program meeting;
-  std::vector<Route> routes;
+  RankProgram barrier;
+  std::vector<MeshRoute> routes;
 };
 
 RankPlan plan_rank(const Job& job);

@@ -25,7 +25,7 @@ Rank::Rank(const RankPlan& plan, Mesh& mesh, std::span<float> memory, Waiting wa
       mesh_(mesh),
       waiting_(std::move(waiting)),
       work_(plan.work, mesh, memory.first(2 * plan.work.values())),
-      meeting_(plan.meeting, mesh, memory.last(2 * plan.meeting.values())) {
+      barrier_(plan.barrier, mesh, memory.last(2 * plan.barrier.values())) {
   fill_input(plan.work, work_.input());
 }
 
@@ -64,9 +64,9 @@ RankReport Rank::run_for(Duration duration) {
 }
 
 Duration Rank::meet(Duration own) {
-  std::ranges::fill(meeting_.input(), static_cast<float>(to_seconds(own)));
-  run(meeting_);
-  return from_seconds(std::ranges::max(meeting_.output()));
+  std::ranges::fill(barrier_.input(), static_cast<float>(to_seconds(own)));
+  run(barrier_);
+  return from_seconds(std::ranges::max(barrier_.output()));
 }
 
 void Rank::run(Executor& executor) {

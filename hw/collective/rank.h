@@ -34,7 +34,7 @@ class Rank {
   Mesh& mesh_;
   Waiting waiting_;
   Executor work_;
-  Executor meeting_;
+  Executor barrier_;
   Time next_check_;
   Count longest_lap_ = 0;
   Duration pace_{};

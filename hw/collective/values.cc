@@ -10,17 +10,17 @@ constexpr std::uint32_t kFactors = 1U << 7U;
 static_assert(kMostRanks * (kBases + kFactors * kMostRanks) <= 1U << 24U, "FP32 has 24 bits");
 
 /// The ranks that a value comes from: one, or for a sum all.
-struct Origin {
+struct Contributors {
   std::uint32_t ranks = 0;
   std::uint32_t weight = 0;
 };
 
 /// Triangular numbers take each remainder of a power of two once, and no even steps.
-Origin origin_of(Count rank) {
+Contributors origin_of(Count rank) {
   return {1, static_cast<std::uint32_t>(1 + rank * (rank + 1) / 2 % kMostRanks)};
 }
 
-float value_at(std::size_t place, Origin origin) {
+float value_at(std::size_t place, Contributors origin) {
   const auto mixed = static_cast<std::uint32_t>((place + 1) * 0x9e3779b97f4a7c15 >> 40U);
   return static_cast<float>(origin.ranks * (mixed % kBases) +
                             origin.weight * (1 + mixed / kBases % kFactors));
@@ -28,15 +28,15 @@ float value_at(std::size_t place, Origin origin) {
 
 }  // namespace
 
-void fill_input(const Program& program, std::span<float> input) {
-  const Origin own = origin_of(program.rank);
+void fill_input(const RankProgram& program, std::span<float> input) {
+  const Contributors own = origin_of(program.rank);
   for (std::size_t place = 0; place < input.size(); ++place) {
     input[place] = value_at(place, own);
   }
 }
 
-Count count_wrong(const Program& program, std::span<const float> output) {
-  Origin all;
+Count count_wrong(const RankProgram& program, std::span<const float> output) {
+  Contributors all;
   for (Count rank = 0; rank < program.ranks; ++rank) {
     all = {all.ranks + 1, all.weight + origin_of(rank).weight};
   }
@@ -50,7 +50,7 @@ Count count_wrong(const Program& program, std::span<const float> output) {
         continue;
       }
       const Count sender = collective == Collective::broadcast ? 0 : block;
-      const Origin origin = sums ? all : origin_of(sender);
+      const Contributors origin = sums ? all : origin_of(sender);
       const std::size_t from =
           program.offset(part, collective == Collective::all_to_all ? program.rank : block);
       const auto values = output.subspan(program.offset(part, block), program.block_values);

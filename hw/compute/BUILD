@@ -1,3 +1,5 @@
+load("//tools:cc.bzl", "cc_module")
+
 package(default_visibility = [
     "//hw:__subpackages__",
     "//tests:__subpackages__",
@@ -10,10 +12,10 @@ cc_library(
         "engine.h",
         "task.h",
     ],
-    deps = ["//model:headers"],
+    deps = ["//model:internal_headers"],
 )
 
-cc_library(
+cc_module(
     name = "compute",
     srcs = [
         "cpu.cc",
@@ -23,6 +25,7 @@ cc_library(
         "cpu.h",
         "reference.h",
     ],
+    optimisation = "full",
     deps = [
         ":engine",
         "//third_party:eigen",

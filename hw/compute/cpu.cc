@@ -30,9 +30,9 @@ Memory map_pages(Bytes size) {
       {static_cast<std::byte*>(block), [length](std::byte* start) { munmap(start, length); }});
 }
 
-class Calculator {
+class CpuCalculator {
  public:
-  explicit Calculator(const Task& task)
+  explicit CpuCalculator(const ComputeTask& task)
       : task_(task),
         operand_(map_pages(task.room())),
         sources_(static_cast<std::size_t>(task.batch)) {
@@ -48,10 +48,10 @@ class Calculator {
     const std::byte* const operand = task_.reorders ? reorder(arrivals) : arrivals.front().payload;
     const Eigen::Index n = task_.length;
     if (task_.workload == Workload::fft) {
-      using Sample = std::complex<float>;
+      using Complex = std::complex<float>;
       for (Count i = 0; i < task_.transforms; ++i) {
-        fft_.fwd(reinterpret_cast<Sample*>(result) + i * n,
-                 reinterpret_cast<const Sample*>(operand) + i * n, n);
+        fft_.fwd(reinterpret_cast<Complex*>(result) + i * n,
+                 reinterpret_cast<const Complex*>(operand) + i * n, n);
       }
       return;
     }
@@ -85,7 +85,7 @@ class Calculator {
     return operand_.get();
   }
 
-  Task task_;
+  ComputeTask task_;
   Memory operand_;
   std::vector<const std::byte*> sources_;
   Matrix<float> weights_;
@@ -95,25 +95,25 @@ class Calculator {
 
 class CpuProcessor final : public Processor {
  public:
-  explicit CpuProcessor(const Task& task)
+  explicit CpuProcessor(const ComputeTask& task)
       : calculator_(task),
         result_(task.results()),
         kept_(task.results()),
         calls_(static_cast<std::size_t>(task.buffers)) {
-    for (Call& call : calls_) {
+    for (CpuCall& call : calls_) {
       call.arrivals.reserve(static_cast<std::size_t>(task.batch));
     }
     thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
   }
 
   void submit(std::span<const Arrival> arrivals, bool keeps_result) override {
-    Call& call = calls_[submitted_ % calls_.size()];
+    CpuCall& call = calls_[submitted_ % calls_.size()];
     call.arrivals.assign(arrivals.begin(), arrivals.end());
     call.keeps_result = keeps_result;
     count(submitted_);
   }
 
-  std::optional<Timing> reap(Clock::duration patience) override {
+  std::optional<CallTiming> reap(Clock::duration patience) override {
     const auto has_ended = [this] { return ended_ > reaped_; };
     if (!has_ended() && patience > Clock::duration{}) {
       std::unique_lock lock(mutex_);
@@ -122,13 +122,13 @@ class CpuProcessor final : public Processor {
     if (!has_ended()) {
       return std::nullopt;
     }
-    return Timing{.compute = calls_[reaped_++ % calls_.size()].time};
+    return CallTiming{.compute = calls_[reaped_++ % calls_.size()].time};
   }
 
   std::vector<float> kept_result() override { return kept_; }
 
  private:
-  struct Call {
+  struct CpuCall {
     std::vector<Arrival> arrivals;
     bool keeps_result = false;
     Interval time;
@@ -150,7 +150,7 @@ class CpuProcessor final : public Processor {
 
   void work(const std::stop_token& stop) {
     while (await_call(stop)) {
-      Call& call = calls_[ended_ % calls_.size()];
+      CpuCall& call = calls_[ended_ % calls_.size()];
       call.time.begin = Clock::now();
       calculator_.run(call.arrivals, (call.keeps_result ? kept_ : result_).data());
       call.time.end = Clock::now();
@@ -158,10 +158,10 @@ class CpuProcessor final : public Processor {
     }
   }
 
-  Calculator calculator_;
+  CpuCalculator calculator_;
   std::vector<float> result_;
   std::vector<float> kept_;
-  std::vector<Call> calls_;
+  std::vector<CpuCall> calls_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::atomic<std::size_t> submitted_ = 0;
@@ -178,7 +178,7 @@ class CpuEngine final : public Engine {
   }
   ComputePath host_path() const override { return ComputePath::cpu; }
   Memory host_memory(Bytes size) override { return map_pages(size); }
-  std::unique_ptr<Processor> open(const Task& task, ComputePath /*path*/) override {
+  std::unique_ptr<Processor> open(const ComputeTask& task, ComputePath /*path*/) override {
     return std::make_unique<CpuProcessor>(task);
   }
 };

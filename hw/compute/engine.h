@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hw/compute/task.h"
-#include "model/row.h"
+#include "model/rows/row.h"
 
 namespace wiretwin::hw {
 
@@ -35,7 +35,7 @@ struct Interval {
   Clock::time_point end;
 };
 
-struct Timing {
+struct CallTiming {
   Interval compute;  ///< Reordering included.
   std::optional<Interval> copy;
 };
@@ -45,13 +45,14 @@ class Processor {
  public:
   virtual ~Processor() = default;
 
-  /// Starts a call, with fewer than `Task::buffers` in flight. There are from 1 to `Task::batch`
-  /// arrivals, whose payloads must stay until the call is reaped. If the task does not reorder,
-  /// they are all there, end to end and in order, at the start of a whole operand.
+  /// Starts a call, with fewer than `ComputeTask::buffers` in flight. There are from 1 to
+  /// `ComputeTask::batch` arrivals, whose payloads must stay until the call is reaped. If the task
+  /// does not reorder, they are all there, end to end and in order, at the start of a whole
+  /// operand.
   virtual void submit(std::span<const Arrival> arrivals, bool keeps_result) = 0;
 
   /// The oldest call in flight, of which there must be one, if it ends within `patience`.
-  virtual std::optional<Timing> reap(Clock::duration patience) = 0;
+  virtual std::optional<CallTiming> reap(Clock::duration patience) = 0;
 
   /// Of the last call that kept its result, once that has been reaped.
   virtual std::vector<float> kept_result() = 0;
@@ -72,7 +73,7 @@ class Engine {
   /// A dma-buf descriptor for device memory, for the caller to close; -1 if the driver gives none.
   virtual int export_dmabuf(const Memory& /*memory*/, Bytes /*size*/) { return -1; }
 
-  virtual std::unique_ptr<Processor> open(const Task& task, ComputePath path) = 0;
+  virtual std::unique_ptr<Processor> open(const ComputeTask& task, ComputePath path) = 0;
 };
 
 /// The whole pages within a block that is `kPage` larger than they are.

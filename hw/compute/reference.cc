@@ -36,7 +36,7 @@ double widen(unsigned half) {
   return (half & 0x8000U) != 0 ? -magnitude : magnitude;
 }
 
-Sum product_at(const Task& task, std::span<const std::byte> operand, std::size_t index) {
+Sum product_at(const ComputeTask& task, std::span<const std::byte> operand, std::size_t index) {
   const auto n = static_cast<std::size_t>(task.length);
   Sum sum;
   for (std::size_t k = 0; k < n; ++k) {
@@ -50,7 +50,7 @@ Sum product_at(const Task& task, std::span<const std::byte> operand, std::size_t
 }
 
 /// Even indices are real parts.
-Sum transform_at(const Task& task, std::span<const std::byte> operand, std::size_t index) {
+Sum transform_at(const ComputeTask& task, std::span<const std::byte> operand, std::size_t index) {
   const auto n = static_cast<std::size_t>(task.length);
   const std::size_t first = index / 2 / n * n;
   const std::size_t frequency = index / 2 % n;
@@ -69,7 +69,7 @@ Sum transform_at(const Task& task, std::span<const std::byte> operand, std::size
 
 }  // namespace
 
-std::vector<std::byte> plain_reorder(const Task& task, std::span<const Arrival> arrivals) {
+std::vector<std::byte> plain_reorder(const ComputeTask& task, std::span<const Arrival> arrivals) {
   std::vector<std::byte> operand(size_of(task.room()));
   const std::size_t size = size_of(task.payload);
   // Backwards, so that the first of any duplicates is written last.
@@ -80,7 +80,7 @@ std::vector<std::byte> plain_reorder(const Task& task, std::span<const Arrival> 
   return operand;
 }
 
-std::optional<std::string> find_error(const Task& task, std::span<const std::byte> operand,
+std::optional<std::string> find_error(const ComputeTask& task, std::span<const std::byte> operand,
                                       std::span<const float> result, std::size_t samples,
                                       std::size_t seed) {
   std::mt19937_64 random(seed);

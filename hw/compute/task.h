@@ -5,16 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "model/cell.h"
-#include "model/workload.h"
+#include "model/scenario/cell.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::hw {
 
 constexpr std::size_t size_of(Bytes size) { return static_cast<std::size_t>(size.count()); }
 constexpr Bytes rounded_up(Bytes size, Bytes step) { return step * pieces(size, step); }
 
-struct Task {
-  static Task of(const Cell& cell) {
+struct ComputeTask {
+  static ComputeTask of(const Cell& cell) {
     const WorkloadShape shape = workload_shape(cell);
     // Only a buffer of the workload's own can be padded with zeros.
     const bool is_short = cell.transport == Transport::roce && shape.operand > shape.gathered;

@@ -1,17 +1,22 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "control",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
+    optimisation = "light",
     visibility = [
         "//cli:__pkg__",
         "//hw/fleet:__pkg__",
+        "//hw/runner:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [
         "//hw/collective",
         "//hw/host",
         "//hw/protocol",
-        "//model",
+        "//model:internal",
+        "//model/quoting",
         "//third_party:fmt",
     ],
 )

@@ -9,13 +9,13 @@
 #include <set>
 
 #include "hw/collective/plan.h"
-#include "hw/control/jobs.h"
-#include "hw/control/launcher.h"
-#include "hw/control/measured_row.h"
-#include "hw/control/team.h"
+#include "hw/control/jobs/jobs.h"
+#include "hw/control/process/launcher.h"
+#include "hw/control/process/worker_group.h"
+#include "hw/control/results/measured_row.h"
 #include "hw/host/resources.h"
-#include "model/collective.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/workload/collective.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -89,21 +89,21 @@ std::string memory_shortage(Count ranks, Bytes needed, Bytes free) {
 }
 
 void check_this_machine(const Setup& setup, std::vector<RankJob>& ranks, const Machine& machine) {
-  Count crowd = 0;
+  Count local_ranks = 0;
   Bytes memory;
   bool lacks_cores = false;
   for (const auto& [endpoint, job] : ranks) {
     lacks_cores = lacks_cores || (!endpoint.cores.empty() && job.sender_cores.empty());
     if (!endpoint.is_remote()) {
-      ++crowd;
+      ++local_ranks;
       memory += plan_rank(job).memory();
     }
   }
   if (const Bytes free = available_memory(); memory > free) {
-    throw SettingError("payload_bytes", memory_shortage(crowd, memory, free));
+    throw SettingError("payload_bytes", memory_shortage(local_ranks, memory, free));
   }
   if (setup.cell.placement == Placement::split &&
-      (lacks_cores || crowd > std::ssize(machine.allowed))) {
+      (lacks_cores || local_ranks > std::ssize(machine.allowed))) {
     if (setup.is_stated("placement")) {
       throw SettingError(
           "placement",
@@ -122,70 +122,72 @@ std::string name_of_rank(const RankJob& rank) {
 }
 
 /// Only the workers can tell which of them share a machine.
-void check_memory(const std::vector<RankJob>& ranks, const std::vector<Doors>& offers) {
+void check_memory(const std::vector<RankJob>& ranks, const std::vector<RankAddresses>& offers) {
   std::map<std::string, std::pair<Count, Bytes>> needs;
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    auto& [crowd, memory] = needs[offers[rank].machine];
-    ++crowd;
+    auto& [local_ranks, memory] = needs[offers[rank].machine];
+    ++local_ranks;
     memory += plan_rank(ranks[rank].job).memory();
     if (memory > offers[rank].free_memory) {
       throw RunFailure(Status::failed,
                        name_of_rank(ranks[rank]) + ": " +
-                           memory_shortage(crowd, memory, offers[rank].free_memory));
+                           memory_shortage(local_ranks, memory, offers[rank].free_memory));
     }
   }
 }
 
-Doors peers_of(std::size_t rank, const std::vector<Doors>& offers) {
-  const Doors& own = offers[rank];
-  Doors peers{
-      .crowd = std::ranges::count(offers, own.machine, &Doors::machine),
-      .seat = std::ranges::count(std::span(offers).first(rank), own.machine, &Doors::machine)};
-  for (const Door& door : own.doors) {
-    const std::vector<Door>& theirs = offers.at(static_cast<std::size_t>(door.peer)).doors;
-    const auto other = std::ranges::find_if(theirs, [&](const Door& each) {
-      return std::cmp_equal(each.peer, rank) && each.channel == door.channel &&
-             each.sends != door.sends;
+RankAddresses peers_of(std::size_t rank, const std::vector<RankAddresses>& offers) {
+  const RankAddresses& own = offers[rank];
+  RankAddresses peers{
+      .local_ranks = std::ranges::count(offers, own.machine, &RankAddresses::machine),
+      .local_rank =
+          std::ranges::count(std::span(offers).first(rank), own.machine, &RankAddresses::machine)};
+  for (const RouteAddress& route : own.routes) {
+    const std::vector<RouteAddress>& theirs =
+        offers.at(static_cast<std::size_t>(route.peer)).routes;
+    const auto other = std::ranges::find_if(theirs, [&](const RouteAddress& each) {
+      return std::cmp_equal(each.peer, rank) && each.channel == route.channel &&
+             each.sends != route.sends;
     });
     if (other == theirs.end()) {
       throw RunFailure(Status::failed, fmt::format("the schedules of ranks {} and {} do not meet",
-                                                   rank, door.peer));
+                                                   rank, route.peer));
     }
-    peers.doors.push_back(*other);
+    peers.routes.push_back(*other);
   }
   return peers;
 }
 
-Row lead(Team& team, const std::vector<RankJob>& ranks) {
+Row lead(WorkerGroup& workers, const std::vector<RankJob>& ranks) {
   for (const RankJob& rank : ranks) {
-    team.start(name_of_rank(rank), worker_command(rank.endpoint, rank.job.cell.transport));
-    team.say(static_cast<std::size_t>(rank.job.share.rank), rank.job);
+    workers.start(name_of_rank(rank), worker_command(rank.endpoint, rank.job.cell.transport));
+    workers.say(static_cast<std::size_t>(rank.job.share.rank), rank.job);
   }
-  std::vector<Doors> offers;
+  std::vector<RankAddresses> offers;
   std::vector<std::string> machines;
   while (offers.size() < ranks.size()) {
-    offers.push_back(team.await<Doors>(offers.size(), "opening its devices"));
+    offers.push_back(workers.await<RankAddresses>(offers.size(), "opening its devices"));
     machines.push_back(offers.back().machine);
   }
   check_memory(ranks, offers);
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    team.say(rank, peers_of(rank, offers));
+    workers.say(rank, peers_of(rank, offers));
   }
   // How many ranks have given the answer that is due.
   std::size_t heard = 0;
   try {
     for (; heard < ranks.size(); ++heard) {
-      team.await<Ready>(heard, "connecting");
+      workers.await<Ready>(heard, "connecting");
     }
-    team.say_go();
+    workers.say_go();
     std::vector<RankReport> reports;
     for (heard = 0; heard < ranks.size(); ++heard) {
-      reports.push_back(team.await<RankReport>(heard, "running"));
+      reports.push_back(workers.await<RankReport>(heard, "running"));
     }
     return collective_row(ranks.front().job.cell, reports, machines);
   } catch (const RunFailure& failure) {
     if (failure.status() == Status::timeout) {
-      throw RunFailure(Status::timeout, team.roll_call(heard));
+      throw RunFailure(Status::timeout, workers.ask_what_is_awaited(heard));
     }
     throw;
   }
@@ -262,9 +264,9 @@ Row run_collective(std::vector<RankJob> ranks, Duration warm_up, std::optional<D
   const Cell& cell = ranks.front().job.cell;
   const auto allowance =
       std::chrono::floor<std::chrono::seconds>(kSlowRate.time_for(cell.payload * cell.ranks));
-  Team team(timeout.value_or(warm_up + cell.duration + 30s + allowance), interruption);
+  WorkerGroup workers(timeout.value_or(warm_up + cell.duration + 30s + allowance), interruption);
   try {
-    return lead(team, ranks);
+    return lead(workers, ranks);
   } catch (const HostError& error) {
     if (ranks.front().endpoint.name.empty()) {
       throw;
@@ -304,7 +306,7 @@ Row collective_row(const Cell& cell, const std::vector<RankReport>& reports,
   const RankReport& busiest = *std::ranges::max_element(reports, {}, &RankReport::cpu);
   set_collective_time(outcome, cell,
                       to_microseconds(busiest.time) / static_cast<double>(busiest.collectives));
-  outcome.cpu_tx_pct = outcome.cpu_rx_pct = tidy(100 * ratio(busiest.cpu, busiest.time));
+  outcome.cpu_tx_pct = outcome.cpu_rx_pct = rounded_figure(100 * ratio(busiest.cpu, busiest.time));
   if (const Count count = std::ssize(std::set(machines.begin(), machines.end()));
       count < cell.hosts) {
     outcome.note = fmt::format("the {} ranks shared {}", cell.ranks,

@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "hw/control/endpoints.h"
-#include "hw/control/interruption.h"
+#include "hw/control/hosts/endpoints.h"
+#include "hw/control/process/interruption.h"
 #include "hw/host/machine.h"
-#include "model/row.h"
-#include "model/setup.h"
+#include "model/rows/row.h"
+#include "model/scenario/setup.h"
 
 namespace wiretwin::hw {
 

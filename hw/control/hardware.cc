@@ -7,13 +7,13 @@
 #include <random>
 
 #include "hw/control/collective_run.h"
-#include "hw/control/measured_row.h"
-#include "hw/control/measured_timeline.h"
-#include "hw/control/supervisor.h"
+#include "hw/control/process/supervisor.h"
+#include "hw/control/results/measured_row.h"
+#include "hw/control/results/measured_timeline.h"
 #include "hw/protocol/threads.h"
-#include "model/settings.h"
-#include "model/version.h"
-#include "model/workload.h"
+#include "model/base/version.h"
+#include "model/scenario/settings.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -130,8 +130,8 @@ void Hardware::check_between(const Setup& setup, const Endpoints& ends) const {
   }
 }
 
-Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
-  const Endpoints& ends = meeting.ends;
+Reports Hardware::perform(Jobs& jobs, const PairRun& pair) const {
+  const Endpoints& ends = pair.ends;
   for (const Endpoint* end : {&ends.near, &ends.far}) {
     if (!end->survey.problem.empty()) {
       throw RunFailure(Status::failed, unreachable_note(end->name) + end->survey.problem);
@@ -146,15 +146,15 @@ Reports Hardware::perform(Jobs& jobs, const Meeting& meeting) const {
     job->check_payload = options_.check_payload;
   }
   const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
-  if (meeting.is_one_of_many()) {
-    return supervise_in_round(meeting, jobs, timeout, interruption_);
+  if (pair.is_one_of_many()) {
+    return supervise_in_round(pair, jobs, timeout, interruption_);
   }
-  const Commands commands{worker_command(ends.near, cell.transport),
-                          worker_command(ends.far, cell.transport)};
+  const WorkerCommands commands{worker_command(ends.near, cell.transport),
+                                worker_command(ends.far, cell.transport)};
   return supervise(commands, jobs, timeout, interruption_);
 }
 
-void Hardware::add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, Row& row) const {
+void Hardware::add_hidden_share(Jobs jobs, const PairRun& pair, double busy, Row& row) const {
   for (Job* job : {&jobs.near, &jobs.far}) {
     job->cell.workload = Workload::none;
     job->cell.duration = std::min(job->cell.duration, kLongestBaseline);
@@ -162,14 +162,14 @@ void Hardware::add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, 
   }
   Outcome baseline;
   try {
-    const Reports reports = perform(jobs, meeting);
+    const Reports reports = perform(jobs, pair);
     baseline = measured_row(jobs.near, reports).outcome;
   } catch (const RunFailure& failure) {
     baseline.note = failure.what();
   }
   if (baseline.gbps && row.outcome.gbps) {
     row.outcome.compute_hidden_pct =
-        tidy(100 * hidden_share(busy, *row.outcome.gbps / *baseline.gbps));
+        rounded_figure(100 * hidden_share(busy, *row.outcome.gbps / *baseline.gbps));
   } else {
     add_note(row, "the run without the workload failed: " + baseline.note);
   }
@@ -180,8 +180,8 @@ Row Hardware::run(const Setup& setup) const {
                                     : run_between(setup, {options_.endpoints});
 }
 
-Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
-  const Endpoints& ends = meeting.ends;
+Row Hardware::run_between(const Setup& setup, const PairRun& pair) const {
+  const Endpoints& ends = pair.ends;
   Jobs jobs = jobs_for(setup, ends, machine_);
   jobs.near.journal_entries = jobs.far.journal_entries =
       entries_per_journal(setup.cell, setup.trace_slices);
@@ -189,16 +189,16 @@ Row Hardware::run_between(const Setup& setup, const Meeting& meeting) const {
 
   Row row;
   try {
-    const Reports reports = perform(jobs, meeting);
+    const Reports reports = perform(jobs, pair);
     row = measured_row(jobs.near, reports);
     row.timeline = measured_timeline(setup.cell, reports, setup.trace_slices);
-    if (meeting.is_one_of_many()) {
+    if (pair.is_one_of_many()) {
       keep_expected_link(setup.cell, row);
     }
     note_differences(setup, row);
     // A round's other pairs would not run again in step with this one.
-    if (row.outcome.compute_us && !meeting.is_one_of_many()) {
-      add_hidden_share(jobs, meeting, compute_share(setup.cell, reports), row);
+    if (row.outcome.compute_us && !pair.is_one_of_many()) {
+      add_hidden_share(jobs, pair, compute_share(setup.cell, reports), row);
     }
   } catch (const RunFailure& failure) {
     row = failed_row(jobs.near.cell, failure);

@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "hw/control/endpoints.h"
-#include "hw/control/interruption.h"
-#include "hw/control/launcher.h"
-#include "hw/control/meeting.h"
+#include "hw/control/hosts/endpoints.h"
+#include "hw/control/pair_run.h"
+#include "hw/control/process/interruption.h"
+#include "hw/control/process/launcher.h"
 #include "hw/host/machine.h"
-#include "model/backend.h"
+#include "model/run/backend.h"
 
 namespace wiretwin::hw {
 
@@ -32,7 +32,7 @@ class Hardware final : public Backend {
 
   /// The same for two of the hosts.
   void check_between(const Setup& setup, const Endpoints& ends) const;
-  Row run_between(const Setup& setup, const Meeting& meeting) const;
+  Row run_between(const Setup& setup, const PairRun& pair) const;
 
   const std::vector<Endpoint>& hosts() const { return options_.endpoints.hosts; }
   /// Throws Interrupted. Call it when runs on several threads have ended.
@@ -40,9 +40,9 @@ class Hardware final : public Backend {
 
  private:
   /// Completes the jobs, and runs them.
-  Reports perform(Jobs& jobs, const Meeting& meeting) const;
+  Reports perform(Jobs& jobs, const PairRun& pair) const;
   /// Runs the cell again, briefly and without its workload.
-  void add_hidden_share(Jobs jobs, const Meeting& meeting, double busy, Row& row) const;
+  void add_hidden_share(Jobs jobs, const PairRun& pair, double busy, Row& row) const;
 
   HardwareOptions options_;
   Machine machine_;

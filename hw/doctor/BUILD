@@ -1,11 +1,13 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "doctor",
     srcs = glob(["*.cc"]) + ["checks.h"],
     hdrs = [
         "doctor.h",
         "host_state.h",
     ],
-    copts = ["-O0"],  # It runs once, and takes long to optimise.
+    optimisation = "light",
     visibility = [
         "//cli:__pkg__",
         "//tests:__subpackages__",
@@ -13,7 +15,8 @@ cc_library(
     deps = [
         "//hw/host",
         "//hw/host:survey",
-        "//model",
+        "//model:internal",
+        "//model/quoting",
         "//third_party:fmt",
     ],
 )

@@ -11,7 +11,8 @@ namespace wiretwin::hw {
 namespace {
 
 Finding dpdk_state(const HostState& host) {
-  Finding finding{Level::ok, "backend", "dpdk", "Runs on memif; a NIC needs root and hugepages."};
+  Finding finding{Severity::ok, "backend", "dpdk",
+                  "Runs on memif; a NIC needs root and hugepages."};
   if (host.nics.empty()) {
     finding.text = "Runs on memif; there is no NIC on the PCI bus.";
   } else if (free_hugepages(host) > Bytes{}) {
@@ -22,7 +23,7 @@ Finding dpdk_state(const HostState& host) {
 
 Finding roce_state(const HostState& host) {
   const auto missing = [](std::string text, std::string fix) {
-    return Finding{Level::missing, "backend", "roce", std::move(text), std::move(fix)};
+    return Finding{Severity::missing, "backend", "roce", std::move(text), std::move(fix)};
   };
   const auto usable = std::ranges::find_if(
       host.rdma_ports, [](const RdmaPort& port) { return port.is_active && port.gid; });
@@ -40,19 +41,20 @@ Finding roce_state(const HostState& host) {
     return missing("The kernel has an RDMA device, but /dev/infiniband is empty.",
                    "sudo modprobe ib_uverbs; give Docker `--device /dev/infiniband`.");
   }
-  return {Level::ok, "backend", "roce", fmt::format("Runs on {}.", usable->device)};
+  return {Severity::ok, "backend", "roce", fmt::format("Runs on {}.", usable->device)};
 }
 
 Finding gpu_state(const HostState& host, const Installation& installation) {
   if (!gpu_driver(host).empty()) {
     try {
       installation.check_gpu_plugin();
-      return {Level::ok, "backend", "gpu", "NVIDIA's driver is loaded, and the plugin is built."};
+      return {Severity::ok, "backend", "gpu",
+              "NVIDIA's driver is loaded, and the plugin is built."};
     } catch (const HostError& error) {
-      return {Level::missing, "backend", "gpu", "Its plugin is not built.", error.what()};
+      return {Severity::missing, "backend", "gpu", "Its plugin is not built.", error.what()};
     }
   }
-  return {Level::missing, "backend", "gpu",
+  return {Severity::missing, "backend", "gpu",
           host.gpus.empty() ? "There is no NVIDIA GPU." : "NVIDIA's driver is not loaded.",
           "Until there is one, run workloads with workload_device=cpu."};
 }
@@ -60,7 +62,7 @@ Finding gpu_state(const HostState& host, const Installation& installation) {
 void check_stalls(Examination& exam, const RdmaPort& port) {
   const Count refused = read_value<Count>(port.folder / "hw_counters/out_of_buffer").value_or(0);
   if (refused > 0) {
-    exam.add({Level::note, "rnr", port.device,
+    exam.add({Severity::note, "rnr", port.device,
               fmt::format("{} packets since the boot found no receive posted (out_of_buffer). Each "
                           "stalls its sender, for 655 ms where the RNR timer is left at code 0.",
                           refused),
@@ -73,12 +75,12 @@ void check_gpu_link(Examination& exam, const PciDevice& gpu) {
     return;
   }
   if (gpu.link->lanes < gpu.capable->lanes) {
-    exam.add({Level::warning, "gpu", gpu.address,
+    exam.add({Severity::warning, "gpu", gpu.address,
               fmt::format("Its PCIe link is x{} of x{}, which slows copies and GPUDirect.",
                           gpu.link->lanes, gpu.capable->lanes),
               "Reseat it, or move it to a slot with all its lanes."});
   } else {
-    exam.add({Level::note, "gpu", gpu.address,
+    exam.add({Severity::note, "gpu", gpu.address,
               fmt::format("Its PCIe link is at Gen{} of Gen{}, as is usual while it idles.",
                           gpu.link->gen, gpu.capable->gen),
               "Look again under load."});
@@ -101,8 +103,8 @@ std::string gpu_driver(const HostState& host) {
 void check_backends(Examination& exam, const Installation& installation) {
   const std::string sockets = "Runs on loopback and on any interface.";
   const std::vector<std::pair<Transport, Finding>> states{
-      {Transport::tcp, {Level::ok, "backend", "tcp", sockets}},
-      {Transport::udp, {Level::ok, "backend", "udp", sockets}},
+      {Transport::tcp, {Severity::ok, "backend", "tcp", sockets}},
+      {Transport::udp, {Severity::ok, "backend", "udp", sockets}},
       {Transport::dpdk, dpdk_state(exam.host)},
       {Transport::roce, roce_state(exam.host)}};
   for (const auto& [transport, state] : states) {
@@ -110,8 +112,8 @@ void check_backends(Examination& exam, const Installation& installation) {
       installation.check_worker(transport);
       exam.add(state);
     } catch (const HostError& error) {
-      exam.add({Level::missing, "backend", state.subject,
-                "Its worker cannot start." + (state.level == Level::ok ? "" : " " + state.text),
+      exam.add({Severity::missing, "backend", state.subject,
+                "Its worker cannot start." + (state.level == Severity::ok ? "" : " " + state.text),
                 error.what()});
     }
   }
@@ -124,15 +126,16 @@ void check_rdma(Examination& exam) {
       continue;
     }
     if (port.gid) {
-      exam.add({Level::ok, "gid", port.device,
+      exam.add({Severity::ok, "gid", port.device,
                 fmt::format("RoCE v2 over IPv4 is index {0}: use `-x {0}` with perftest and "
                             "NCCL_IB_GID_INDEX={0}.",
                             *port.gid)});
     } else if (port.is_ethernet) {
-      exam.add({Level::warning, "gid", port.device, "It has no RoCE v2 GID for IPv4.",
+      exam.add({Severity::warning, "gid", port.device, "It has no RoCE v2 GID for IPv4.",
                 "Give its interface an IPv4 address; `rdma link` names the interface."});
     } else {
-      exam.add({Level::note, "gid", port.device, "The port is InfiniBand, which carries no RoCE.",
+      exam.add({Severity::note, "gid", port.device,
+                "The port is InfiniBand, which carries no RoCE.",
                 "For RoCE, set its LINK_TYPE to ETH with mlxconfig."});
     }
     check_stalls(exam, port);
@@ -144,28 +147,28 @@ void check_gpus(Examination& exam) {
   const std::string driver = gpu_driver(host);
   for (const PciDevice& gpu : host.gpus) {
     if (gpu.driver != "nvidia") {
-      exam.add({Level::warning, "gpu", gpu.address,
+      exam.add({Severity::warning, "gpu", gpu.address,
                 fmt::format("It is bound to {}, so CUDA cannot use it.",
                             gpu.driver.empty() ? "no driver" : gpu.driver),
                 "Install NVIDIA's driver for this kernel, and reboot."});
       continue;
     }
-    exam.add({Level::ok, "gpu", gpu.address,
+    exam.add({Severity::ok, "gpu", gpu.address,
               fmt::format("Driver {}.", driver.empty() ? "of unknown version" : driver)});
     if (!host.is_spark()) {
       check_gpu_link(exam, gpu);
     }
   }
   if (host.is_spark()) {
-    exam.add({Level::harmless, "gpu", "GB10",
+    exam.add({Severity::harmless, "gpu", "GB10",
               "nvidia-smi shows the GPU at Gen1 x1. It shares the CPU's memory, and its data does "
               "not cross that link."});
-    exam.add({Level::harmless, "gpu", "GB10",
+    exam.add({Severity::harmless, "gpu", "GB10",
               "There is no GPUDirect RDMA and no nvidia_peermem. The GPU reads cudaHostAlloc "
               "buffers in place."});
   } else if (!driver.empty() && !host.rdma_ports.empty() &&
              entries_of(host.root / "sys/module/nvidia_peermem").empty()) {
-    exam.add({Level::note, "gpu", "GPUDirect",
+    exam.add({Severity::note, "gpu", "GPUDirect",
               "nvidia_peermem is not loaded, so the NIC reaches GPU memory only through dma-buf.",
               "sudo modprobe nvidia_peermem, for programs that do not use dma-buf."});
   }

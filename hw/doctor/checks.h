@@ -42,9 +42,6 @@ class Examination {
 Changes joined(Changes first, const Changes& second);
 Assignment number(std::string name, Count value);
 
-/// An interface's name may hold any of the shell's signs, and a fix is there to be pasted.
-std::string for_shell(const std::string& name);
-
 /// Its fastest interface that has a carrier, or null.
 const NetworkPort* live_port(const PciDevice& nic);
 Bytes free_hugepages(const HostState& host);

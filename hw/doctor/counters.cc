@@ -8,22 +8,22 @@
 namespace wiretwin::hw {
 namespace {
 
-struct Trouble {
-  Level while_watched;
+struct CounterAdvice {
+  Severity while_watched;
   const char* fix;
 };
 
-constexpr Trouble kLoss{Level::warning,
-                        "Compare PFC and the MTU at both ends and on each switch port between."};
-constexpr Trouble kNoReceive{
-    Level::warning, "Post more receives (rx_depth), and shorten the timer (rnr_timer_ms)."};
-constexpr Trouble kCable{Level::warning, "Reseat or replace the cable."};
-constexpr Trouble kCongestion{Level::note, ""};
+constexpr CounterAdvice kLoss{
+    Severity::warning, "Compare PFC and the MTU at both ends and on each switch port between."};
+constexpr CounterAdvice kNoReceive{
+    Severity::warning, "Post more receives (rx_depth), and shorten the timer (rnr_timer_ms)."};
+constexpr CounterAdvice kCable{Severity::warning, "Reseat or replace the cable."};
+constexpr CounterAdvice kCongestion{Severity::note, ""};
 
 struct Counter {
   const char* name;
   const char* meaning;
-  Trouble trouble;
+  CounterAdvice trouble;
 };
 
 constexpr auto kCounters = std::to_array<Counter>({
@@ -42,7 +42,7 @@ constexpr auto kCounters = std::to_array<Counter>({
     {"rp_cnp_handled", "This port slowed down because a receiver asked it to", kCongestion},
     {"rp_cnp_ignored",
      "This port was asked to slow down, and did not",
-     {Level::warning, "Turn on ECN for RoCE's priority, under /sys/class/net/*/ecn/roce_rp."}},
+     {Severity::warning, "Turn on ECN for RoCE's priority, under /sys/class/net/*/ecn/roce_rp."}},
     {"rx_icrc_encapsulated", "Packets arrived with a wrong RoCE checksum", kCable},
     // Soft-RoCE's.
     {"out_of_seq_request", "Packets came after a gap, so some were lost on their way here", kLoss},
@@ -87,17 +87,17 @@ void check_port(Examination& exam, const RdmaPort& port) {
                             counter.meaning),
                 counter.trouble.fix});
     } else if (total > 0) {
-      exam.add({Level::note, "counters", port.device,
+      exam.add({Severity::note, "counters", port.device,
                 fmt::format("{} is {} since the boot{}. {}.", counter.name, total,
                             watched ? ", and did not move " + interval : "", counter.meaning),
                 watched ? "" : "Run `wiretwin doctor --watch 10` under load, to see if it moves."});
     }
   }
   if (read == 0) {
-    exam.add({Level::note, "counters", port.device, "It has no counter that wiretwin knows.",
+    exam.add({Severity::note, "counters", port.device, "It has no counter that wiretwin knows.",
               "rdma statistic show"});
   } else if (!has_moved) {
-    exam.add({Level::ok, "counters", port.device,
+    exam.add({Severity::ok, "counters", port.device,
               fmt::format("None of {} counters of loss, stalls and congestion has moved {}.", read,
                           watched ? interval : "since the boot")});
   }

@@ -109,10 +109,10 @@ std::vector<Finding> examine(const HostState& host, Catalog& catalog, const Back
   check_backends(exam, installation);
   exam.add(
       host.platform == kUnknownPlatform
-          ? Finding{Level::note, "platform", host.platform,
+          ? Finding{Severity::note, "platform", host.platform,
                     "No built-in platform describes this machine, so the costs here are rough.",
                     "Measure a few cells and run `wiretwin calibrate` on them."}
-          : Finding{Level::ok, "platform", host.platform, "Recognised."});
+          : Finding{Severity::ok, "platform", host.platform, "Recognised."});
   for (const auto check : {check_buses, check_ports, check_spark, check_rdma, check_lossless,
                            check_counters, check_memory, check_cores, check_sockets, check_gpus}) {
     check(exam);

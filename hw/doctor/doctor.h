@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "hw/doctor/host_state.h"
-#include "model/backend.h"
-#include "model/catalog.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
+#include "model/run/backend.h"
+#include "model/scenario/catalog.h"
 
 namespace wiretwin::hw {
 
 /// `missing` is a backend that cannot run; `harmless` looks like a fault and is none.
-enum class Level { ok, harmless, note, warning, missing };
+enum class Severity { ok, harmless, note, warning, missing };
 
 /// What the simulator gains from a fix, with all else as the host has it.
 struct Cost {
@@ -23,7 +23,7 @@ struct Cost {
 };
 
 struct Finding {
-  Level level{};
+  Severity level{};
   std::string check;
   std::string subject;
   std::string text;

@@ -8,7 +8,7 @@
 
 #include "hw/host/posix.h"
 #include "hw/host/sysfs.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw {
 namespace {

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "hw/doctor/checks.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
+#include "model/quoting/escape.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -32,18 +33,18 @@ std::string pause_text(const std::optional<Pause>& pause) {
 
 void check_flow_control(Examination& exam, const RdmaPort& port) {
   const PortSettings settings = exam.host.settings_of(port.interface);
-  const std::string name = for_shell(port.interface);
+  const std::string name = shell_word(port.interface);
   const std::string state = fmt::format("On {}, {}; {}.", port.interface, pfc_text(settings.pfc),
                                         pause_text(settings.pause));
   if (settings.has_pfc()) {
-    exam.add({Level::ok, "pfc", port.device,
+    exam.add({Severity::ok, "pfc", port.device,
               state + " RoCE must use such a priority, and the switch must pause the same one."});
   } else if (settings.pause && settings.pause->sends && settings.pause->obeys) {
-    exam.add({Level::ok, "pfc", port.device,
+    exam.add({Severity::ok, "pfc", port.device,
               state + " That serves a direct cable, but not a switch that expects PFC."});
   } else if (settings.pfc && settings.pause) {
     exam.add(
-        {Level::warning, "pfc", port.device,
+        {Severity::warning, "pfc", port.device,
          state + " So a full buffer drops packets, even on a switch port that is set up as "
                  "lossless, and RoCE sends all again from the lost one.",
          fmt::format("`sudo dcb pfc set dev {0} prio-pfc 3:on`, for the priority that RoCE and "
@@ -51,7 +52,7 @@ void check_flow_control(Examination& exam, const RdmaPort& port) {
                      "both ends. Neither outlasts a reboot, so set it at each boot.",
                      name)});
   } else {
-    exam.add({Level::note, "pfc", port.device, state,
+    exam.add({Severity::note, "pfc", port.device, state,
               fmt::format("`dcb pfc show dev {0}`, `ethtool -a {0}`", name)});
   }
 }
@@ -63,15 +64,15 @@ void check_mtus(Examination& exam, const std::vector<RdmaPort>& ports) {
         fmt::format("On {}, the MTU is {}, so RoCE's is {} B.", port.interface, port.mtu.count(),
                     roce_mtu(port.mtu).count());
     if (port.mtu == largest.mtu) {
-      exam.add({Level::ok, "roce-mtu", port.device, state});
+      exam.add({Severity::ok, "roce-mtu", port.device, state});
       continue;
     }
-    exam.add({Level::warning, "roce-mtu", port.device,
+    exam.add({Severity::warning, "roce-mtu", port.device,
               fmt::format("{} {} has {}, and a port drops frames above its own MTU.", state,
                           largest.interface, largest.mtu.count()),
               fmt::format("sudo ip link set {} mtu {}, and the same at the far end and in any "
                           "switch.",
-                          for_shell(port.interface), largest.mtu.count())});
+                          shell_word(port.interface), largest.mtu.count())});
   }
 }
 
@@ -84,7 +85,7 @@ void check_lossless(Examination& exam) {
       continue;
     }
     if (port.mtu == Bytes{}) {
-      exam.add({Level::note, "pfc", port.device,
+      exam.add({Severity::note, "pfc", port.device,
                 "It has no interface here, so its PFC and MTU are unchecked.",
                 "If it is in a namespace, run `sudo ip netns exec NAME wiretwin doctor`."});
       continue;

@@ -5,7 +5,8 @@
 #include <cctype>
 
 #include "hw/doctor/checks.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
+#include "model/quoting/escape.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -51,20 +52,21 @@ void check_bus(Examination& exam, const PciDevice& nic, PcieShape shape) {
     const auto cost = exam.cost(exam.bulk_through(nic), shaped(expected));
     const bool is_enough = wire > Rate{} && cost && cost->gain < wire * 0.01;
     exam.add(
-        {is_enough ? Level::note : Level::warning, "pcie", nic.address,
+        {is_enough ? Severity::note : Severity::warning, "pcie", nic.address,
          fmt::format("The link is {}, not {}, and {}. {}", shape.text(), expected.text(), carries,
                      is_enough ? "That is enough for one port at its present rate."
                                : "This limits bytes, not packets: large packets are lost "
                                  "first, and more cores will not help."),
          bus_fix(exam, nic, expected), cost});
   } else if (shape.rate() < wire && !exam.host.is_spark()) {
-    exam.add({Level::warning, "pcie", nic.address,
+    exam.add({Severity::warning, "pcie", nic.address,
               fmt::format("The link is at its best, {}, but {}: less than the cable's {} Gb/s.",
                           shape.text(), carries, wire.in_gbps()),
               "Drive the card's other PCIe link too, if it has one; more cores will not help.",
               exam.cost(exam.bulk_through(nic), shaped({5, 16}))});
   } else {
-    exam.add({Level::ok, "pcie", nic.address, fmt::format("{}, which {}.", shape.text(), carries)});
+    exam.add(
+        {Severity::ok, "pcie", nic.address, fmt::format("{}, which {}.", shape.text(), carries)});
   }
 }
 
@@ -74,10 +76,10 @@ void check_power(Examination& exam) {
     return message.text.find("insufficient power") != std::string::npos;
   });
   if (exam.host.is_spark()) {
-    exam.add({Level::harmless, "pcie", "ConnectX-7",
+    exam.add({Severity::harmless, "pcie", "ConnectX-7",
               "The driver's warning of insufficient power on a 27W slot limits nothing."});
   } else if (warning != log.end()) {
-    exam.add({Level::warning, "pcie", "power", "The kernel says: " + warning->text,
+    exam.add({Severity::warning, "pcie", "power", "The kernel says: " + warning->text,
               "Move the card to a slot that supplies more power."});
   }
 }
@@ -86,7 +88,7 @@ void check_interrupts(Examination& exam, const PciDevice& nic) {
   if (nic.interrupt_cores.size() != 1 || exam.host.cores.size() < 4 || !nic.link) {
     return;
   }
-  exam.add({Level::warning, "interrupts", nic.address,
+  exam.add({Severity::warning, "interrupts", nic.address,
             fmt::format("Core {} takes them all, so it does every socket's receive work.",
                         *nic.interrupt_cores.begin()),
             "Run irqbalance, or spread /proc/irq/*/smp_affinity_list over several cores.",
@@ -102,23 +104,23 @@ void check_rate(Examination& exam, const PciDevice& nic, const NetworkPort& port
   const std::string limit =
       fmt::format("A figure above {} Gb/s did not cross this cable", link.in_gbps());
   if (link >= best) {
-    exam.add({Level::ok, "link", port.name, fmt::format("{} Gb/s.", link.in_gbps())});
+    exam.add({Severity::ok, "link", port.name, fmt::format("{} Gb/s.", link.in_gbps())});
     return;
   }
   const Count rails = exam.host.is_spark() ? exam.platform().pcie.rails : 1;
   exam.add(
-      {Level::warning, "link", port.name,
+      {Severity::warning, "link", port.name,
        fmt::format("{} Gb/s, where the port can do {}. {}.", link.in_gbps(), best.in_gbps(), limit),
        fmt::format("Check the cable's rating and the far port's speed: `sudo ethtool -m {0}`, "
                    "`ethtool {0}`.",
-                   for_shell(port.name)),
+                   shell_word(port.name)),
        exam.cost(joined(exam.bulk_through(nic), {number("rails", rails), number("pairs", rails)}),
                  {{"link_gbps", best.in_gbps()}})});
 }
 
 void check_mtu(Examination& exam, const PciDevice& nic, const NetworkPort& port) {
   if (port.mtu >= kFullRoceMtu) {
-    exam.add({Level::ok, "mtu", port.name, fmt::format("{}.", port.mtu.count())});
+    exam.add({Severity::ok, "mtu", port.name, fmt::format("{}.", port.mtu.count())});
     return;
   }
   // Smaller frames cost the wire more, and sockets' cores too.
@@ -128,11 +130,11 @@ void check_mtu(Examination& exam, const PciDevice& nic, const NetworkPort& port)
       joined(exam.bulk_through(nic), {number("rails", rails), number("pairs", rails)}), fix);
   const auto tcp = exam.cost(joined(exam.bulk_through(nic), {{"transport", "tcp"}}), fix);
   exam.add(
-      {nic.link ? Level::warning : Level::note, "mtu", port.name,
+      {nic.link ? Severity::warning : Severity::note, "mtu", port.name,
        fmt::format("{}, which keeps DPDK's packets small and RoCE's at {} B.", port.mtu.count(),
                    roce_mtu(port.mtu).count()),
        fmt::format("sudo ip link set {} mtu {}, and the same at the far end and in any switch.",
-                   for_shell(port.name), kJumboMtu.count()),
+                   shell_word(port.name), kJumboMtu.count()),
        tcp && (!bulk || tcp->gain > bulk->gain) ? tcp : bulk});
 }
 
@@ -142,42 +144,44 @@ void check_pause(Examination& exam, const NetworkPort& port, const PortSettings&
                                           settings.discards.value_or(0))
                             : "";
   if (settings.has_pfc()) {
-    exam.add({discards.empty() ? Level::ok : Level::warning, "pause", port.name,
+    exam.add({discards.empty() ? Severity::ok : Severity::warning, "pause", port.name,
               "PFC takes the place of pause frames for the whole port." + discards,
               discards.empty() ? "" : "Check that the traffic uses a priority that has PFC."});
   } else if (!settings.pause) {
-    exam.add({Level::note, "pause", port.name, "Its pause settings could not be read." + discards,
-              fmt::format("ethtool -a {}", for_shell(port.name))});
+    exam.add({Severity::note, "pause", port.name,
+              "Its pause settings could not be read." + discards,
+              fmt::format("ethtool -a {}", shell_word(port.name))});
   } else if (settings.pause->sends && settings.pause->obeys) {
-    exam.add({discards.empty() ? Level::ok : Level::warning, "pause", port.name,
+    exam.add({discards.empty() ? Severity::ok : Severity::warning, "pause", port.name,
               "Pause frames are on both ways." + discards,
               discards.empty() ? "" : "Turn them on at the far end or in the switch too."});
   } else {
-    exam.add({discards.empty() ? Level::note : Level::warning, "pause", port.name,
+    exam.add({discards.empty() ? Severity::note : Severity::warning, "pause", port.name,
               fmt::format("Pause frames are rx {}, tx {}. Unless PFC is on, a full buffer drops "
                           "packets, and RoCE must send them again.{}",
                           settings.pause->obeys ? "on" : "off",
                           settings.pause->sends ? "on" : "off", discards),
               fmt::format("Check PFC with `dcb pfc show dev {0}`; without it, `sudo ethtool -A {0} "
                           "rx on tx on` at both ends.",
-                          for_shell(port.name))});
+                          shell_word(port.name))});
   }
 }
 
 void check_port(Examination& exam, const PciDevice& nic, const NetworkPort& port) {
   if (!port.has_carrier) {
     const bool is_spare = std::ranges::any_of(exam.host.nics, live_port);
-    exam.add({is_spare ? Level::note : Level::warning, "link", port.name,
+    exam.add({is_spare ? Severity::note : Severity::warning, "link", port.name,
               port.is_up ? "No carrier." : "The interface is down.",
               port.is_up ? "To use it, check the cable and the far port."
-                         : fmt::format("sudo ip link set {} up", for_shell(port.name))});
+                         : fmt::format("sudo ip link set {} up", shell_word(port.name))});
     return;
   }
   const PortSettings settings = exam.host.settings_of(port.name);
   if (port.link && nic.link) {
     check_rate(exam, nic, port, *port.link, settings);
   } else {
-    exam.add({Level::ok, "link", port.name, "Up, with no rate that limits it; it may be virtual."});
+    exam.add(
+        {Severity::ok, "link", port.name, "Up, with no rate that limits it; it may be virtual."});
   }
   check_mtu(exam, nic, port);
   if (nic.link) {
@@ -195,7 +199,7 @@ void check_subnets(Examination& exam) {
             return first_in.emplace(entry.second, port.name).first->second != port.name;
           });
       if (is_shared) {
-        exam.add({Level::warning, "rails", port.name,
+        exam.add({Severity::warning, "rails", port.name,
                   "It shares a subnet with another fast interface, so the kernel may send both "
                   "interfaces' traffic through one.",
                   "Give each interface a subnet of its own."});
@@ -206,17 +210,6 @@ void check_subnets(Examination& exam) {
 
 }  // namespace
 
-std::string for_shell(const std::string& name) {
-  std::string quoted;
-  bool is_plain = true;
-  for (const char letter : name) {
-    is_plain &= std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||
-                letter == '-' || letter == '.';
-    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  }
-  return is_plain ? name : "'" + quoted + "'";
-}
-
 void check_buses(Examination& exam) {
   std::set<std::string> rails;
   for (const PciDevice& nic : exam.host.nics) {
@@ -226,7 +219,7 @@ void check_buses(Examination& exam) {
     }
   }
   if (rails.empty() && !exam.host.is_spark()) {
-    exam.add({Level::note, "pcie", "NIC",
+    exam.add({Severity::note, "pcie", "NIC",
               exam.host.nics.empty() ? "There is no wired NIC on the PCI bus."
                                      : "The NIC states no PCIe link, as in a virtual machine.",
               "Figures measured here tell of the cores, and not of a bus or a cable."});
@@ -240,7 +233,7 @@ void check_ports(Examination& exam) {
       check_port(exam, nic, port);
     }
     if (nic.ports.empty()) {
-      exam.add({Level::note, "link", nic.address,
+      exam.add({Severity::note, "link", nic.address,
                 fmt::format("It has no interface here, so its link is unchecked. Its driver is {}.",
                             nic.driver.empty() ? "missing" : nic.driver),
                 "If it is in a namespace, run `sudo ip netns exec NAME wiretwin doctor`."});

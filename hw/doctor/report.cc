@@ -6,17 +6,20 @@
 
 #include "hw/doctor/doctor.h"
 #include "hw/host/sysfs.h"
-#include "model/record.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/base/wrap.h"
+#include "model/rows/record.h"
 
 namespace wiretwin::hw {
 namespace {
 
-constexpr auto kLevelNames =
+constexpr auto kSeverityNames =
     std::to_array<std::string_view>({"ok", "harmless", "note", "warning", "missing"});
 constexpr std::size_t kTableWidth = 110;
 
-std::string_view name_of(Level level) { return kLevelNames.at(static_cast<std::size_t>(level)); }
+std::string_view name_of(Severity level) {
+  return kSeverityNames.at(static_cast<std::size_t>(level));
+}
 
 std::string gain_of(const Finding& finding) {
   return finding.cost ? fmt::format("{:.1f}", finding.cost->gain.in_gbps()) : "";
@@ -52,17 +55,14 @@ std::string json_line(const Finding& finding) {
 }
 
 /// `start`, and then the text in a column of its own.
-std::string hanging(std::string start, const std::string& text) {
-  const std::size_t indent = start.size();
+std::string hanging(const std::string& start, const std::string& text) {
+  const std::size_t indent = start.size() + 1;
   std::string lines;
-  for (const std::string& word : words_of(printable(text))) {
-    if (start.size() > indent && start.size() + word.size() >= kTableWidth) {
-      lines += start + "\n";
-      start.assign(indent, ' ');
-    }
-    start += " " + word;
+  for (const std::string& line :
+       wrap_words(words_of(printable(text)), kTableWidth - std::min(indent, kTableWidth))) {
+    lines += fmt::format("{:<{}}{}\n", lines.empty() ? start : "", indent, line);
   }
-  return lines + start + "\n";
+  return lines.empty() ? start + "\n" : lines;
 }
 
 std::string table_of(std::span<const Finding> findings) {

@@ -32,12 +32,12 @@ void check_hot_plug(Examination& exam) {
                                [](const NetworkPort& port) { return port.times_up > 1; });
   });
   if (probed > kBootSeconds) {
-    exam.add({Level::warning, "cable", "ConnectX-7",
+    exam.add({Severity::warning, "cable", "ConnectX-7",
               fmt::format("The NIC joined the bus {:.0f} minutes after the boot. {}", probed / 60,
                           state),
               "To clear that, " + fix});
   } else if (came_up_again || probed == 0) {
-    exam.add({Level::note, "cable", "ConnectX-7",
+    exam.add({Severity::note, "cable", "ConnectX-7",
               fmt::format("{} {}",
                           came_up_again
                               ? "The link has come up more than once since the boot."
@@ -45,7 +45,7 @@ void check_hot_plug(Examination& exam) {
                           state),
               "If you see that rate, " + fix});
   } else {
-    exam.add({Level::ok, "cable", "ConnectX-7", "It has been in since the boot."});
+    exam.add({Severity::ok, "cable", "ConnectX-7", "It has been in since the boot."});
   }
 }
 
@@ -71,11 +71,11 @@ void check_rails_of_port(Examination& exam, const std::vector<const PciDevice*>&
       "One interface is one PCIe rail, which carries about half of a 200 Gb/s link however many "
       "streams there are.";
   if (idle.empty()) {
-    exam.add({Level::note, "rails", subject, text,
+    exam.add({Severity::note, "rails", subject, text,
               fmt::format("Drive {} together (rails=2).", fmt::join(ready, " and ")), cost});
   } else {
     exam.add(
-        {Level::warning, "rails", subject,
+        {Severity::warning, "rails", subject,
          fmt::format("No link with an IPv4 address on {}. {}", fmt::join(idle, " or "), text),
          "Bring up both rails' interfaces, each in a subnet of its own, and drive them together "
          "(rails=2).",
@@ -90,7 +90,7 @@ void check_spark(Examination& exam) {
     return;
   }
   if (exam.host.nics.empty()) {
-    exam.add({Level::warning, "cable", "ConnectX-7",
+    exam.add({Severity::warning, "cable", "ConnectX-7",
               "It is not on the PCI bus, as is usual for a Spark with no cable in.",
               "Plug in a QSFP cable, and reboot both ends."});
     return;
@@ -103,7 +103,7 @@ void check_spark(Examination& exam) {
     by_port[nic.address.back()].push_back(&nic);
   }
   if (std::ssize(rails) < exam.platform().pcie.rails) {
-    exam.add({Level::warning, "rails", "ConnectX-7",
+    exam.add({Severity::warning, "rails", "ConnectX-7",
               "Only one of its two PCIe links is on the bus.",
               "Power the machine off and on with the cable in.",
               exam.cost(joined(exam.bulk_through(exam.host.nics.front()), {number("pairs", 2)}),
@@ -114,7 +114,7 @@ void check_spark(Examination& exam) {
     check_rails_of_port(exam, nics);
   }
   exam.add(
-      {Level::note, "rails", "loops",
+      {Severity::note, "rails", "loops",
        "Traffic between the same port's two interfaces loops inside the NIC, and can show more "
        "than the cable carries.",
        "Loop from port 0 to port 1, and check that rx_packets_phy in `ethtool -S` moves."});

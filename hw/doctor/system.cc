@@ -40,14 +40,14 @@ void check_memlock(Examination& exam) {
   const Bytes wanted = exam.setup().software.roce.queue_memory * 2;
   if (!rights.empty() &&
       ((std::strtoull(rights[0].c_str(), nullptr, 16) >> kCapIpcLock) & 1U) != 0) {
-    exam.add({Level::ok, "memlock", "", "This user has CAP_IPC_LOCK, so no limit applies."});
+    exam.add({Severity::ok, "memlock", "", "This user has CAP_IPC_LOCK, so no limit applies."});
   } else if (limit.empty()) {
-    exam.add({Level::note, "memlock", "", "The limit could not be read.", "ulimit -l"});
+    exam.add({Severity::note, "memlock", "", "The limit could not be read.", "ulimit -l"});
   } else if (limit[0] == "unlimited" || Bytes{to_count(limit[0])} >= wanted) {
-    exam.add({Level::ok, "memlock", "", "Enough memory may be locked."});
+    exam.add({Severity::ok, "memlock", "", "Enough memory may be locked."});
   } else {
     exam.add(
-        {host.rdma_ports.empty() ? Level::note : Level::warning, "memlock", "",
+        {host.rdma_ports.empty() ? Severity::note : Severity::warning, "memlock", "",
          fmt::format("Only {} KiB may be locked. RoCE locks all its buffers, up to {} MiB, and "
                      "fails beyond the limit.",
                      Bytes{to_count(limit[0])} / kibibytes(1), wanted / mebibytes(1)),
@@ -86,17 +86,17 @@ void check_governor(Examination& exam) {
   for (const auto& [governor, cores] : by_governor) {
     const std::string subject = "cores " + core_list(cores);
     if (governor.empty() || governor == "performance") {
-      exam.add({Level::ok, "governor", subject,
+      exam.add({Severity::ok, "governor", subject,
                 governor.empty() ? "This kernel does not set their clock." : "performance."});
     } else {
-      exam.add({Level::warning, "governor", subject,
+      exam.add({Severity::warning, "governor", subject,
                 fmt::format("{}, which slows a core that sleeps between bursts.", governor),
                 "sudo cpupower frequency-set -g performance"});
     }
   }
   if (!capped.empty()) {
     exam.add(
-        {Level::warning, "clock", "cores " + core_list(capped),
+        {Severity::warning, "clock", "cores " + core_list(capped),
          fmt::format("They are held to {:.0f}% of their top clock.", 100 * share),
          "Use the performance governor, and raise scaling_max_freq to cpuinfo_max_freq.",
          exam.small_packet_cost({{"cpu.fast_speed", exam.platform().cpu.fast_speed * share}})});
@@ -130,10 +130,10 @@ void check_clusters(Examination& exam, const std::set<int>& best) {
     }
   }
   if (clusters.size() == 1 && fast.size() == exam.host.cores.size()) {
-    exam.add({Level::ok, "clusters", "cores " + core_list(fast), "Alike, and in one cluster."});
+    exam.add({Severity::ok, "clusters", "cores " + core_list(fast), "Alike, and in one cluster."});
     return;
   }
-  exam.add({Level::note, "clusters", "cores " + core_list(best),
+  exam.add({Severity::note, "clusters", "cores " + core_list(best),
             fmt::format("Clusters: {}; fast cores: {}. Threads that are unpinned, or in different "
                         "clusters, move small packets more slowly.",
                         clusters.size(), core_list(fast)),
@@ -160,19 +160,19 @@ void check_isolation(Examination& exam, const std::set<int>& isolated, std::set<
           : fmt::format("Boot with isolcpus={0} nohz_full={0} rcu_nocbs={0}.", core_list(best));
   const std::string subject = "cores " + core_list(isolated);
   if (isolated.empty()) {
-    exam.add({Level::note, "isolation", "",
+    exam.add({Severity::note, "isolation", "",
               "No core is isolated, so other tasks can stall a polling thread and cost packets.",
               fix});
   } else if (!slow.empty()) {
-    exam.add({Level::warning, "isolation", subject,
+    exam.add({Severity::warning, "isolation", subject,
               fmt::format("Of the isolated cores, {} are slow ones.", core_list(slow)), fix,
               exam.small_packet_cost({{"cpu.fast_speed", exam.platform().cpu.slow_speed}})});
   } else if (clusters.size() > 1) {
-    exam.add({Level::note, "isolation", subject, "The isolated cores lie in different clusters.",
+    exam.add({Severity::note, "isolation", subject, "The isolated cores lie in different clusters.",
               "Keep each queue's threads within one cluster.",
               exam.small_packet_cost({{"placement", "cross-cluster"}})});
   } else {
-    exam.add({Level::ok, "isolation", subject, "Isolated, fast and in one cluster."});
+    exam.add({Severity::ok, "isolation", subject, "Isolated, fast and in one cluster."});
   }
 }
 
@@ -198,11 +198,11 @@ void check_buffer(Examination& exam, const std::string& transport, const std::st
   const std::string text =
       fmt::format("{} grants a {} socket at most {} B.", name, transport, granted.count());
   if (granted >= wanted) {
-    exam.add({Level::ok, "sockets", transport, text});
+    exam.add({Severity::ok, "sockets", transport, text});
     return;
   }
   const bool is_udp = transport == "udp";
-  exam.add({Level::warning, "sockets", transport,
+  exam.add({Severity::warning, "sockets", transport,
             text + (is_udp ? " A burst beyond that is dropped, however clean the wire."
                            : " That limits the window."),
             fix,
@@ -227,9 +227,9 @@ void check_memory(Examination& exam) {
   const Bytes free = free_hugepages(exam.host);
   const std::string text = fmt::format("{} MiB are free.", free / mebibytes(1));
   if (free >= kEnoughHugepages) {
-    exam.add({Level::ok, "hugepages", "", text});
+    exam.add({Severity::ok, "hugepages", "", text});
   } else {
-    exam.add({has_real_nic(exam.host) ? Level::warning : Level::note, "hugepages", "",
+    exam.add({has_real_nic(exam.host) ? Severity::warning : Severity::note, "hugepages", "",
               fmt::format("{} DPDK on a NIC wants {} MiB or more; memif needs none.", text,
                           kEnoughHugepages / mebibytes(1)),
               "echo 2048 | sudo tee /sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages"});
@@ -252,7 +252,7 @@ void check_sockets(Examination& exam) {
     check_buffer(exam, "udp", "net.core.rmem_max", Bytes{*most} * 2,
                  "sudo sysctl -w net.core.rmem_max=67108864 net.core.wmem_max=67108864");
   } else {
-    exam.add({Level::note, "sockets", "udp",
+    exam.add({Severity::note, "sockets", "udp",
               "net.core.rmem_max could not be read; a network namespace may hide it.",
               "Run doctor on the host itself."});
   }
@@ -267,7 +267,7 @@ void check_sockets(Examination& exam) {
   }
   if (const Count dropped = datagrams_dropped(exam.host); dropped > 0) {
     exam.add(
-        {Level::note, "sockets", "drops",
+        {Severity::note, "sockets", "drops",
          fmt::format("{} datagrams since the boot died at a full socket buffer (RcvbufErrors), "
                      "not on the wire.",
                      dropped),

@@ -1,7 +1,8 @@
 load("@system//:libraries.bzl", "DPDK_COPTS")
+load("//tools:cc.bzl", "cc_module", "cc_program")
 
 # The parts that need no DPDK to build or test.
-cc_library(
+cc_module(
     name = "plan",
     srcs = [
         "frame.cc",
@@ -11,16 +12,17 @@ cc_library(
         "frame.h",
         "plan.h",
     ],
+    optimisation = "full",
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//hw/host",
         "//hw/protocol",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )
 
-cc_binary(
+cc_program(
     name = "wiretwin-dpdk",
     srcs = [
         "device.cc",
@@ -40,6 +42,7 @@ cc_binary(
     ],
     # DPDK 22.11 still calls external buffers and their DMA mapping experimental.
     copts = DPDK_COPTS + ["-DALLOW_EXPERIMENTAL_API"],
+    optimisation = "full",
     visibility = ["//visibility:public"],
     deps = [
         ":plan",
@@ -47,7 +50,7 @@ cc_binary(
         "//hw/host",
         "//hw/protocol",
         "//hw/worker",
-        "//model",
+        "//model:internal",
         "//third_party:dpdk",
         "//third_party:fmt",
     ],

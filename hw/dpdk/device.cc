@@ -16,8 +16,8 @@
 #include "hw/dpdk/steering.h"
 #include "hw/host/interface.h"
 #include "hw/host/posix.h"
-#include "model/error.h"
-#include "model/wire.h"
+#include "model/base/error.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {
@@ -52,7 +52,7 @@ std::uint64_t udp_hashing(const rte_eth_dev_info& info) {
 
 }  // namespace
 
-Device::OpenPort::~OpenPort() {
+EthernetDevice::OpenPort::~OpenPort() {
   // Nothing more can be done about a failure here.
   [[maybe_unused]] const int stopped = rte_eth_dev_stop(id);
   if (mtu_to_restore) {
@@ -61,7 +61,7 @@ Device::OpenPort::~OpenPort() {
   rte_eth_dev_close(id);
 }
 
-Device::Device(const Eal& eal, DevicePlan plan, Engine* engine)
+EthernetDevice::EthernetDevice(const Eal& eal, DevicePlan plan, Engine* engine)
     : eal_(eal), plan_(std::move(plan)), port_(find_port(eal, plan_)) {
   check(rte_eth_dev_info_get(id(), &info_), "describe itself");
   fit_depths();
@@ -75,18 +75,18 @@ Device::Device(const Eal& eal, DevicePlan plan, Engine* engine)
   }
 }
 
-void Device::check(int result, std::string_view doing) const {
+void EthernetDevice::check(int result, std::string_view doing) const {
   if (result < 0) {
     throw std::runtime_error(fmt::format("{} could not {}: {}{}", plan_.name, doing,
                                          rte_strerror(-result), eal_.last_words()));
   }
 }
 
-int Device::numa_node() const {
+int EthernetDevice::numa_node() const {
   return plan_.is_pci() ? rte_eth_dev_socket_id(id()) : SOCKET_ID_ANY;
 }
 
-void Device::fit_depths() {
+void EthernetDevice::fit_depths() {
   if (!plan_.has_fixed_rings()) {
     auto tx_depth = static_cast<std::uint16_t>(plan_.tx_depth);
     auto rx_depth = static_cast<std::uint16_t>(plan_.rx_depth);
@@ -96,7 +96,7 @@ void Device::fit_depths() {
   }
 }
 
-void Device::borrow_memory(Engine& engine) {
+void EthernetDevice::borrow_memory(Engine& engine) {
   // A discrete GPU's copies want a whole buffer in one piece, which scattered frames are not.
   const bool is_discrete = engine.host_path() == ComputePath::copy;
   const bool can_split = plan_.is_pci() && (info_.rx_offload_capa & kSplitting) == kSplitting;
@@ -113,10 +113,10 @@ void Device::borrow_memory(Engine& engine) {
     }
     borrowed_.push_back(std::move(memory));
   }
-  landing_ = is_discrete ? Landing::split : Landing::lent;
+  landing_ = is_discrete ? RxMemory::split : RxMemory::lent;
 }
 
-void Device::configure() {
+void EthernetDevice::configure() {
   if (std::cmp_greater(plan_.tx_queues, info_.max_tx_queues) ||
       std::cmp_greater(plan_.rx_queues, info_.max_rx_queues)) {
     throw std::runtime_error(fmt::format(
@@ -127,7 +127,7 @@ void Device::configure() {
   // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): DPDK wants zeros.
   rte_eth_conf settings{};
   settings.rxmode.mtu = plan_.has_fixed_rings() ? 0 : mtu;
-  settings.rxmode.offloads = landing_ == Landing::split ? kSplitting : 0;
+  settings.rxmode.offloads = landing_ == RxMemory::split ? kSplitting : 0;
   // Each queue's buffers come from one pool and have one owner, as this requires.
   settings.txmode.offloads = info_.tx_offload_capa & RTE_ETH_TX_OFFLOAD_MBUF_FAST_FREE;
   if (plan_.rx_queues > 1 && udp_hashing(info_) != 0) {
@@ -150,17 +150,17 @@ void Device::configure() {
   }
 }
 
-void Device::set_up_receive_queue(std::uint16_t queue) {
+void EthernetDevice::set_up_receive_queue(std::uint16_t queue) {
   const int node = numa_node();
   const std::string name = fmt::format("rx{}.{}", id(), queue);
-  const bool is_own = landing_ == Landing::own;
+  const bool is_own = landing_ == RxMemory::own;
   const Count buffers = plan_.rx_buffers() + (is_own ? 0 : plan_.kept);
   rte_mempool* pool =
       rx_pools_.emplace_back(name, buffers, plan_.buffer, node, is_own ? nullptr : borrowed_[queue])
           .get();
   rte_eth_rxconf settings = info_.default_rxconf;
   std::array<rte_eth_rxseg, 2> segments{};
-  if (landing_ == Landing::split) {
+  if (landing_ == RxMemory::split) {
     segments[0].split = {
         .mp = rx_pools_.emplace_back(name + "h", buffers, kDpdkHeaders, node).get(),
         .length = static_cast<std::uint16_t>(kDpdkHeaders.count())};
@@ -174,7 +174,7 @@ void Device::set_up_receive_queue(std::uint16_t queue) {
         fmt::format("make a receive queue of depth {}", plan_.rx_depth));
 }
 
-void Device::set_up_queues() {
+void EthernetDevice::set_up_queues() {
   const auto tx_depth = static_cast<std::uint16_t>(plan_.tx_depth);
   const int node = numa_node();
   for (std::uint16_t queue = 0; queue < static_cast<std::uint16_t>(plan_.rx_queues); ++queue) {
@@ -190,7 +190,7 @@ void Device::set_up_queues() {
   }
 }
 
-void Device::start() {
+void EthernetDevice::start() {
   check(rte_eth_dev_start(id()), plan_.kind == DeviceKind::memif
                                      ? "start (memif's ends must share a network namespace)"
                                      : "start");
@@ -199,7 +199,7 @@ void Device::start() {
   }
 }
 
-void Device::steer() {
+void EthernetDevice::steer() {
   const bool is_isolated = plan_.kind == DeviceKind::mlx5;
   if (plan_.receivers == 1 && !is_isolated) {
     return;
@@ -213,13 +213,13 @@ void Device::steer() {
   steering_ = refusal ? " RSS" : " rte_flow";
 }
 
-rte_eth_link Device::link() const {
+rte_eth_link EthernetDevice::link() const {
   rte_eth_link state{};
   check(rte_eth_link_get_nowait(id(), &state), "tell its link's state");
   return state;
 }
 
-void Device::await_link() {
+void EthernetDevice::await_link() {
   const auto deadline = std::chrono::steady_clock::now() + kLongestLinkWait;
   while (link().link_status == RTE_ETH_LINK_DOWN && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(2ms);
@@ -228,7 +228,7 @@ void Device::await_link() {
   at_start_ = totals();
 }
 
-void Device::check_link() const {
+void EthernetDevice::check_link() const {
   if (plan_.interface) {
     plan_.interface->check_running();  // The af_packet driver always says that it is up.
   } else if (link().link_status == RTE_ETH_LINK_DOWN) {
@@ -237,13 +237,13 @@ void Device::check_link() const {
   }
 }
 
-Station Device::station() const {
+UdpEndpoint EthernetDevice::station() const {
   rte_ether_addr mac{};
   check(rte_eth_macaddr_get(id(), &mac), "tell its MAC address");
   return {std::to_array(mac.addr_bytes), plan_.ip, plan_.first_port};
 }
 
-std::optional<Count> Device::driver_counter(const char* name) const {
+std::optional<Count> EthernetDevice::driver_counter(const char* name) const {
   std::uint64_t counter = 0;
   std::uint64_t value = 0;
   if (rte_eth_xstats_get_id_by_name(id(), name, &counter) != 0 ||
@@ -253,7 +253,7 @@ std::optional<Count> Device::driver_counter(const char* name) const {
   return static_cast<Count>(value);
 }
 
-DeviceCounts Device::totals() {
+DeviceCounts EthernetDevice::totals() {
   rte_eth_stats stats{};
   check(rte_eth_stats_get(id(), &stats), "read its counters");
   DeviceCounts totals;
@@ -271,13 +271,13 @@ DeviceCounts Device::totals() {
   return totals;
 }
 
-DeviceCounts Device::counts() {
+DeviceCounts EthernetDevice::counts() {
   DeviceCounts since_start = totals();
   add_counts(since_start, at_start_, -1);
   return since_start;
 }
 
-Facts Device::facts() const {
+Facts EthernetDevice::facts() const {
   Facts facts = plan_.interface ? plan_.interface->facts() : Facts{};
   facts.mtu = plan_.mtu;
   facts.versions = fmt::format("{} {}{}", rte_version(), info_.driver_name, steering_);

@@ -19,16 +19,16 @@
 namespace wiretwin::hw::dpdk {
 
 /// Where received frames lie.
-enum class Landing {
+enum class RxMemory {
   own,    ///< In DPDK's memory, from which a workload must copy them.
   lent,   ///< In the engine's host memory.
   split,  ///< The headers in DPDK's memory, and the payloads in a GPU's.
 };
 
-class Device {
+class EthernetDevice {
  public:
   /// `engine` is null without a workload.
-  Device(const Eal& eal, DevicePlan plan, Engine* engine);
+  EthernetDevice(const Eal& eal, DevicePlan plan, Engine* engine);
 
   void start();
   /// Waits for the link to come up, and counts from then on.
@@ -39,8 +39,8 @@ class Device {
 
   const DevicePlan& plan() const { return plan_; }
   std::uint16_t id() const { return port_.id; }
-  Landing landing() const { return landing_; }
-  Station station() const;
+  RxMemory landing() const { return landing_; }
+  UdpEndpoint station() const;
   const Pool& pool_of(Count sender) const { return tx_pools_.at(static_cast<std::size_t>(sender)); }
 
   DeviceCounts counts();
@@ -73,7 +73,7 @@ class Device {
 
   const Eal& eal_;
   DevicePlan plan_;
-  Landing landing_ = Landing::own;
+  RxMemory landing_ = RxMemory::own;
   // Before the port, which holds their buffers until it closes.
   std::vector<Memory> borrowed_;  ///< For each receive queue.
   std::vector<Pool> tx_pools_;

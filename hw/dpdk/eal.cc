@@ -15,7 +15,7 @@
 #include <string_view>
 
 #include "hw/host/posix.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {

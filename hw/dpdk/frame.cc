@@ -39,11 +39,11 @@ IpAddress parse_ip_address(const std::string& text) {
   return address;
 }
 
-std::vector<Station> parse_stations(const std::string& text) {
-  std::vector<Station> stations;
+std::vector<UdpEndpoint> parse_stations(const std::string& text) {
+  std::vector<UdpEndpoint> stations;
   std::istringstream words(text);
   for (std::string mac; words >> mac;) {
-    Station& station = stations.emplace_back();
+    UdpEndpoint& station = stations.emplace_back();
     std::string ip;
     ether_addr parsed{};
     if (ether_aton_r(mac.c_str(), &parsed) == nullptr || !(words >> ip >> station.port)) {
@@ -55,16 +55,16 @@ std::vector<Station> parse_stations(const std::string& text) {
   return stations;
 }
 
-std::string to_text(std::span<const Station> stations) {
+std::string to_text(std::span<const UdpEndpoint> stations) {
   std::string text;
-  for (const Station& station : stations) {
+  for (const UdpEndpoint& station : stations) {
     text += fmt::format("{:02x} {} {} ", fmt::join(station.mac, ":"), fmt::join(station.ip, "."),
                         station.port);
   }
   return text;
 }
 
-Headers make_headers(const Station& from, const Station& to, Bytes frame) {
+Headers make_headers(const UdpEndpoint& from, const UdpEndpoint& to, Bytes frame) {
   ether_header ethernet{};
   std::memcpy(ethernet.ether_dhost, to.mac.data(), to.mac.size());
   std::memcpy(ethernet.ether_shost, from.mac.data(), from.mac.size());

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw::dpdk {
 
@@ -19,12 +19,12 @@ using MacAddress = std::array<std::uint8_t, 6>;
 using IpAddress = std::array<std::uint8_t, 4>;
 
 /// Where frames come from or go to.
-struct Station {
-  Station with_port_after(Count offset) const {
+struct UdpEndpoint {
+  UdpEndpoint with_port_after(Count offset) const {
     return {mac, ip, static_cast<std::uint16_t>(port + offset)};
   }
 
-  friend bool operator==(const Station&, const Station&) = default;
+  friend bool operator==(const UdpEndpoint&, const UdpEndpoint&) = default;
 
   MacAddress mac{};
   IpAddress ip{};
@@ -33,11 +33,11 @@ struct Station {
 
 /// Both throw std::runtime_error.
 IpAddress parse_ip_address(const std::string& text);
-std::vector<Station> parse_stations(const std::string& text);
-std::string to_text(std::span<const Station> stations);
+std::vector<UdpEndpoint> parse_stations(const std::string& text);
+std::string to_text(std::span<const UdpEndpoint> stations);
 
 /// `frame` is the whole frame's size, without its check sequence.
-Headers make_headers(const Station& from, const Station& to, Bytes frame);
+Headers make_headers(const UdpEndpoint& from, const UdpEndpoint& to, Bytes frame);
 
 /// What follows the headers; empty unless the frame is UDP in IPv4 without options.
 inline std::span<std::byte> udp_data(std::span<std::byte> frame) {

@@ -10,7 +10,7 @@
 #include "hw/dpdk/plan.h"
 #include "hw/dpdk/queues.h"
 #include "hw/worker/link.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {
@@ -36,22 +36,22 @@ class DpdkLink final : public Link {
     }
     // A memif client can start only once its server has, so the near end waits until `connect`.
     if (!job.is_near) {
-      std::ranges::for_each(devices_, &Device::start);
+      std::ranges::for_each(devices_, &EthernetDevice::start);
     }
   }
 
   Address address() override {
-    std::vector<Station> stations(devices_.size());
-    std::ranges::transform(devices_, stations.begin(), &Device::station);
+    std::vector<UdpEndpoint> stations(devices_.size());
+    std::ranges::transform(devices_, stations.begin(), &EthernetDevice::station);
     return {to_text(stations)};
   }
 
   void connect(const Address& peer) override {
     if (job_.is_near) {
-      std::ranges::for_each(devices_, &Device::start);
+      std::ranges::for_each(devices_, &EthernetDevice::start);
     }
-    std::ranges::for_each(devices_, &Device::await_link);
-    const std::vector<Station> stations = parse_stations(peer.text);
+    std::ranges::for_each(devices_, &EthernetDevice::await_link);
+    const std::vector<UdpEndpoint> stations = parse_stations(peer.text);
     for (Count pipeline = 0; pipeline < flows_of(job_.cell); ++pipeline) {
       const auto rail = static_cast<std::size_t>(pipeline % job_.cell.rails);
       add_pipeline(devices_[rail], pipeline / job_.cell.rails, stations.at(rail));
@@ -61,11 +61,11 @@ class DpdkLink final : public Link {
   std::vector<Sender*> senders() override { return pointers_to<Sender>(senders_); }
   std::vector<Receiver*> receivers() override { return pointers_to<Receiver>(receivers_); }
   void enter_thread() override { Eal::register_thread(); }
-  void check_health() override { std::ranges::for_each(devices_, &Device::check_link); }
+  void check_health() override { std::ranges::for_each(devices_, &EthernetDevice::check_link); }
 
   DeviceCounts counts() override {
     DeviceCounts sum;
-    for (Device& device : devices_) {
+    for (EthernetDevice& device : devices_) {
       add_counts(sum, device.counts());
     }
     return sum;
@@ -74,7 +74,7 @@ class DpdkLink final : public Link {
   Facts facts() override { return devices_.front().facts(); }
 
  private:
-  void add_pipeline(const Device& device, Count place_on_rail, const Station& peer) {
+  void add_pipeline(const EthernetDevice& device, Count place_on_rail, const UdpEndpoint& peer) {
     const DevicePlan& plan = device.plan();
     for (Count i = place_on_rail; plan.sends && i < plan.senders; i += plan.pipelines) {
       senders_.emplace_back(device, i, peer);
@@ -86,7 +86,7 @@ class DpdkLink final : public Link {
 
   Job job_;
   Eal eal_;
-  std::deque<Device> devices_;
+  std::deque<EthernetDevice> devices_;
   std::deque<QueueSender> senders_;
   std::deque<QueueReceiver> receivers_;
 };

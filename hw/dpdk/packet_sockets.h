@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw::dpdk {
 

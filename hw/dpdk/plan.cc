@@ -10,9 +10,9 @@
 #include <stdexcept>
 
 #include "hw/host/posix.h"
-#include "model/error.h"
-#include "model/wire.h"
-#include "model/workload.h"
+#include "model/base/error.h"
+#include "model/network/wire.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {
@@ -182,11 +182,11 @@ IpAddress ip_address(const Job& job, const Port& port, Count rail) {
 
 }  // namespace
 
-std::vector<Route> DevicePlan::routes_of(Count sender, const Station& from,
-                                         const Station& to) const {
+std::vector<TxPath> DevicePlan::routes_of(Count sender, const UdpEndpoint& from,
+                                          const UdpEndpoint& to) const {
   const bool is_wired = kind == DeviceKind::memif;
   const Count flows = is_wired || receivers == 1 ? 1 : kFlowsPerLane;
-  std::vector<Route> routes;
+  std::vector<TxPath> routes;
   for (Count flow = 0; flow < flows; ++flow) {
     for (Count lane = sender; lane < lanes(); lane += senders) {
       routes.push_back(

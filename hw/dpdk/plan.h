@@ -26,7 +26,7 @@ enum class DeviceKind {
 };
 
 /// One of the ways that a sender's bursts take in turn.
-struct Route {
+struct TxPath {
   Count queue = 0;
   Headers headers{};
 };
@@ -42,7 +42,7 @@ struct DevicePlan {
   }
   Count lanes() const { return std::lcm(senders, receivers); }
 
-  std::vector<Route> routes_of(Count sender, const Station& from, const Station& to) const;
+  std::vector<TxPath> routes_of(Count sender, const UdpEndpoint& from, const UdpEndpoint& to) const;
   std::vector<Count> queues_of(Count receiver) const;
 
   /// The buffers in each queue's pool: enough that it never runs dry. A workload needs `kept` more.

@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "hw/dpdk/plan.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {

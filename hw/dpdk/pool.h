@@ -8,7 +8,7 @@
 #include <string>
 
 #include "hw/compute/engine.h"
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw::dpdk {
 

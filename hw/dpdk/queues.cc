@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "hw/worker/stamp.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::hw::dpdk {
 namespace {
@@ -27,7 +27,7 @@ std::size_t next_in_turn(std::size_t index, std::size_t count) {
 
 }  // namespace
 
-QueueSender::QueueSender(const Device& device, Count sender, const Station& peer)
+QueueSender::QueueSender(const EthernetDevice& device, Count sender, const UdpEndpoint& peer)
     : device_(device),
       pool_(device.pool_of(sender).get()),
       routes_(device.plan().routes_of(sender, device.station(), peer)),
@@ -66,7 +66,7 @@ Count QueueSender::send() {
   return sent;
 }
 
-QueueReceiver::QueueReceiver(const Device& device, Count receiver)
+QueueReceiver::QueueReceiver(const EthernetDevice& device, Count receiver)
     : device_(device.id()),
       landing_(device.landing()),
       frame_size_(device.plan().frame),

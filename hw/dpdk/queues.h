@@ -16,7 +16,7 @@ namespace wiretwin::hw::dpdk {
 
 class alignas(RTE_CACHE_LINE_SIZE) QueueSender final : public Sender {
  public:
-  QueueSender(const Device& device, Count sender, const Station& peer);
+  QueueSender(const EthernetDevice& device, Count sender, const UdpEndpoint& peer);
   QueueSender(const QueueSender&) = delete;
   QueueSender& operator=(const QueueSender&) = delete;
   ~QueueSender() override;
@@ -26,9 +26,9 @@ class alignas(RTE_CACHE_LINE_SIZE) QueueSender final : public Sender {
   bool flush() override { return device_.flush(); }
 
  private:
-  const Device& device_;
+  const EthernetDevice& device_;
   rte_mempool* pool_;
-  std::vector<Route> routes_;
+  std::vector<TxPath> routes_;
   std::size_t route_ = 0;
   std::vector<rte_mbuf*> frames_;
   std::vector<Buffer> buffers_;
@@ -37,14 +37,14 @@ class alignas(RTE_CACHE_LINE_SIZE) QueueSender final : public Sender {
 
 class alignas(RTE_CACHE_LINE_SIZE) QueueReceiver final : public Receiver, public Lender {
  public:
-  QueueReceiver(const Device& device, Count receiver);
+  QueueReceiver(const EthernetDevice& device, Count receiver);
   QueueReceiver(const QueueReceiver&) = delete;
   QueueReceiver& operator=(const QueueReceiver&) = delete;
   ~QueueReceiver() override;
 
   std::span<const Buffer> receive() override;
-  Lender* lender() override { return landing_ == Landing::own ? nullptr : this; }
-  bool is_split() const override { return landing_ == Landing::split; }
+  Lender* lender() override { return landing_ == RxMemory::own ? nullptr : this; }
+  bool is_split() const override { return landing_ == RxMemory::split; }
 
   const std::byte* keep(std::size_t index) override;
   void release(Count count) override;
@@ -53,7 +53,7 @@ class alignas(RTE_CACHE_LINE_SIZE) QueueReceiver final : public Receiver, public
   Buffer message_in(rte_mbuf* frame) const;
 
   std::uint16_t device_;
-  Landing landing_;
+  RxMemory landing_;
   Bytes frame_size_;
   std::vector<Count> queues_;
   std::size_t queue_ = 0;

@@ -10,7 +10,7 @@
 #include <map>
 
 #include "hw/fleet/start_gate.h"
-#include "model/settings.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -33,7 +33,7 @@ Setup for_a_pair(Setup setup, const HostPair& pair) {
 void count_all_flows(Cell& cell, Count flows) {
   const auto multiply = [&](const Setting& setting) {
     const double sum = std::get<double>(setting.get(cell)) * static_cast<double>(flows);
-    setting.write(cell, std::min(tidy(sum), setting.domain.max));
+    setting.write(cell, std::min(rounded_figure(sum), setting.domain.max));
   };
   assign(cell, "hosts", flows + 1);
   if (cell.pairs > 1) {

@@ -8,14 +8,14 @@
 #include <optional>
 #include <set>
 
-#include "hw/control/host_file.h"
-#include "model/text.h"
+#include "hw/control/hosts/host_file.h"
+#include "model/base/text.h"
 
 namespace wiretwin::hw {
 namespace {
 
 using Guid = std::uint64_t;
-using Nodes = std::vector<std::size_t>;
+using NodeIndices = std::vector<std::size_t>;
 
 constexpr std::string_view kHostWord = "VM_hostname";
 
@@ -42,7 +42,7 @@ class Fabric {
   explicit Fabric(const TextFile& file) {
     std::optional<std::size_t> current;
     std::optional<Guid> system;
-    for (const Line& line : lines_of(file)) {
+    for (const ListedLine& line : lines_of(file)) {
       const std::string_view text = line.text;
       const std::string_view kind = text.substr(0, text.find_first_of(" \t"));
       if (text.starts_with("sysimgguid=")) {
@@ -63,18 +63,18 @@ class Fabric {
   }
 
   /// Those that have it as their own GUID, their system's or a port's.
-  Nodes adapters_with(Guid guid) const {
+  NodeIndices adapters_with(Guid guid) const {
     const auto found = adapters_.find(guid);
-    return found == adapters_.end() ? Nodes{} : found->second;
+    return found == adapters_.end() ? NodeIndices{} : found->second;
   }
 
   /// For each node, the cables to the nearest of `starts`, or -1.
-  std::vector<Count> distances_from(const Nodes& starts) const {
+  std::vector<Count> distances_from(const NodeIndices& starts) const {
     std::vector<Count> distances(nodes_.size(), -1);
     for (const std::size_t start : starts) {
       distances[start] = 0;
     }
-    Nodes reached = starts;
+    NodeIndices reached = starts;
     for (std::size_t i = 0; i < reached.size(); ++i) {
       const std::size_t from = reached[i];
       for (const std::size_t next : nodes_[from].neighbours) {
@@ -90,12 +90,12 @@ class Fabric {
   }
 
  private:
-  struct Node {
+  struct FabricNode {
     bool is_adapter = false;  ///< It forwards nothing.
-    Nodes neighbours;
+    NodeIndices neighbours;
   };
 
-  std::size_t node_in(const Line& line) {
+  std::size_t node_in(const ListedLine& line) {
     const std::string id(between(line.text, '"', '"'));
     const std::optional<Guid> guid = id.size() > 2 ? guid_in(id.substr(2)) : std::nullopt;
     if (!guid) {
@@ -111,7 +111,7 @@ class Fabric {
     return known->second;
   }
 
-  void add_cable(std::size_t from, const Line& line) {
+  void add_cable(std::size_t from, const ListedLine& line) {
     const std::size_t to = node_in(line);
     nodes_[from].neighbours.push_back(to);
     nodes_[to].neighbours.push_back(from);
@@ -121,15 +121,15 @@ class Fabric {
     }
   }
 
-  std::vector<Node> nodes_;
+  std::vector<FabricNode> nodes_;
   std::map<std::string, std::size_t> numbers_;
-  std::map<Guid, Nodes> adapters_;
+  std::map<Guid, NodeIndices> adapters_;
 };
 
 std::map<std::string, std::set<Guid>> read_guids(const TextFile& file) {
   std::map<std::string, std::set<Guid>> guids;
   std::set<Guid>* host = nullptr;
-  for (const Line& line : lines_of(file)) {
+  for (const ListedLine& line : lines_of(file)) {
     const std::string_view text = line.text;
     const std::size_t label = text.find("GUID:");
     if (text.starts_with(kHostWord)) {
@@ -147,7 +147,7 @@ std::map<std::string, std::set<Guid>> read_guids(const TextFile& file) {
 }
 
 /// -1 if there is no way.
-Count nearest_of(const Nodes& adapters, const std::vector<Count>& distances) {
+Count nearest_of(const NodeIndices& adapters, const std::vector<Count>& distances) {
   Count least = -1;
   for (const std::size_t adapter : adapters) {
     if (distances[adapter] >= 0 && (least < 0 || distances[adapter] < least)) {
@@ -157,7 +157,7 @@ Count nearest_of(const Nodes& adapters, const std::vector<Count>& distances) {
   return least;
 }
 
-Rounds pair_up(const std::vector<Nodes>& hosts, const Fabric& fabric, Distances wanted) {
+Rounds pair_up(const std::vector<NodeIndices>& hosts, const Fabric& fabric, Distances wanted) {
   std::map<Count, Round> by_distance;
   std::set<std::pair<Count, std::size_t>> taken;
   for (std::size_t server = 0; server < hosts.size(); ++server) {
@@ -185,11 +185,11 @@ RoundsByDistance rounds_by_distance(const std::vector<std::string>& hosts, const
   const Fabric fabric(files.ibnetdiscover);
   std::map<std::string, std::set<Guid>> guids = read_guids(files.ibstat);
   RoundsByDistance result;
-  std::vector<Nodes> adapters;
+  std::vector<NodeIndices> adapters;
   for (const std::string& host : hosts) {
-    Nodes& own = adapters.emplace_back();
+    NodeIndices& own = adapters.emplace_back();
     for (const Guid guid : guids[host]) {
-      const Nodes found = fabric.adapters_with(guid);
+      const NodeIndices found = fabric.adapters_with(guid);
       own.insert(own.end(), found.begin(), found.end());
     }
     if (own.empty()) {

@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "hw/control/host_file.h"
-#include "model/text.h"
+#include "hw/control/hosts/host_file.h"
+#include "model/base/text.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -49,7 +49,7 @@ Rounds pair_wise(std::size_t hosts) {
   if (hosts == 1) {
     return {{HostPair{}}};
   }
-  // Of an odd number, whoever meets the empty seat rests.
+  // Of an odd number, whoever is paired with the extra index sits the round out.
   std::vector<std::size_t> seats(hosts + hosts % 2);
   std::iota(seats.begin(), seats.end(), 0);
   Rounds rounds(seats.size() - 1);
@@ -89,7 +89,7 @@ Rounds there_and_back(const Rounds& rounds) {
 
 Rounds read_rounds(const TextFile& file, std::size_t hosts) {
   Rounds rounds;
-  for (const Line& line : lines_of(file)) {
+  for (const ListedLine& line : lines_of(file)) {
     Round round;
     std::set<HostPair> seen;
     std::istringstream parts(line.text);

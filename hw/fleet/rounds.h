@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/files.h"
+#include "model/base/files.h"
 
 namespace wiretwin::hw {
 

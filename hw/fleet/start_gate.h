@@ -7,7 +7,7 @@
 #include <mutex>
 #include <utility>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw {
 

@@ -9,9 +9,10 @@
 #include <span>
 #include <sstream>
 
-#include "hw/control/host_file.h"
-#include "hw/control/launcher.h"
-#include "model/text.h"
+#include "hw/control/hosts/host_file.h"
+#include "hw/control/process/launcher.h"
+#include "model/base/text.h"
+#include "model/quoting/escape.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -40,9 +41,9 @@ struct Answer {
 /// A command that runs meanwhile.
 class Question {
  public:
-  explicit Question(const Words& command) {
+  explicit Question(const CommandWords& command) {
     const std::string line = fmt::format("exec timeout --foreground -k 2 {} {} </dev/null 2>&1",
-                                         kSecondsAllowed, shell_line(command));
+                                         kSecondsAllowed, shell_arguments(command));
     // NOLINTNEXTLINE(bugprone-command-processor,cert-env33-c): every word is quoted
     pipe_.reset(popen(line.c_str(), "re"));
     if (!pipe_) {

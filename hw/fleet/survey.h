@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "hw/control/endpoints.h"
+#include "hw/control/hosts/endpoints.h"
 
 namespace wiretwin::hw {
 

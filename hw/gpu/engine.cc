@@ -7,7 +7,7 @@
 #include <string>
 
 #include "hw/gpu/kernels.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw::gpu {
 namespace {
@@ -17,7 +17,7 @@ constexpr Bytes kCacheLine{64};
 
 class GpuProcessor final : public Processor {
  public:
-  GpuProcessor(const Task& task, ComputePath path)
+  GpuProcessor(const ComputeTask& task, ComputePath path)
       : task_(task),
         copies_(path == ComputePath::copy),
         calculator_(task, stream_),
@@ -27,7 +27,7 @@ class GpuProcessor final : public Processor {
     if (task.reorders) {
       reorderer_.emplace(task, stream_);
     }
-    for (Call& call : calls_) {
+    for (GpuCall& call : calls_) {
       call.table = pinned_pages(Bytes{sizeof(Arrival)} * task.batch);
       if (copies_) {
         call.landing =
@@ -41,7 +41,7 @@ class GpuProcessor final : public Processor {
   ~GpuProcessor() override { cudaDeviceSynchronize(); }
 
   void submit(std::span<const Arrival> arrivals, bool keeps_result) override {
-    const Call& call = calls_[++submitted_ % calls_.size()];
+    const GpuCall& call = calls_[++submitted_ % calls_.size()];
     const std::span table(reinterpret_cast<Arrival*>(call.table.get()), arrivals.size());
     std::ranges::copy(arrivals, table.begin());
     if (copies_) {
@@ -59,9 +59,9 @@ class GpuProcessor final : public Processor {
     record(call.ended, stream_);
   }
 
-  std::optional<Timing> reap(Clock::duration patience) override {
-    const Call& before = calls_[reaped_ % calls_.size()];
-    const Call& call = calls_[(reaped_ + 1) % calls_.size()];
+  std::optional<CallTiming> reap(Clock::duration patience) override {
+    const GpuCall& before = calls_[reaped_ % calls_.size()];
+    const GpuCall& call = calls_[(reaped_ + 1) % calls_.size()];
     const Clock::time_point deadline = Clock::now() + patience;
     cudaError_t status = cudaEventQuery(call.ended.get());
     while (status == cudaErrorNotReady && Clock::now() < deadline) {
@@ -76,7 +76,7 @@ class GpuProcessor final : public Processor {
     // From the call before, because a float of milliseconds is too coarse for a whole run.
     const Clock::time_point begin = last_end_ + elapsed(before.ended, call.begun);
     last_end_ = begin + elapsed(call.begun, call.ended);
-    Timing timing{.compute = {begin, last_end_}};
+    CallTiming timing{.compute = {begin, last_end_}};
     if (copies_) {
       timing.copy = {begin - elapsed(call.copy_begun, call.begun),
                      begin - elapsed(call.copied, call.begun)};
@@ -91,13 +91,13 @@ class GpuProcessor final : public Processor {
   }
 
  private:
-  struct Call {
+  struct GpuCall {
     Memory table;
     Memory landing;
-    Event copy_begun = new_event();
-    Event copied = new_event();
-    Event begun = new_event();
-    Event ended = new_event();
+    CudaEvent copy_begun = new_event();
+    CudaEvent copied = new_event();
+    CudaEvent begun = new_event();
+    CudaEvent ended = new_event();
   };
 
   /// Kernels are loaded at their first launch. This call's end also ties the GPU's clock to ours.
@@ -140,16 +140,16 @@ class GpuProcessor final : public Processor {
     }
   }
 
-  Task task_;
+  ComputeTask task_;
   bool copies_;
-  Stream stream_ = new_stream();
-  Stream copy_stream_ = new_stream();
-  Calculator calculator_;
+  CudaStream stream_ = new_stream();
+  CudaStream copy_stream_ = new_stream();
+  GpuCalculator calculator_;
   std::optional<Reorderer> reorderer_;
   Memory result_;
   Memory kept_;
   /// One more than may be in flight, because the last one reaped is needed to time the next.
-  std::vector<Call> calls_;
+  std::vector<GpuCall> calls_;
   std::size_t submitted_ = 0;
   std::size_t reaped_ = 0;
   Clock::time_point last_end_;
@@ -210,7 +210,7 @@ class GpuEngine final : public Engine {
     return is_given ? descriptor : -1;
   }
 
-  std::unique_ptr<Processor> open(const Task& task, ComputePath path) override {
+  std::unique_ptr<Processor> open(const ComputeTask& task, ComputePath path) override {
     return std::make_unique<GpuProcessor>(task, path);
   }
 

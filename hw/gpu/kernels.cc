@@ -25,7 +25,7 @@ void check_blas(cublasStatus_t status, const char* doing) {
 }
 
 template <class T>
-Memory upload(const Task& task, T (*value_at)(std::size_t)) {
+Memory upload(const ComputeTask& task, T (*value_at)(std::size_t)) {
   std::vector<T> values(task.results());
   for (std::size_t i = 0; i < values.size(); ++i) {
     values[i] = value_at(i);
@@ -37,7 +37,7 @@ Memory upload(const Task& task, T (*value_at)(std::size_t)) {
 
 }  // namespace
 
-Reorderer::Reorderer(const Task& task, const Stream& stream)
+Reorderer::Reorderer(const ComputeTask& task, const CudaStream& stream)
     : stream_(stream.get()),
       claims_(device_pages(Bytes{sizeof(Claim)} * task.batch)),
       sources_(device_pages(Bytes{sizeof(void*)} * task.batch)),
@@ -56,13 +56,13 @@ void Reorderer::run(std::span<const Arrival> arrivals) {
   check(cudaGetLastError(), "to launch the reorder kernels");
 }
 
-Calculator::FftPlan::FftPlan(const Task& task) {
+GpuCalculator::FftPlan::FftPlan(const ComputeTask& task) {
   check_fft(cufftPlan1d(&handle, static_cast<int>(task.length), CUFFT_C2C,
                         static_cast<int>(task.transforms)),
             "to plan the transforms");
 }
 
-Calculator::Calculator(const Task& task, const Stream& stream) : task_(task) {
+GpuCalculator::GpuCalculator(const ComputeTask& task, const CudaStream& stream) : task_(task) {
   if (task.workload == Workload::fft) {
     check_fft(cufftSetStream(fft_.emplace(task).handle, stream.get()), "to take a stream");
     return;
@@ -75,7 +75,7 @@ Calculator::Calculator(const Task& task, const Stream& stream) : task_(task) {
       task.workload == Workload::gemm_fp16 ? upload(task, half_weight) : upload(task, weight);
 }
 
-void Calculator::run(const std::byte* operand, const Memory& result) const {
+void GpuCalculator::run(const std::byte* operand, const Memory& result) const {
   if (fft_) {
     // Out of place, a complex transform leaves its input alone.
     auto* const input = reinterpret_cast<cufftComplex*>(const_cast<std::byte*>(operand));

@@ -13,7 +13,7 @@ namespace wiretwin::hw::gpu {
 
 class Reorderer {
  public:
-  Reorderer(const Task& task, const Stream& stream);
+  Reorderer(const ComputeTask& task, const CudaStream& stream);
 
   /// `arrivals` are in pinned memory, and stay until the kernels have run.
   void run(std::span<const Arrival> arrivals);
@@ -28,15 +28,15 @@ class Reorderer {
 };
 
 /// cuFFT or cuBLAS.
-class Calculator {
+class GpuCalculator {
  public:
-  Calculator(const Task& task, const Stream& stream);
+  GpuCalculator(const ComputeTask& task, const CudaStream& stream);
 
   void run(const std::byte* operand, const Memory& result) const;
 
  private:
   struct FftPlan {
-    explicit FftPlan(const Task& task);
+    explicit FftPlan(const ComputeTask& task);
     FftPlan(const FftPlan&) = delete;
     FftPlan& operator=(const FftPlan&) = delete;
     ~FftPlan() { cufftDestroy(handle); }
@@ -44,7 +44,7 @@ class Calculator {
     cufftHandle handle = 0;
   };
 
-  Task task_;
+  ComputeTask task_;
   std::optional<FftPlan> fft_;
   std::unique_ptr<cublasContext, decltype(&cublasDestroy)> blas_{nullptr, &cublasDestroy};
   Memory weights_;

@@ -112,28 +112,28 @@ WIRETWIN_KERNEL_PART bool is_aligned(const Reorder& job, const std::byte* source
 /// starts all its vector loads before it stores any.
 WIRETWIN_KERNEL_PART void gather(const Reorder& job, unsigned block, unsigned thread) {
   const unsigned first = block * kThreadsPerBlock * kVectorsPerThread + thread;
-  struct Part {
+  struct SlotPart {
     unsigned slot;
     unsigned within;
     const std::byte* source;
     Vector vector;
   };
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array's members are host functions.
-  Part parts[kVectorsPerThread];
+  SlotPart parts[kVectorsPerThread];
   WIRETWIN_UNROLL
   for (unsigned i = 0; i < kVectorsPerThread; ++i) {
     const unsigned offset = (first + i * kThreadsPerBlock) * kVectorSize;
     parts[i] = {offset / job.size, offset % job.size, source_of(job, offset / job.size), {0, 0}};
   }
   WIRETWIN_UNROLL
-  for (Part& part : parts) {
+  for (SlotPart& part : parts) {
     if (part.source != nullptr && is_aligned(job, part.source, part.within, kVectorSize)) {
       part.vector = *reinterpret_cast<const Vector*>(part.source + part.within);
     }
   }
   WIRETWIN_UNROLL
   for (unsigned i = 0; i < kVectorsPerThread; ++i) {
-    Part& part = parts[i];
+    SlotPart& part = parts[i];
     if (!is_aligned(job, part.source, part.within, kVectorSize)) {
       part.vector = is_aligned(job, part.source, part.within, sizeof(std::uint32_t))
                         ? assemble<std::uint32_t>(job, part.slot, part.within)

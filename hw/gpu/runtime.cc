@@ -13,25 +13,25 @@ void check(cudaError_t status, const char* doing) {
   }
 }
 
-Event new_event() {
+CudaEvent new_event() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreate(&event), "to create an event");
-  return Event(event);
+  return CudaEvent(event);
 }
 
-Stream new_stream() {
+CudaStream new_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "to create a stream");
-  return Stream(stream);
+  return CudaStream(stream);
 }
 
-void record(const Event& event, const Stream& stream) {
+void record(const CudaEvent& event, const CudaStream& stream) {
   check(cudaEventRecord(event.get(), stream.get()), "to record an event");
 }
 
-void await(const Stream& stream) { check(cudaStreamSynchronize(stream.get()), "in a stream"); }
+void await(const CudaStream& stream) { check(cudaStreamSynchronize(stream.get()), "in a stream"); }
 
-Clock::duration elapsed(const Event& from, const Event& to) {
+Clock::duration elapsed(const CudaEvent& from, const CudaEvent& to) {
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, from.get(), to.get()), "to time a call");
   return std::chrono::round<Clock::duration>(

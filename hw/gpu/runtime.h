@@ -12,7 +12,7 @@ namespace wiretwin::hw::gpu {
 /// Throws std::runtime_error.
 void check(cudaError_t status, const char* doing);
 
-struct Release {
+struct CudaRelease {
   void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
   /// Waits, because its work may use memory that is about to be freed.
   void operator()(cudaStream_t stream) const {
@@ -21,15 +21,15 @@ struct Release {
   }
 };
 
-using Event = std::unique_ptr<CUevent_st, Release>;
-using Stream = std::unique_ptr<CUstream_st, Release>;
+using CudaEvent = std::unique_ptr<CUevent_st, CudaRelease>;
+using CudaStream = std::unique_ptr<CUstream_st, CudaRelease>;
 
-Event new_event();
-Stream new_stream();
-void record(const Event& event, const Stream& stream);
-void await(const Stream& stream);
+CudaEvent new_event();
+CudaStream new_stream();
+void record(const CudaEvent& event, const CudaStream& stream);
+void await(const CudaStream& stream);
 /// Both must have happened.
-Clock::duration elapsed(const Event& from, const Event& to);
+Clock::duration elapsed(const CudaEvent& from, const CudaEvent& to);
 
 /// The GPU reads it at the same address.
 Memory pinned_pages(Bytes size);

@@ -1,3 +1,5 @@
+load("//tools:cc.bzl", "cc_module")
+
 package(default_visibility = [
     "//cli:__pkg__",
     "//hw:__subpackages__",
@@ -11,7 +13,7 @@ SURVEY = [
     "this_machine",
 ]
 
-cc_library(
+cc_module(
     name = "host",
     srcs = glob(
         ["*.cc"],
@@ -21,21 +23,24 @@ cc_library(
         ["*.h"],
         exclude = [name + ".h" for name in SURVEY],
     ),
+    optimisation = "light",
     deps = [
-        "//hw/protocol",
-        "//model",
+        "//hw/protocol:types",
+        "//model:internal",
         "//third_party:fmt",
+        "//third_party:mnl",
     ],
 )
 
 # The whole machine's description. It stands apart so that the workers need no hwloc.
-cc_library(
+cc_module(
     name = "survey",
     srcs = [name + ".cc" for name in SURVEY],
     hdrs = [name + ".h" for name in SURVEY],
+    optimisation = "light",
     deps = [
         ":host",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
         "//third_party:hwloc",
     ],

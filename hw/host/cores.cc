@@ -9,21 +9,21 @@
 #include <span>
 
 #include "hw/host/sysfs.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw {
 namespace {
 
 namespace fs = std::filesystem;
 
-using Topology = std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)>;
+using HwlocTopology = std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)>;
 
-Topology load_topology(const fs::path& root) {
+HwlocTopology load_topology(const fs::path& root) {
   hwloc_topology_t handle = nullptr;
   if (hwloc_topology_init(&handle) != 0) {
     throw HostError("hwloc did not start");
   }
-  Topology topology(handle, hwloc_topology_destroy);
+  HwlocTopology topology(handle, hwloc_topology_destroy);
   // NOLINTBEGIN(concurrency-mt-unsafe): hwloc takes a root in no other way, and no thread runs yet
   constexpr const char* kRootVariable = "HWLOC_FSROOT";
   if (root != "/") {
@@ -92,7 +92,7 @@ void weaken(std::vector<PhysicalCore>& cores, const std::vector<double>& figures
 }  // namespace
 
 std::vector<PhysicalCore> read_cores(const fs::path& root) {
-  const Topology owner = load_topology(root);
+  const HwlocTopology owner = load_topology(root);
   hwloc_topology_t topology = owner.get();
   const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
   const double usual_mhz = stated_mhz(root);

@@ -17,22 +17,22 @@
 
 #include "hw/host/posix.h"
 #include "hw/host/shaper.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "model/base/error.h"
+#include "model/base/text.h"
 
 namespace wiretwin::hw {
 namespace {
 
-struct Assignment {
+struct InterfaceAddress {
   std::string interface;
   std::string address;
 };
 
-std::vector<Assignment> ipv4_addresses() {
+std::vector<InterfaceAddress> ipv4_addresses() {
   ifaddrs* first = nullptr;
   checked(getifaddrs(&first), "listing the interfaces");
   const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> owner(first, freeifaddrs);
-  std::vector<Assignment> all;
+  std::vector<InterfaceAddress> all;
   for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
     if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET) {
       std::array<char, INET_ADDRSTRLEN> text{};
@@ -78,7 +78,7 @@ Interface Interface::named(const std::string& name) {
 
 Interface Interface::with_address(const std::string& address) {
   const auto all = ipv4_addresses();
-  const auto found = std::ranges::find(all, address, &Assignment::address);
+  const auto found = std::ranges::find(all, address, &InterfaceAddress::address);
   if (found != all.end()) {
     return Interface(found->interface);
   }
@@ -91,7 +91,7 @@ Interface Interface::with_address(const std::string& address) {
 
 std::string Interface::address() const {
   const auto all = ipv4_addresses();
-  const auto found = std::ranges::find(all, name_, &Assignment::interface);
+  const auto found = std::ranges::find(all, name_, &InterfaceAddress::interface);
   return found == all.end() ? "" : found->address;
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "hw/host/posix.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::hw {
 namespace {

@@ -1,41 +1,31 @@
-// Reading the kernel's routing netlink messages, whatever their length.
+// Questions to the kernel's routing netlink, through libmnl.
 #pragma once
 
-#include <linux/rtnetlink.h>
-#include <sys/socket.h>
+#include <libmnl/libmnl.h>
 
-#include <algorithm>
+#include <cstdint>
+#include <functional>
 #include <string_view>
-
-#include "hw/host/posix.h"
 
 namespace wiretwin::hw::netlink {
 
-inline Descriptor open_route() {
-  return Descriptor(checked(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE), "netlink"));
-}
+/// Sends a request of that type, whose body `fill` adds, and hands over each message of the answer.
+/// There are none if the kernel refuses. Throws std::system_error if it cannot be asked.
+void ask(std::uint16_t type, std::uint16_t flags, const std::function<void(nlmsghdr&)>& fill,
+         std::function<void(const nlmsghdr&)> take);
 
-/// Zero-filled where `bytes` is too short.
+/// What follows a message's header and `skipped` more bytes, such as its family's header.
+std::string_view payload_of(const nlmsghdr& message, std::size_t skipped = 0);
+
+/// The payload of the one of that type among these attributes; empty if there is none.
+std::string_view attribute(std::string_view attributes, int type);
+
+/// Zero-filled where `bytes` is too short. Netlink aligns to only four bytes, hence the copy.
 template <class T>
 T read_as(std::string_view bytes) {
   T value{};
   bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
-}
-
-inline std::string_view after(std::string_view bytes, std::size_t size) {
-  return bytes.substr(std::min<std::size_t>(RTA_ALIGN(size), bytes.size()));
-}
-
-/// Empty if there is none of that type.
-inline std::string_view attribute(std::string_view attributes, int type) {
-  for (auto header = read_as<rtattr>(attributes); header.rta_len >= sizeof header;
-       attributes = after(attributes, header.rta_len), header = read_as<rtattr>(attributes)) {
-    if ((header.rta_type & NLA_TYPE_MASK) == type) {
-      return after(attributes.substr(0, header.rta_len), sizeof header);
-    }
-  }
-  return {};
 }
 
 }  // namespace wiretwin::hw::netlink

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw {
 
@@ -19,7 +19,7 @@ struct Pfc {
 /// Empty if the kernel or the driver does not tell.
 std::optional<Pfc> read_pfc(const std::string& interface);
 
-/// From the kernel's whole answer to DCB_CMD_IEEE_GET.
+/// From the payload of the kernel's answer to DCB_CMD_IEEE_GET.
 std::optional<Pfc> pfc_in(std::string_view answer);
 
 }  // namespace wiretwin::hw

@@ -1,7 +1,7 @@
 // What this process has used, and may still use.
 #pragma once
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw {
 

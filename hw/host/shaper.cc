@@ -1,23 +1,22 @@
 #include "hw/host/shaper.h"
 
 #include <linux/pkt_sched.h>
+#include <linux/rtnetlink.h>
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "hw/host/netlink.h"
 
 namespace wiretwin::hw {
 namespace {
 
-using namespace netlink;
-
-std::optional<Rate> rate_in(std::string_view message, unsigned interface_index) {
-  const auto queue = read_as<tcmsg>(message);
-  const std::string_view attributes = after(message, sizeof queue);
+std::optional<Rate> rate_in(const nlmsghdr& message, unsigned interface_index) {
+  using netlink::attribute;
+  using netlink::read_as;
+  const auto queue = read_as<tcmsg>(netlink::payload_of(message));
+  const std::string_view attributes = netlink::payload_of(message, sizeof queue);
   if (std::cmp_not_equal(queue.tcm_ifindex, interface_index) || queue.tcm_parent != TC_H_ROOT ||
       !attribute(attributes, TCA_KIND).starts_with("tbf")) {
     return std::nullopt;
@@ -32,28 +31,12 @@ std::optional<Rate> rate_in(std::string_view message, unsigned interface_index) 
 }  // namespace
 
 std::optional<Rate> shaped_rate(unsigned interface_index) {
-  const Descriptor route = open_route();
-  struct Request {
-    nlmsghdr header;
-    tcmsg body;
-  };
-  const Request request{{sizeof(Request), RTM_GETQDISC, NLM_F_REQUEST | NLM_F_DUMP}, {}};
-  checked(send(route.get(), &request, sizeof request, 0), "asking for the queueing disciplines");
-  std::vector<char> buffer(65536);
-  while (true) {
-    const auto size = checked(recv(route.get(), buffer.data(), buffer.size(), 0), "netlink");
-    for (std::string_view rest(buffer.data(), static_cast<std::size_t>(size)); !rest.empty();) {
-      const auto header = read_as<nlmsghdr>(rest);
-      if (header.nlmsg_type != RTM_NEWQDISC) {
-        return std::nullopt;
-      }
-      if (const auto rate =
-              rate_in(after(rest.substr(0, header.nlmsg_len), sizeof header), interface_index)) {
-        return rate;
-      }
-      rest = after(rest, header.nlmsg_len);
-    }
-  }
+  std::optional<Rate> rate;
+  netlink::ask(
+      RTM_GETQDISC, NLM_F_DUMP,
+      [](nlmsghdr& request) { mnl_nlmsg_put_extra_header(&request, sizeof(tcmsg)); },
+      [&](const nlmsghdr& queue) { rate = rate ? rate : rate_in(queue, interface_index); });
+  return rate;
 }
 
 }  // namespace wiretwin::hw

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::hw {
 

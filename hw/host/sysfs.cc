@@ -5,7 +5,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace wiretwin::hw {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "hw/host/cores.h"
 #include "hw/host/pci.h"
-#include "model/catalog.h"
+#include "model/scenario/catalog.h"
 
 namespace wiretwin::hw {
 

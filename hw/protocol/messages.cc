@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/settings.h"
+#include "model/scenario/settings.h"
 
 namespace nlohmann {
 
@@ -82,12 +82,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCounts, drops_sender, drops_nic, drops_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tallies, sent, sent_timed, received, received_timed,
                                    out_of_order, strays, corrupt, sender_cpu, receiver_cpu,
                                    latencies, calls, call_time, compute_busy, path, journals)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, tallies, device, facts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Door, peer, channel, sends, address)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doors, doors, machine, free_memory, crowd, seat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamReport, tallies, device, facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RouteAddress, peer, channel, sends, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankAddresses, routes, machine, free_memory, local_ranks,
+                                   local_rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankReport, collectives, time, cpu, wrong_values, is_pinned,
                                    device, facts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, cause, host_lacks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, cause, host_lacks)
 
 namespace {
 

@@ -9,20 +9,20 @@
 //   Go          ─►         warms up, then sends and receives for the duration
 //               ◄─ Ready
 //   Go          ─►         drains
-//               ◄─ Report
+//               ◄─ StreamReport
 //
 // A collective has a worker for each rank:
 //
 //   Job         ─►         opens its devices
-//               ◄─ Doors
-//   its peers' Doors ─►    connects
+//               ◄─ RankAddresses
+//   its peers' RankAddresses ─►  connects
 //               ◄─ Ready
 //   Go          ─►         warms up, runs for the duration, and checks the result
 //               ◄─ RankReport
 //
 // Another Go before that makes a rank give up, and say what it was waiting for.
 //
-// At any point the worker may answer with a Fault instead. It exits when its input closes.
+// At any point the worker may answer with a Failure instead. It exits when its input closes.
 #pragma once
 
 #include <cstdint>
@@ -32,10 +32,10 @@
 #include <variant>
 #include <vector>
 
-#include "model/cell.h"
-#include "model/histogram.h"
-#include "model/row.h"
-#include "model/units.h"
+#include "model/base/histogram.h"
+#include "model/base/units.h"
+#include "model/rows/row.h"
+#include "model/scenario/cell.h"
 
 namespace wiretwin::hw {
 
@@ -158,14 +158,14 @@ struct Tallies {
   std::vector<Journal> journals;
 };
 
-struct Report {
+struct StreamReport {
   Tallies tallies;
   DeviceCounts device;
   Facts facts;
 };
 
 /// One end of a connection between two ranks.
-struct Door {
+struct RouteAddress {
   Count peer = 0;
   Count channel = 0;
   bool sends = false;
@@ -173,12 +173,12 @@ struct Door {
 };
 
 /// From a rank, its own ends. To a rank, the other ends of the same connections, in that order.
-struct Doors {
-  std::vector<Door> doors;
-  std::string machine;  ///< From a rank: equal for those under one kernel,
-  Bytes free_memory;    ///< and what that could still give.
-  Count crowd = 1;      ///< To a rank: how many ranks its machine has,
-  Count seat = 0;       ///< and which of those it is.
+struct RankAddresses {
+  std::vector<RouteAddress> routes;
+  std::string machine;    ///< From a rank: equal for those under one kernel,
+  Bytes free_memory;      ///< and what that could still give.
+  Count local_ranks = 1;  ///< To a rank: how many ranks its machine has,
+  Count local_rank = 0;   ///< and which of those it is.
 };
 
 struct RankReport {
@@ -191,12 +191,13 @@ struct RankReport {
   Facts facts;
 };
 
-struct Fault {
+struct Failure {
   std::string cause;
   bool host_lacks = false;  ///< No other cell would fare better.
 };
 
-using Message = std::variant<Job, Address, Ready, Go, Report, Fault, Doors, RankReport>;
+using Message =
+    std::variant<Job, Address, Ready, Go, StreamReport, Failure, RankAddresses, RankReport>;
 
 /// One line, with its newline.
 std::string encode(const Message& message);

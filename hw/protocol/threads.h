@@ -1,8 +1,8 @@
 // How many threads a cell needs. wiretwin chooses their cores, and the backends make them.
 #pragma once
 
-#include "model/cell.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
+#include "model/scenario/cell.h"
 
 namespace wiretwin::hw {
 

@@ -1,3 +1,5 @@
+load("//tools:cc.bzl", "cc_program")
+
 # What needs no device, and so no library.
 cc_library(
     name = "plan",
@@ -6,19 +8,20 @@ cc_library(
     visibility = ["//tests/hw/roce:__pkg__"],
     deps = [
         "//hw/protocol",
-        "//model",
+        "//model:internal",
     ],
 )
 
-cc_binary(
+cc_program(
     name = "wiretwin-roce",
     srcs = glob(
         [
-            "*.cc",
-            "*.h",
+            "**/*.cc",
+            "**/*.h",
         ],
         exclude = ["plan.*"],
     ),
+    optimisation = "full",
     visibility = ["//visibility:public"],
     deps = [
         ":plan",
@@ -27,7 +30,7 @@ cc_binary(
         "//hw/host",
         "//hw/protocol",
         "//hw/worker",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
         "//third_party:json",
         "//third_party:verbs",

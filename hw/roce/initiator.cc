@@ -19,17 +19,19 @@ ibv_wr_opcode opcode_of(RoceOp op) {
 }
 
 /// Negative, unlike those of the measuring loop, which fills the same buffers before each read.
-std::int64_t read_seed(const Ring& ring, Count message) { return -1 - message % ring.slots(); }
+std::int64_t read_seed(const BufferRing& ring, Count message) {
+  return -1 - message % ring.slots();
+}
 
 }  // namespace
 
-void fill_for_reading(const Ring& ring) {
+void fill_for_reading(const BufferRing& ring) {
   for (Count slot = 0; slot < ring.slots(); ++slot) {
     fill_pattern(ring.buffer(slot), read_seed(ring, slot));
   }
 }
 
-Initiator::Initiator(QueuePair& pair, const Job& job)
+Initiator::Initiator(VerbsQueuePair& pair, const Job& job)
     : pair_(pair),
       ring_(pair.ring()),
       op_(job.cell.roce_op),
@@ -124,7 +126,7 @@ Count Initiator::read_back_writes() {
   while (!flush()) {
     std::this_thread::yield();
   }
-  const Ring copy(pair_.device(), 1, Bytes{std::ssize(ring_.buffer(0))});
+  const BufferRing copy(pair_.device(), 1, Bytes{std::ssize(ring_.buffer(0))});
   ibv_sge segment = copy.segment(0);
   Count corrupt = 0;
   const Count oldest_kept = std::max<Count>(0, posted_ + prepared_ - ring_.slots());

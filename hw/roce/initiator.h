@@ -3,18 +3,18 @@
 
 #include <vector>
 
-#include "hw/roce/queue_pair.h"
+#include "hw/roce/verbs/queue_pair.h"
 #include "hw/worker/link.h"
 
 namespace wiretwin::hw::roce {
 
 /// Fills the memory that the other end will read with what its Initiator expects.
-void fill_for_reading(const Ring& ring);
+void fill_for_reading(const BufferRing& ring);
 
 // Each thread's state has cache lines of its own.
 class alignas(128) Initiator final : public Sender {
  public:
-  Initiator(QueuePair& pair, const Job& job);
+  Initiator(VerbsQueuePair& pair, const Job& job);
 
   std::span<const Buffer> prepare(Count most) override;
   Count send() override;
@@ -33,8 +33,8 @@ class alignas(128) Initiator final : public Sender {
   void post_marker(ibv_wr_opcode opcode, std::span<ibv_sge> segments, Count message);
   void aim(ibv_send_wr& request, Count message) const;
 
-  QueuePair& pair_;
-  const Ring& ring_;
+  VerbsQueuePair& pair_;
+  const BufferRing& ring_;
   RoceOp op_;
   bool checks_payload_;
   Count signal_interval_;

@@ -3,22 +3,22 @@
 #include <algorithm>
 
 #include "hw/protocol/threads.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::hw::roce {
 namespace {
 
-Role role_of(const Cell& cell, bool is_source) {
+QueuePairRole role_of(const Cell& cell, bool is_source) {
   if (is_source != (cell.roce_op == RoceOp::read)) {
-    return Role::initiator;
+    return QueuePairRole::initiator;
   }
-  return is_one_sided(cell) ? Role::target : Role::receiver;
+  return is_one_sided(cell) ? QueuePairRole::target : QueuePairRole::receiver;
 }
 
 }  // namespace
 
-std::vector<Stream> streams_of(const Cell& cell, bool is_near) {
-  std::vector<Stream> streams;
+std::vector<QueuePairPlan> streams_of(const Cell& cell, bool is_near) {
+  std::vector<QueuePairPlan> streams;
   for (Count pair = 0; pair < cell.pairs; ++pair) {
     streams.push_back({pair % cell.rails, role_of(cell, is_near)});
     if (cell.direction == Direction::both) {

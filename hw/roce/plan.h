@@ -4,26 +4,26 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/cell.h"
+#include "model/scenario/cell.h"
 
 namespace wiretwin::hw::roce {
 
-enum class Role {
+enum class QueuePairRole {
   initiator,  ///< Posts the sends, writes or reads.
   receiver,   ///< Posts receives.
   target,     ///< Only lends its memory to writes or reads.
 };
 
 /// One end of the queue pair that carries one pair's data in one direction.
-struct Stream {
+struct QueuePairPlan {
   Count rail = 0;
-  Role role{};
+  QueuePairRole role{};
 
-  friend bool operator==(const Stream&, const Stream&) = default;
+  friend bool operator==(const QueuePairPlan&, const QueuePairPlan&) = default;
 };
 
 /// In the same order at both ends.
-std::vector<Stream> streams_of(const Cell& cell, bool is_near);
+std::vector<QueuePairPlan> streams_of(const Cell& cell, bool is_near);
 
 /// The last request of a post asks for a completion once this many have gone without one.
 Count signal_interval(const Cell& cell);

@@ -18,8 +18,8 @@ void add_rise(std::optional<Count>& sum, std::optional<Count> before, std::optio
 Rails::Rails(const std::vector<Port>& ports) {
   allow_locked_memory();
   for (const Port& port : ports) {
-    const Device& device = devices_.emplace_back(port);
-    if (std::ranges::count(devices_, device.identity(), &Device::identity) > 1) {
+    const VerbsDevice& device = devices_.emplace_back(port);
+    if (std::ranges::count(devices_, device.identity(), &VerbsDevice::identity) > 1) {
       throw std::runtime_error(fmt::format(
           "two rails would share {}; give each its own rdma_device in the endpoints file",
           device.name()));
@@ -28,7 +28,7 @@ Rails::Rails(const std::vector<Port>& ports) {
 }
 
 void Rails::check_running() const {
-  for (const Device& device : devices_) {
+  for (const VerbsDevice& device : devices_) {
     device.check_running();
   }
 }
@@ -46,7 +46,7 @@ DeviceCounts Rails::counts() const {
 
 Facts Rails::facts() const {
   Facts facts{.versions = library_version()};
-  for (const Device& device : devices_) {
+  for (const VerbsDevice& device : devices_) {
     const Facts rail = device.facts();
     keep_least(facts.mtu, rail.mtu);
     keep_least(facts.link, rail.link);

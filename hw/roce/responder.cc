@@ -6,7 +6,7 @@
 
 namespace wiretwin::hw::roce {
 
-Responder::Responder(QueuePair& pair, Count window)
+Responder::Responder(VerbsQueuePair& pair, Count window)
     : pair_(pair), ring_(pair.ring()), window_(window) {
   if (ring_.is_on_gpu()) {
     stamps_.emplace(pair.device(), ring_.slots(), Bytes{kStampSize});

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "hw/roce/queue_pair.h"
+#include "hw/roce/verbs/queue_pair.h"
 #include "hw/worker/link.h"
 
 namespace wiretwin::hw::roce {
@@ -13,7 +13,7 @@ namespace wiretwin::hw::roce {
 class alignas(128) Responder final : public Receiver, public Lender {
  public:
   /// At most `window` slots are posted or kept at a time.
-  Responder(QueuePair& pair, Count window);
+  Responder(VerbsQueuePair& pair, Count window);
 
   std::span<const Buffer> receive() override;
   Lender* lender() override { return this; }
@@ -26,9 +26,9 @@ class alignas(128) Responder final : public Receiver, public Lender {
   /// Posts a receive for every free slot of the window.
   void refill();
 
-  QueuePair& pair_;
-  const Ring& ring_;
-  std::optional<Ring> stamps_;  ///< In host memory, if the ring is not.
+  VerbsQueuePair& pair_;
+  const BufferRing& ring_;
+  std::optional<BufferRing> stamps_;  ///< In host memory, if the ring is not.
   Count window_;
   std::array<std::array<ibv_sge, 2>, kPollBatch> segments_{};
   std::array<ibv_recv_wr, kPollBatch> chain_{};

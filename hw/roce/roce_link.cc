@@ -3,21 +3,22 @@
 #include <algorithm>
 
 #include "hw/protocol/threads.h"
-#include "model/workload.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::hw::roce {
 
 RoceLink::RoceLink(Job job, Engine* engine) : job_(std::move(job)), rails_(job_.ports) {
-  for (const Stream& stream : streams_of(job_.cell, job_.is_near)) {
+  for (const QueuePairPlan& stream : streams_of(job_.cell, job_.is_near)) {
     add_stream(stream, engine);
   }
 }
 
-void RoceLink::add_stream(const Stream& stream, Engine* engine) {
-  QueuePair& pair = pairs_.emplace_back(rails_.device(stream.rail), job_.cell, stream.role, engine);
-  if (stream.role == Role::initiator) {
+void RoceLink::add_stream(const QueuePairPlan& stream, Engine* engine) {
+  VerbsQueuePair& pair =
+      pairs_.emplace_back(rails_.device(stream.rail), job_.cell, stream.role, engine);
+  if (stream.role == QueuePairRole::initiator) {
     initiators_.emplace_back(pair, job_);
-  } else if (stream.role == Role::receiver) {
+  } else if (stream.role == QueuePairRole::receiver) {
     responders_.emplace_back(pair, receives_in_use(job_.cell));
   } else if (job_.cell.roce_op == RoceOp::read) {
     fill_for_reading(pair.ring());
@@ -25,23 +26,24 @@ void RoceLink::add_stream(const Stream& stream, Engine* engine) {
 }
 
 Address RoceLink::address() {
-  std::vector<Contact> contacts;
+  std::vector<QueuePairAddress> contacts;
   contacts.reserve(pairs_.size());
-  for (const QueuePair& pair : pairs_) {
+  for (const VerbsQueuePair& pair : pairs_) {
     contacts.push_back(pair.contact());
   }
   return to_address(contacts);
 }
 
 void RoceLink::connect(const Address& peer) {
-  const std::vector<Contact> contacts = to_contacts(peer);
+  const std::vector<QueuePairAddress> contacts = to_contacts(peer);
   for (std::size_t i = 0; i < pairs_.size(); ++i) {
     pairs_[i].connect(contacts.at(i), job_);
   }
   // A port that both ends use is counted once, at an end that has requests to wait for.
   const bool counts_shared = job_.is_near != (job_.cell.roce_op == RoceOp::read);
-  for (const Device& device : rails_.devices()) {
-    if (counts_shared || std::ranges::count(contacts, device.identity(), &Contact::device) == 0) {
+  for (const VerbsDevice& device : rails_.devices()) {
+    if (counts_shared ||
+        std::ranges::count(contacts, device.identity(), &QueuePairAddress::device) == 0) {
       rails_.start_counting(device);
     }
   }

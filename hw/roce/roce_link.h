@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "hw/roce/initiator.h"
-#include "hw/roce/queue_pair.h"
 #include "hw/roce/rails.h"
 #include "hw/roce/responder.h"
+#include "hw/roce/verbs/queue_pair.h"
 #include "hw/worker/link.h"
 
 namespace wiretwin::hw::roce {
@@ -25,12 +25,12 @@ class RoceLink final : public Link {
   Facts facts() override;
 
  private:
-  void add_stream(const Stream& stream, Engine* engine);
+  void add_stream(const QueuePairPlan& stream, Engine* engine);
 
   Job job_;
   Rails rails_;
   // Deques, because each refers to the elements of those above it.
-  std::deque<QueuePair> pairs_;
+  std::deque<VerbsQueuePair> pairs_;
   std::deque<Initiator> initiators_;
   std::deque<Responder> responders_;
 };

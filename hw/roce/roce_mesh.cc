@@ -9,8 +9,8 @@
 #include <cstring>
 #include <deque>
 
-#include "hw/roce/queue_pair.h"
 #include "hw/roce/rails.h"
+#include "hw/roce/verbs/queue_pair.h"
 
 namespace wiretwin::hw::roce {
 namespace {
@@ -23,20 +23,22 @@ constexpr QueueSizes kSizes{.queues = {.max_send_wr = kBlocksBuffered,
                             .completions = 2 * kBlocksBuffered};
 
 /// A sender's ring holds only labels.
-Bytes slot_size(const Route& route) { return kLabelSize + (route.sends ? Bytes{} : route.block); }
+Bytes slot_size(const MeshRoute& route) {
+  return kLabelSize + (route.sends ? Bytes{} : route.block);
+}
 
-class Connection {
+class RoceConnection {
  public:
-  Connection(const Device& device, const Route& route, ibv_comp_channel& events)
+  RoceConnection(const VerbsDevice& device, const MeshRoute& route, ibv_comp_channel& events)
       : route_(route),
-        pair_(device, Ring(device, kBlocksBuffered, slot_size(route)), kSizes, &events) {
+        pair_(device, BufferRing(device, kBlocksBuffered, slot_size(route)), kSizes, &events) {
     for (Count slot = 0; slot < kBlocksBuffered; ++slot) {
       post_receive(slot);
     }
   }
 
-  const Route& route() const { return route_; }
-  QueuePair& pair() { return pair_; }
+  const MeshRoute& route() const { return route_; }
+  VerbsQueuePair& pair() { return pair_; }
   bool is_flushed() const { return !route_.sends || completed_ == posted_; }
 
   bool send(const Piece& piece, const ibv_mr& memory) {
@@ -109,8 +111,8 @@ class Connection {
     }
   }
 
-  Route route_;
-  QueuePair pair_;
+  MeshRoute route_;
+  VerbsQueuePair pair_;
   // A sender posts blocks, and credits arrive; at a receiver it is the other way round.
   Count posted_ = 0;
   Count completed_ = 0;
@@ -120,13 +122,13 @@ class Connection {
 
 class RoceMesh final : public Mesh {
  public:
-  RoceMesh(const Job& job, std::span<const Route> routes) : job_(job), rails_(job.ports) {
-    for (const Device& device : rails_.devices()) {
+  RoceMesh(const Job& job, std::span<const MeshRoute> routes) : job_(job), rails_(job.ports) {
+    for (const VerbsDevice& device : rails_.devices()) {
       events_.push_back(
           created(ibv_create_comp_channel(&device.context()), "creating a completion channel"));
       watched_.push_back({events_.back()->fd, POLLIN});
     }
-    for (const Route& route : routes) {
+    for (const MeshRoute& route : routes) {
       connections_.emplace_back(rails_.device(route.rail), route,
                                 *events_.at(static_cast<std::size_t>(route.rail)));
     }
@@ -136,8 +138,8 @@ class RoceMesh final : public Mesh {
     return to_address({connections_[route].pair().contact()});
   }
 
-  void connect(std::span<const Door> peers, std::span<float> memory) override {
-    for (const Device& device : rails_.devices()) {
+  void connect(std::span<const RouteAddress> peers, std::span<float> memory) override {
+    for (const VerbsDevice& device : rails_.devices()) {
       const std::string doing =
           fmt::format("registering {} bytes with {}", memory.size_bytes(), device.name());
       regions_.push_back(created(
@@ -152,11 +154,13 @@ class RoceMesh final : public Mesh {
   }
 
   bool send(std::size_t route, const Piece& piece) override {
-    Connection& connection = connections_[route];
+    RoceConnection& connection = connections_[route];
     return connection.send(piece, *regions_[static_cast<std::size_t>(connection.route().rail)]);
   }
 
-  bool is_flushed() override { return std::ranges::all_of(connections_, &Connection::is_flushed); }
+  bool is_flushed() override {
+    return std::ranges::all_of(connections_, &RoceConnection::is_flushed);
+  }
   std::optional<Piece> peek(std::size_t route) override { return connections_[route].peek(); }
   void release(std::size_t route) override { connections_[route].release(); }
 
@@ -164,7 +168,7 @@ class RoceMesh final : public Mesh {
     if (reap() || patience.count() == 0) {
       return;
     }
-    for (Connection& connection : connections_) {
+    for (RoceConnection& connection : connections_) {
       connection.pair().ask_for_event();
     }
     // What completed just before that brings no event.
@@ -174,7 +178,7 @@ class RoceMesh final : public Mesh {
     }
     for (std::size_t rail = 0; rail < watched_.size(); ++rail) {
       if (watched_[rail].revents != 0) {
-        QueuePair::take_event(*events_[rail]);
+        VerbsQueuePair::take_event(*events_[rail]);
       }
     }
     reap();
@@ -187,7 +191,7 @@ class RoceMesh final : public Mesh {
  private:
   bool reap() {
     bool has_news = false;
-    for (Connection& connection : connections_) {
+    for (RoceConnection& connection : connections_) {
       has_news = connection.reap() || has_news;
     }
     return has_news;
@@ -199,12 +203,12 @@ class RoceMesh final : public Mesh {
   std::vector<Owned<ibv_comp_channel>> events_;
   std::vector<pollfd> watched_;
   std::vector<Owned<ibv_mr>> regions_;
-  std::deque<Connection> connections_;
+  std::deque<RoceConnection> connections_;
 };
 
 }  // namespace
 
-std::unique_ptr<Mesh> open_mesh(const Job& job, std::span<const Route> routes) {
+std::unique_ptr<Mesh> open_mesh(const Job& job, std::span<const MeshRoute> routes) {
   return std::make_unique<RoceMesh>(job, routes);
 }
 

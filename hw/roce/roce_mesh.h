@@ -5,6 +5,6 @@
 
 namespace wiretwin::hw::roce {
 
-std::unique_ptr<Mesh> open_mesh(const Job& job, std::span<const Route> routes);
+std::unique_ptr<Mesh> open_mesh(const Job& job, std::span<const MeshRoute> routes);
 
 }  // namespace wiretwin::hw::roce

@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "hw/host/posix.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw {
 
@@ -111,7 +111,7 @@ std::vector<SocketAddress> addresses_in(const Address& peer) {
 }
 
 void SocketEnd::check_running() const {
-  for (const Rail& rail : rails_) {
+  for (const LocalPort& rail : rails_) {
     rail.interface.check_running();
   }
 }
@@ -128,7 +128,7 @@ DeviceCounts SocketEnd::read_counters() const {
   const Interface& first = rails_.front().interface;
   DeviceCounts counts{.drops_nic = first.driver_counter("rx_discards_phy"),
                       .phy_packets = first.driver_counter("rx_packets_phy")};
-  for (const Rail& rail : rails_) {
+  for (const LocalPort& rail : rails_) {
     if (const auto dropped = rail.interface.driver_counter("rx_out_of_buffer")) {
       counts.drops_ring = counts.drops_ring.value_or(0) + *dropped;
     }

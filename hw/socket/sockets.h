@@ -16,7 +16,7 @@ namespace wiretwin::hw {
 
 std::unique_ptr<Link> open_tcp_link(const Job& job);
 std::unique_ptr<Link> open_udp_link(const Job& job);
-std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const Route> routes);
+std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const MeshRoute> routes);
 
 /// Waits at most `kLongestWait` for the `poll` events.
 void wait_for(int socket, short events, std::chrono::nanoseconds patience = kLongestWait);
@@ -65,7 +65,7 @@ class SocketEnd {
   DeviceCounts interface_counts() const;
 
  private:
-  struct Rail {
+  struct LocalPort {
     Interface interface;
     boost::asio::ip::address_v4 address;
   };
@@ -74,7 +74,7 @@ class SocketEnd {
 
   const Job& job_;
   boost::asio::io_context io_;
-  std::vector<Rail> rails_;
+  std::vector<LocalPort> rails_;
   DeviceCounts counts_at_start_;
 };
 

@@ -16,7 +16,7 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-struct Connection {
+struct MeshSocket {
   bool send(const Piece& piece) {
     std::array unsent{asio::const_buffer(&piece.label, sizeof piece.label),
                       asio::const_buffer(piece.values.data(), piece.values.size_bytes())};
@@ -50,7 +50,7 @@ struct Connection {
     is_ready = is_whole;
   }
 
-  Route route;
+  MeshRoute route;
   tcp::socket socket;
   tcp::acceptor listener;
   std::vector<std::byte> frame;
@@ -60,10 +60,10 @@ struct Connection {
 
 class TcpMesh final : public Mesh {
  public:
-  TcpMesh(const Job& job, std::span<const Route> routes)
+  TcpMesh(const Job& job, std::span<const MeshRoute> routes)
       : end_(job), events_(checked(epoll_create1(EPOLL_CLOEXEC), "epoll")) {
     Count listeners = 0;
-    for (const Route& route : routes) {
+    for (const MeshRoute& route : routes) {
       connections_.push_back({route, tcp::socket(end_.io()), tcp::acceptor(end_.io())});
       if (!route.sends) {
         SocketAddress local = end_.local_address(route.rail, false);
@@ -76,7 +76,7 @@ class TcpMesh final : public Mesh {
   }
 
   Address address(std::size_t route) override {
-    const Connection& connection = connections_[route];
+    const MeshSocket& connection = connections_[route];
     if (connection.route.sends) {
       return {};
     }
@@ -85,14 +85,14 @@ class TcpMesh final : public Mesh {
   }
 
   /// The listeners' backlogs let all ranks connect before any accepts.
-  void connect(std::span<const Door> peers, std::span<float> /*memory*/) override {
+  void connect(std::span<const RouteAddress> peers, std::span<float> /*memory*/) override {
     for (std::size_t route = 0; route < peers.size(); ++route) {
-      if (Connection& out = connections_[route]; out.route.sends) {
+      if (MeshSocket& out = connections_[route]; out.route.sends) {
         out.socket = connect_to(end_, out.route.rail, addresses_in(peers[route].address).at(0));
         watch(out, EPOLLOUT);
       }
     }
-    for (Connection& in : connections_) {
+    for (MeshSocket& in : connections_) {
       if (!in.route.sends) {
         in.socket = in.listener.accept();
         in.listener.close();
@@ -115,7 +115,7 @@ class TcpMesh final : public Mesh {
                                  static_cast<int>(patience.count()));
     for (const epoll_event& event :
          std::span(news_).first(static_cast<std::size_t>(std::max(count, 0)))) {
-      static_cast<Connection*>(event.data.ptr)->is_ready = true;
+      static_cast<MeshSocket*>(event.data.ptr)->is_ready = true;
     }
   }
 
@@ -123,7 +123,7 @@ class TcpMesh final : public Mesh {
 
   DeviceCounts counts() override {
     Count retries = 0;
-    for (Connection& connection : connections_) {
+    for (MeshSocket& connection : connections_) {
       retries += retransmissions(connection.socket);
     }
     return {.retries = retries};
@@ -131,7 +131,7 @@ class TcpMesh final : public Mesh {
 
   Facts facts() override {
     Facts facts = end_.interface_facts();
-    for (Connection& connection : connections_) {
+    for (MeshSocket& connection : connections_) {
       if (!connection.route.sends) {
         facts.socket_buffer = receive_buffer(end_.job(), connection.socket);
       }
@@ -141,7 +141,7 @@ class TcpMesh final : public Mesh {
 
  private:
   /// Only for changes, so that a piece that must wait its turn does not keep the rank awake.
-  void watch(Connection& connection, std::uint32_t direction) {
+  void watch(MeshSocket& connection, std::uint32_t direction) {
     epoll_event event{.events = direction | EPOLLET, .data = {.ptr = &connection}};
     checked(epoll_ctl(events_.get(), EPOLL_CTL_ADD, connection.socket.native_handle(), &event),
             "epoll");
@@ -149,13 +149,13 @@ class TcpMesh final : public Mesh {
 
   SocketEnd end_;
   Descriptor events_;
-  std::deque<Connection> connections_;
+  std::deque<MeshSocket> connections_;
   std::array<epoll_event, 64> news_{};
 };
 
 }  // namespace
 
-std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const Route> routes) {
+std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const MeshRoute> routes) {
   return std::make_unique<TcpMesh>(job, routes);
 }
 

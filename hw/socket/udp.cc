@@ -11,7 +11,7 @@
 
 #include "hw/host/posix.h"
 #include "hw/socket/sockets.h"
-#include "model/wire.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::hw {
 namespace {

@@ -1,7 +1,10 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "worker",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "full",
     visibility = [
         "//hw:__subpackages__",
         "//tests:__subpackages__",
@@ -12,7 +15,7 @@ cc_library(
         "//hw/compute:engine",
         "//hw/host",
         "//hw/protocol",
-        "//model",
+        "//model:internal",
         "//third_party:fmt",
     ],
 )

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "hw/compute/cpu.h"
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw {
 namespace {

@@ -41,23 +41,23 @@ void add_latency(Tallies& tallies, std::int64_t sent_ns, Clock::time_point now, 
 /// This thread's CPU time within the timed part of the run.
 class CpuTimer {
  public:
-  explicit CpuTimer(const Schedule& schedule) : schedule_(schedule), next_(schedule.timed_from) {}
+  explicit CpuTimer(const RunTimes& times) : times_(times), next_(times.timed_from) {}
 
   void update(Clock::time_point now) {
     if (now < next_) {
       return;
     }
     const Duration used = thread_cpu_time();
-    const bool is_start = next_ == schedule_.timed_from;
+    const bool is_start = next_ == times_.timed_from;
     start_ = is_start ? used : start_;
     total_ = used - start_;
-    next_ = is_start ? schedule_.timed_until : Clock::time_point::max();
+    next_ = is_start ? times_.timed_until : Clock::time_point::max();
   }
 
   Duration total() const { return total_; }
 
  private:
-  const Schedule& schedule_;
+  const RunTimes& times_;
   Clock::time_point next_;
   Duration start_{};
   Duration total_{};
@@ -65,14 +65,14 @@ class CpuTimer {
 
 class SendLoop {
  public:
-  SendLoop(Sender& sender, const Job& job, const Schedule& schedule, Count index)
+  SendLoop(Sender& sender, const Job& job, const RunTimes& times, Count index)
       : sender_(sender),
         job_(job),
-        schedule_(schedule),
+        times_(times),
         confirms_(is_one_sided(job.cell)),
         stamp_{.run_id = job.run_id, .sender = static_cast<std::uint16_t>(index)},
         posted_ns_(confirms_ ? static_cast<std::size_t>(2 * job.cell.tx_depth) : 0),
-        diarist_(Activity::sending, job, schedule) {
+        journal_(Activity::sending, job, times) {
     if (job.cell.is_paced()) {
       const auto senders = static_cast<double>(thread_counts(job.cell, job.is_near).senders);
       ns_per_message_ = counted_bytes(job.cell).bits() / (job.cell.target / senders).in_gbps();
@@ -80,10 +80,10 @@ class SendLoop {
   }
 
   Tallies run() {
-    CpuTimer cpu(schedule_);
-    for (Clock::time_point now = Clock::now(); !schedule_.is_aborted; now = Clock::now()) {
+    CpuTimer cpu(times_);
+    for (Clock::time_point now = Clock::now(); !times_.is_aborted; now = Clock::now()) {
       cpu.update(now);
-      if (now >= schedule_.timed_until) {
+      if (now >= times_.timed_until) {
         break;
       }
       const Count before = tallies_.sent + tallies_.received;
@@ -91,12 +91,12 @@ class SendLoop {
         send(now);
       }
       confirm();
-      if (diarist_.is_open() && tallies_.sent + tallies_.received > before) {
-        diarist_.add({in_ns(now), in_ns(Clock::now()), tallies_.sent, tallies_.received});
+      if (journal_.is_open() && tallies_.sent + tallies_.received > before) {
+        journal_.add({in_ns(now), in_ns(Clock::now()), tallies_.sent, tallies_.received});
       }
     }
     finish();
-    diarist_.hand_in(tallies_);
+    journal_.hand_in(tallies_);
     tallies_.sender_cpu = cpu.total();
     return std::move(tallies_);
   }
@@ -107,7 +107,7 @@ class SendLoop {
     if (ns_per_message_ == 0 || batch_left_ > 0) {
       return true;
     }
-    const auto elapsed_ns = static_cast<double>(in_ns(now) - in_ns(schedule_.start));
+    const auto elapsed_ns = static_cast<double>(in_ns(now) - in_ns(times_.start));
     const double early_ns = static_cast<double>(stamp_.sequence) * ns_per_message_ - elapsed_ns;
     if (early_ns <= 0) {
       return true;
@@ -116,7 +116,7 @@ class SendLoop {
         nearest(std::min(early_ns, static_cast<double>(nanoseconds(kLongestWait).count()))));
     // Completions are timed when they are reaped, so they must not wait for a sleep.
     if (wait > kSpin && (!confirms_ || tallies_.received == tallies_.sent)) {
-      std::this_thread::sleep_until(std::min(now + wait - kSpin, schedule_.timed_until));
+      std::this_thread::sleep_until(std::min(now + wait - kSpin, times_.timed_until));
     }
     return false;
   }
@@ -132,7 +132,7 @@ class SendLoop {
     const Count sent = held_ > 0 ? sender_.send() : 0;
     held_ -= sent;
     tallies_.sent += sent;
-    tallies_.sent_timed += schedule_.is_timed(now) ? sent : 0;
+    tallies_.sent_timed += times_.is_timed(now) ? sent : 0;
   }
 
   void fill(std::span<const Buffer> buffers, std::int64_t now_ns) {
@@ -164,7 +164,7 @@ class SendLoop {
       return;
     }
     const Clock::time_point now = Clock::now();
-    if (schedule_.is_timed(now)) {
+    if (times_.is_timed(now)) {
       tallies_.received_timed += confirmed - tallies_.received;
       for (Count sequence = tallies_.received; sequence < confirmed; ++sequence) {
         add_latency(tallies_, posted_at(sequence), now, 1);
@@ -175,7 +175,7 @@ class SendLoop {
 
   void finish() {
     Clock::time_point progress_at = Clock::now();
-    while (held_ > 0 && !schedule_.is_aborted) {
+    while (held_ > 0 && !times_.is_aborted) {
       const Count before = held_;
       const Clock::time_point now = Clock::now();
       send(now);
@@ -184,7 +184,7 @@ class SendLoop {
         throw std::runtime_error("the network stopped taking data");
       }
     }
-    while (!schedule_.is_aborted && !sender_.flush()) {
+    while (!times_.is_aborted && !sender_.flush()) {
       confirm();
     }
     confirm();
@@ -192,16 +192,16 @@ class SendLoop {
 
   /// How long a message has taken on average; a large one on a slow link is no stall.
   Clock::duration message_time() const {
-    return (schedule_.timed_until - schedule_.start) / std::max<Count>(tallies_.sent, 1);
+    return (times_.timed_until - times_.start) / std::max<Count>(tallies_.sent, 1);
   }
 
   Sender& sender_;
   const Job& job_;
-  const Schedule& schedule_;
+  const RunTimes& times_;
   bool confirms_;
   Stamp stamp_;
   std::vector<std::int64_t> posted_ns_;
-  Diarist diarist_;
+  JournalWriter journal_;
   double ns_per_message_ = 0;
   Count batch_left_ = 0;
   Count held_ = 0;  ///< Prepared, but not yet taken by the network.
@@ -214,31 +214,31 @@ std::size_t message_size(const Cell& cell) {
 
 class ReceiveLoop {
  public:
-  ReceiveLoop(Receiver& receiver, const Job& job, const Schedule& schedule, Pipeline* pipeline)
+  ReceiveLoop(Receiver& receiver, const Job& job, const RunTimes& times, Pipeline* pipeline)
       : receiver_(receiver),
         job_(job),
-        schedule_(schedule),
+        times_(times),
         pipeline_(pipeline),
         size_(receiver.is_split() ? kStampSize : message_size(job.cell)),
-        diarist_(Activity::receiving, job, schedule),
+        journal_(Activity::receiving, job, times),
         next_sequence_(static_cast<std::size_t>(thread_counts(job.cell, !job.is_near).senders)) {}
 
   Tallies run() {
     if (pipeline_ != nullptr) {
-      pipeline_->start(schedule_);
+      pipeline_->start(times_);
     }
-    CpuTimer cpu(schedule_);
+    CpuTimer cpu(times_);
     Clock::time_point heard_at = Clock::now();
-    while (!schedule_.is_aborted) {
-      const bool was_draining = schedule_.is_draining;
-      const Clock::time_point begin = diarist_.is_open() ? Clock::now() : Clock::time_point();
+    while (!times_.is_aborted) {
+      const bool was_draining = times_.is_draining;
+      const Clock::time_point begin = journal_.is_open() ? Clock::now() : Clock::time_point();
       const std::span<const Buffer> messages = receiver_.receive();
       const Clock::time_point now = Clock::now();
       cpu.update(now);
       const Count ours = count(messages, now);
       const bool has_room = pipeline_ == nullptr || pipeline_->advance(now);
-      if (diarist_.is_open() && ours > 0) {
-        diarist_.add({in_ns(begin), in_ns(Clock::now()), 0, tallies_.received, lost()});
+      if (journal_.is_open() && ours > 0) {
+        journal_.add({in_ns(begin), in_ns(Clock::now()), 0, tallies_.received, lost()});
       }
       if (!has_room) {
         await_room(cpu);
@@ -250,7 +250,7 @@ class ReceiveLoop {
       }
     }
     tallies_.receiver_cpu = cpu.total();
-    diarist_.hand_in(tallies_);
+    journal_.hand_in(tallies_);
     if (pipeline_ != nullptr) {
       pipeline_->finish(tallies_);
     }
@@ -264,7 +264,7 @@ class ReceiveLoop {
       pipeline_->wait();
       now = Clock::now();
       cpu.update(now);
-    } while (!schedule_.is_aborted && !pipeline_->advance(now));
+    } while (!times_.is_aborted && !pipeline_->advance(now));
   }
 
   /// With several lanes, a gap may be another receiver's messages.
@@ -276,7 +276,7 @@ class ReceiveLoop {
 
   /// Returns how many were this run's.
   Count count(std::span<const Buffer> messages, Clock::time_point now) {
-    const bool is_timed = schedule_.is_timed(now);
+    const bool is_timed = times_.is_timed(now);
     // A batch has one time, so the histogram needs one entry for it.
     std::int64_t batch_ns = 0;
     Count batch_size = 0;
@@ -330,23 +330,23 @@ class ReceiveLoop {
 
   Receiver& receiver_;
   const Job& job_;
-  const Schedule& schedule_;
+  const RunTimes& times_;
   Pipeline* pipeline_;
   std::size_t size_;
-  Diarist diarist_;
+  JournalWriter journal_;
   std::vector<Count> next_sequence_;  ///< For each sender.
   Tallies tallies_ = new_tallies();
 };
 
 }  // namespace
 
-Tallies send_loop(Sender& sender, const Job& job, const Schedule& schedule, Count index) {
-  return SendLoop(sender, job, schedule, index).run();
+Tallies send_loop(Sender& sender, const Job& job, const RunTimes& times, Count index) {
+  return SendLoop(sender, job, times, index).run();
 }
 
-Tallies receive_loop(Receiver& receiver, const Job& job, const Schedule& schedule,
+Tallies receive_loop(Receiver& receiver, const Job& job, const RunTimes& times,
                      Pipeline* pipeline) {
-  return ReceiveLoop(receiver, job, schedule, pipeline).run();
+  return ReceiveLoop(receiver, job, times, pipeline).run();
 }
 
 }  // namespace wiretwin::hw

@@ -15,14 +15,14 @@ namespace {
 constexpr std::size_t kLargestBurst = 1U << 18U;
 /// A prime, so that the checks come round to every buffer.
 constexpr Count kCallsPerCheck = 17;
-/// The reference's effort on one result: each element costs `Task::length` terms.
+/// The reference's effort on one result: each element costs `ComputeTask::length` terms.
 constexpr Count kTermsPerCheck = 1 << 16;
 
 }  // namespace
 
 Pipeline::Pipeline(Engine& engine, Receiver& receiver, const Job& job)
     : job_(job),
-      task_(Task::of(job.cell)),
+      task_(ComputeTask::of(job.cell)),
       lender_(receiver.lender()),
       path_(receiver.is_split() ? ComputePath::gpudirect : engine.host_path()),
       is_sequenced_(has_one_lane(job.cell)),
@@ -39,17 +39,17 @@ Pipeline::Pipeline(Engine& engine, Receiver& receiver, const Job& job)
   seeds_.reserve(filling_.capacity());
 }
 
-void Pipeline::start(const Schedule& schedule) {
-  schedule_ = &schedule;
-  diarists_ = std::make_unique<Diarists>(Diarists{{Activity::computing, job_, schedule},
-                                                  {Activity::copying, job_, schedule},
-                                                  {Activity::in_flight, job_, schedule}});
+void Pipeline::start(const RunTimes& times) {
+  times_ = &times;
+  journals_ = std::make_unique<JournalWriters>(JournalWriters{{Activity::computing, job_, times},
+                                                              {Activity::copying, job_, times},
+                                                              {Activity::in_flight, job_, times}});
 }
 
 bool Pipeline::advance(Clock::time_point now) {
   while (reap({})) {
   }
-  if (now < schedule_->timed_until) {
+  if (now < times_->timed_until) {
     while (has_room() && taken_ < offered_.size()) {
       take(offered_[taken_++]);
     }
@@ -101,7 +101,7 @@ void Pipeline::submit() {
 }
 
 bool Pipeline::reap(Clock::duration patience) {
-  const std::optional<Timing> timing =
+  const std::optional<CallTiming> timing =
       ended_ < submitted_ ? processor_->reap(patience) : std::nullopt;
   if (!timing) {
     return false;
@@ -116,19 +116,19 @@ bool Pipeline::reap(Clock::duration patience) {
   return true;
 }
 
-void Pipeline::book(const Timing& timing) {
+void Pipeline::book(const CallTiming& timing) {
   const auto [begin, end] = timing.compute;
   const Clock::duration timed =
-      std::min(end, schedule_->timed_until) - std::max(begin, schedule_->timed_from);
+      std::min(end, times_->timed_until) - std::max(begin, times_->timed_from);
   if (timed > Clock::duration{}) {
     ++tallies_.calls;
     tallies_.call_time += end - begin;
     tallies_.compute_busy += timed;
   }
-  diarists_->computing.add(timing.compute);
-  diarists_->in_flight.add(Interval{submitted_at_[turn_of(ended_)], end});
+  journals_->computing.add(timing.compute);
+  journals_->in_flight.add(Interval{submitted_at_[turn_of(ended_)], end});
   if (timing.copy) {
-    diarists_->copying.add(*timing.copy);
+    journals_->copying.add(*timing.copy);
   }
 }
 
@@ -149,14 +149,14 @@ void Pipeline::verify() {
 }
 
 void Pipeline::finish(Tallies& tallies) {
-  while (ended_ < submitted_ && !schedule_->is_aborted) {
+  while (ended_ < submitted_ && !times_->is_aborted) {
     wait();
   }
   tallies_.path = path_;
-  diarists_->computing.hand_in(tallies_);
-  diarists_->in_flight.hand_in(tallies_);
+  journals_->computing.hand_in(tallies_);
+  journals_->in_flight.hand_in(tallies_);
   if (path_ == ComputePath::copy) {
-    diarists_->copying.hand_in(tallies_);
+    journals_->copying.hand_in(tallies_);
   }
   tallies.add(tallies_);
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "hw/compute/engine.h"
-#include "hw/worker/diarist.h"
+#include "hw/worker/journal_writer.h"
 #include "hw/worker/link.h"
 
 namespace wiretwin::hw {
@@ -17,7 +17,7 @@ class Pipeline {
   Pipeline(Engine& engine, Receiver& receiver, const Job& job);
 
   /// The rest is for the receiving thread, from this call on.
-  void start(const Schedule& schedule);
+  void start(const RunTimes& times);
 
   /// Offers one of the last `receive`'s messages, by its place among them.
   void offer(std::size_t index, Buffer message) { offered_.push_back({index, message}); }
@@ -43,10 +43,10 @@ class Pipeline {
     std::vector<Arrival> arrivals;
     std::vector<Count> seeds;
   };
-  struct Diarists {
-    Diarist computing;
-    Diarist copying;
-    Diarist in_flight;
+  struct JournalWriters {
+    JournalWriter computing;
+    JournalWriter copying;
+    JournalWriter in_flight;
   };
 
   bool has_room() const { return submitted_ - ended_ < task_.buffers; }
@@ -54,11 +54,11 @@ class Pipeline {
   void take(const Offer& offer);
   void submit();
   bool reap(Clock::duration patience);
-  void book(const Timing& timing);
+  void book(const CallTiming& timing);
   void verify();
 
   const Job& job_;
-  Task task_;
+  ComputeTask task_;
   Lender* lender_;
   ComputePath path_;
   bool is_sequenced_;
@@ -66,8 +66,8 @@ class Pipeline {
   std::vector<Memory> staging_;  ///< Where the receiver lends nothing.
   std::unique_ptr<Processor> processor_;
 
-  const Schedule* schedule_ = nullptr;
-  std::unique_ptr<Diarists> diarists_;
+  const RunTimes* times_ = nullptr;
+  std::unique_ptr<JournalWriters> journals_;
   std::vector<Offer> offered_;
   std::size_t taken_ = 0;
   std::vector<Arrival> filling_;

@@ -10,11 +10,11 @@
 
 #include "hw/collective/rank.h"
 #include "hw/host/posix.h"
-#include "hw/worker/crew.h"
+#include "hw/worker/affinity.h"
 #include "hw/worker/engines.h"
 #include "hw/worker/link.h"
-#include "hw/worker/seat.h"
-#include "model/error.h"
+#include "hw/worker/traffic_threads.h"
+#include "model/base/error.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -23,13 +23,13 @@ namespace {
 constexpr std::chrono::seconds kGrace(2);
 
 /// wiretwin has closed the worker's input. No fault, so no std::exception.
-struct Dismissed {};
+struct InputClosed {};
 
 template <class T>
 T expect() {
   std::string line;
   if (!std::getline(std::cin, line)) {
-    throw Dismissed{};
+    throw InputClosed{};
   }
   return std::get<T>(decode(line));
 }
@@ -51,10 +51,10 @@ void end_with_supervisor() {
   }).detach();
 }
 
-class Conversation {
+class ControlChannel {
  public:
   /// Libraries print to standard output, so it moves out of their reach.
-  Conversation() : output_(checked(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "dup")) {
+  ControlChannel() : output_(checked(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "dup")) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
   }
 
@@ -69,9 +69,9 @@ class Conversation {
         work(open);
       }
     } catch (const HostError& error) {
-      say(Fault{error.what(), true});
+      say(Failure{error.what(), true});
     } catch (const std::exception& error) {
-      say(Fault{error.what()});
+      say(Failure{error.what()});
     }
   }
 
@@ -79,17 +79,17 @@ class Conversation {
   void work_as_rank(OpenMesh open) {
     const RankPlan plan = plan_rank(job_);
     mesh_ = open(job_, plan.routes);
-    say(doors_of(plan, *mesh_));
-    const auto peers = expect<Doors>();
-    const Seat seat = take_seat(job_, peers);
+    say(addresses_of(plan, *mesh_));
+    const auto peers = expect<RankAddresses>();
+    const Affinity affinity = pin_rank(job_, peers);
     memory_.resize(plan.values());
-    mesh_->connect(peers.doors, memory_);
+    mesh_->connect(peers.routes, memory_);
     Rank rank(plan, *mesh_, memory_,
-              {.spins = seat.has_core, .is_over = [] { return has_input(POLLIN, 0); }});
+              {.spins = affinity.has_core, .is_over = [] { return has_input(POLLIN, 0); }});
     say(Ready{});
     expect<Go>();
     RankReport report = rank.measure(job_.warm_up, job_.cell.duration);
-    report.is_pinned = seat.is_pinned;
+    report.is_pinned = affinity.is_pinned;
     report.device = mesh_->counts();
     report.facts = mesh_->facts();
     say(report);
@@ -108,18 +108,18 @@ class Conversation {
       }
     }
     say(Ready{});
-    crew_ = std::make_unique<Crew>(*link_, pipelines_, job_, expect<Go>(), [] {
+    threads_ = std::make_unique<TrafficThreads>(*link_, pipelines_, job_, expect<Go>(), [] {
       if (has_input(0, 0)) {
-        throw Dismissed{};
+        throw InputClosed{};
       }
     });
-    crew_->wait_for_senders();
+    threads_->wait_for_senders();
     say(Ready{});
     while (!has_input(POLLIN, 100)) {
-      crew_->check();
+      threads_->check();
     }
     expect<Go>();
-    Report report{crew_->drain(), link_->counts(), link_->facts()};
+    StreamReport report{threads_->drain(), link_->counts(), link_->facts()};
     if (engine_) {
       report.facts.versions += "; " + engine_->version();
     }
@@ -132,7 +132,7 @@ class Conversation {
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<Link> link_;
   std::deque<Pipeline> pipelines_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<TrafficThreads> threads_;
   std::vector<float> memory_;
   std::unique_ptr<Mesh> mesh_;
 };
@@ -142,14 +142,14 @@ class Conversation {
 int run_worker(OpenLink open, OpenMesh open_mesh) {
   std::signal(SIGPIPE, SIG_IGN);
   end_with_supervisor();
-  Conversation conversation;
+  ControlChannel conversation;
   try {
     conversation.work_or_report(open, open_mesh);
     // The other end may still be reading its counters, which need this one's devices.
     while (true) {
       expect<Go>();
     }
-  } catch (const Dismissed&) {
+  } catch (const InputClosed&) {
     return 0;
   }
 }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/workload.h"
+#include "model/workload/workload.h"
 #include "sim/collectives/ranks.h"
 #include "sim/devices/compute_queue.h"
 
@@ -71,20 +71,20 @@ Duration compute_time(const Setup& setup) {
   return Gpu(world, call).call_time();
 }
 
-double parts_of(const Series& series) {
+double parts_of(const CollectiveSeries& series) {
   return static_cast<double>(series.collectives * series.channels) *
          static_cast<double>(series.rounds);
 }
 
-Series series_of(const Setup& setup, const Volume& volume) {
+CollectiveSeries series_of(const Setup& setup, const Volume& volume) {
   const Cell& cell = setup.cell;
   const Cut cut = cut_of(setup, bucket_of(cell));
   const Count channels = std::min(cell.channels, cut.parts);
-  Series series{.channels = channels,
-                .rounds = cut.parts / channels,
-                .block = cut.block,
-                .train_size = kLargestBurst,
-                .compute = compute_time(setup)};
+  CollectiveSeries series{.channels = channels,
+                          .rounds = cut.parts / channels,
+                          .block = cut.block,
+                          .train_size = kLargestBurst,
+                          .compute = compute_time(setup)};
   if (computes_first(cell)) {
     series.collectives = cell.workload_buffers;
   } else if (cell.collective == Collective::broadcast) {
@@ -101,7 +101,7 @@ struct Timing {
   std::map<Point, double> busy;  ///< The seconds of each stage's busiest instance.
 };
 
-Timing time_series(const Setup& setup, const Series& series, Fidelity fidelity,
+Timing time_series(const Setup& setup, const CollectiveSeries& series, Fidelity fidelity,
                    const Tracer& tracer) {
   World world(fidelity, 0, tracer);
   Timing timing{to_seconds(Ranks(world, setup, series).run())};
@@ -114,7 +114,7 @@ Timing time_series(const Setup& setup, const Series& series, Fidelity fidelity,
 }
 
 /// The rounds that two short runs take to show what each further one adds; 0 to run them all.
-Count settling_rounds(const Series& series, const Volume& volume, Fidelity fidelity) {
+Count settling_rounds(const CollectiveSeries& series, const Volume& volume, Fidelity fidelity) {
   const Count rounds = 4 * series.window;
   const bool is_long =
       volume.messages * parts_of(series) > kAmpleMessages && series.rounds > 4 * rounds;
@@ -123,7 +123,7 @@ Count settling_rounds(const Series& series, const Volume& volume, Fidelity fidel
 
 /// The same for the hosts of a ring whose hosts are all cabled alike: each further one adds the
 /// same steps, on blocks of the same size.
-Count settling_hosts(const Cell& cell, const Series& series, Fidelity fidelity) {
+Count settling_hosts(const Cell& cell, const CollectiveSeries& series, Fidelity fidelity) {
   const Count hosts = std::max<Count>(4, kSettlingRanks * cell.hosts / cell.ranks);
   const Topology::Shape shape = shape_of(cell, cell.ranks);
   const bool is_uniform = cell.algorithm == Algorithm::ring &&
@@ -151,10 +151,10 @@ Timing extrapolated(Timing brief, Timing timing, Count count, Count whole) {
   return timing;
 }
 
-Timing time_rounds(const Setup& setup, const Series& series, Count settling, Fidelity fidelity,
-                   const Tracer& tracer) {
+Timing time_rounds(const Setup& setup, const CollectiveSeries& series, Count settling,
+                   Fidelity fidelity, const Tracer& tracer) {
   const auto time = [&](Count rounds, const Tracer& hearer) {
-    Series part = series;
+    CollectiveSeries part = series;
     part.rounds = rounds;
     return time_series(setup, part, fidelity, hearer);
   };
@@ -163,7 +163,7 @@ Timing time_rounds(const Setup& setup, const Series& series, Count settling, Fid
              : time(series.rounds, tracer);
 }
 
-std::string beyond_limits(const Cell& whole, const Setup& setup, const Series& run,
+std::string beyond_limits(const Cell& whole, const Setup& setup, const CollectiveSeries& run,
                           const Volume& volume) {
   if (whole.ranks > kMostRanks) {
     return fmt::format("the simulator takes at most {} ranks", kMostRanks);
@@ -256,12 +256,12 @@ std::string ignored_settings(const Cell& cell) {
 
 Row simulate_collective(const Setup& setup, Fidelity fidelity, const Tracer& tracer) {
   const Cell& cell = setup.cell;
-  Series series = series_of(setup, volume_of(cell));
+  CollectiveSeries series = series_of(setup, volume_of(cell));
   const Count hosts = settling_hosts(cell, series, fidelity);
   const Setup largest = with_hosts(setup, hosts > 0 ? 2 * hosts : cell.hosts);
   const Volume volume = volume_of(largest.cell);
   const Count settling = settling_rounds(series, volume, fidelity);
-  Series longest = series;
+  CollectiveSeries longest = series;
   longest.rounds = settling > 0 ? 2 * settling : series.rounds;
   if (const std::string limit = beyond_limits(cell, largest, longest, volume); !limit.empty()) {
     return {.cell = cell, .outcome = {.source = "sim", .status = Status::deferred, .note = limit}};
@@ -287,11 +287,12 @@ Row simulate_collective(const Setup& setup, Fidelity fidelity, const Tracer& tra
   if (computing > 0) {
     series.compute = {};
     const double alone = time_series(setup, series, fidelity, {}).seconds;
-    row.outcome.compute_us = tidy(1e6 * computing / static_cast<double>(series.collectives));
+    row.outcome.compute_us =
+        rounded_figure(1e6 * computing / static_cast<double>(series.collectives));
     row.outcome.compute_hidden_pct =
-        tidy(100 * hidden_share(computing / timing.seconds, alone / timing.seconds));
+        rounded_figure(100 * hidden_share(computing / timing.seconds, alone / timing.seconds));
     if (cell.workload_device == WorkloadDevice::gpu) {
-      row.outcome.gpu_pct = tidy(100 * load_of(row, Point::gpu));
+      row.outcome.gpu_pct = rounded_figure(100 * load_of(row, Point::gpu));
     }
   }
   return row;

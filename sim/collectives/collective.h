@@ -1,8 +1,8 @@
 // Simulates one collective, or one step that computes and communicates.
 #pragma once
 
-#include "model/row.h"
-#include "model/setup.h"
+#include "model/rows/row.h"
+#include "model/scenario/setup.h"
 #include "sim/core/gauge.h"
 
 namespace wiretwin::sim {

@@ -16,7 +16,7 @@ auto& at(Items& items, Count index) {
 
 }  // namespace
 
-Network::Node::Node(World& world, Network& network, Count rail_count)
+RankNetwork::RankNode::RankNode(World& world, RankNetwork& network, Count rail_count)
     : thread(world, Point::proxy),
       softirq(world, Point::rx_softirq),
       duplex(world, Point::nic_duplex),
@@ -29,8 +29,8 @@ Network::Node::Node(World& world, Network& network, Count rail_count)
   outlets.emplace_back(network);
 }
 
-Network::Network(World& world, const Setup& setup, Bytes train_size,
-                 std::function<void(const Message&)> on_arrival)
+RankNetwork::RankNetwork(World& world, const Setup& setup, Bytes train_size,
+                         std::function<void(const RankMessage&)> on_arrival)
     : world_(world),
       setup_(setup),
       pcie_(setup),
@@ -53,7 +53,7 @@ Network::Network(World& world, const Setup& setup, Bytes train_size,
   }
 }
 
-void Network::send(const Message& message) {
+void RankNetwork::send(const RankMessage& message) {
   std::deque<Outlet>& outlets = at(nodes_, message.from).outlets;
   Outlet& outlet = share_a_host(message.from, message.to)
                        ? outlets.back()
@@ -64,7 +64,7 @@ void Network::send(const Message& message) {
   }
 }
 
-const Network::Costs& Network::costs_of(Bytes size) {
+const RankNetwork::MessageCosts& RankNetwork::costs_of(Bytes size) {
   if (size == last_costs_.size) {
     return last_costs_;
   }
@@ -94,7 +94,7 @@ const Network::Costs& Network::costs_of(Bytes size) {
   return last_costs_;
 }
 
-void Network::plan_nvlink(Transit& transit, Bytes size) {
+void RankNetwork::plan_nvlink(MessageTransit& transit, Bytes size) {
   const NodeSpec& spec = setup_.platform.node;
   const Duration work = spec.nvlink.time_for(size);
   transit.train.reset(pieces(size, kNvlinkPiece), std::max(transit.message.ready, world_.now()));
@@ -102,14 +102,14 @@ void Network::plan_nvlink(Transit& transit, Bytes size) {
                   {&at(nodes_, transit.message.to).nvlink_in, work, spec.nvlink_latency, true}};
 }
 
-void Network::plan_network(Transit& transit, Bytes size, bool is_first) {
-  const Message& message = transit.message;
+void RankNetwork::plan_network(MessageTransit& transit, Bytes size, bool is_first) {
+  const RankMessage& message = transit.message;
   const Platform& platform = setup_.platform;
   const CollectiveProfile& profile = setup_.software.collective;
-  const Costs& costs = costs_of(size);
+  const MessageCosts& costs = costs_of(size);
   const bool is_tcp = setup_.cell.transport == Transport::tcp;
-  Node& source = at(nodes_, message.from);
-  Node& target = at(nodes_, message.to);
+  RankNode& source = at(nodes_, message.from);
+  RankNode& target = at(nodes_, message.to);
   Rail& rail = at(source.rails, message.channel % setup_.cell.rails);
   const Count packets = costs.packets.count;
   const Duration post =
@@ -150,7 +150,7 @@ void Network::plan_network(Transit& transit, Bytes size, bool is_first) {
 }
 
 // NOLINTBEGIN(misc-no-recursion): a fetched train stops at its first merge, and fetches nothing
-void Network::fetch(Outlet& outlet) {
+void RankNetwork::fetch(Outlet& outlet) {
   outlet.is_busy = !outlet.queue.empty();
   if (!outlet.is_busy) {
     return;
@@ -158,7 +158,7 @@ void Network::fetch(Outlet& outlet) {
   if (spare_.empty()) {
     spare_.push_back(&pool_.emplace_back(*this, world_.fidelity()));
   }
-  Transit& transit = *spare_.back();
+  MessageTransit& transit = *spare_.back();
   spare_.pop_back();
   transit.message = outlet.queue.front();
   transit.outlet = &outlet;
@@ -179,7 +179,7 @@ void Network::fetch(Outlet& outlet) {
   advance(transit);
 }
 
-void Network::advance(Transit& transit) {
+void RankNetwork::advance(MessageTransit& transit) {
   Train& train = transit.train;
   Outlet* const left = transit.next_hop > 0 ? std::exchange(transit.outlet, nullptr) : nullptr;
   Instant began;
@@ -191,9 +191,9 @@ void Network::advance(Transit& transit) {
   } while (transit.next_hop < transit.hops.size() && !transit.hops[transit.next_hop].merges);
 
   if (transit.next_hop < transit.hops.size()) {
-    world_.at(train.first(), Callback::to<&Transit::advance>(&transit));
+    world_.at(train.first(), Callback::to<&MessageTransit::advance>(&transit));
   } else if (transit.is_last) {
-    world_.at(train.last(), Callback::to<&Transit::arrive>(&transit));
+    world_.at(train.last(), Callback::to<&MessageTransit::arrive>(&transit));
   } else {
     spare_.push_back(&transit);
   }
@@ -209,8 +209,8 @@ void Network::advance(Transit& transit) {
 }
 // NOLINTEND(misc-no-recursion)
 
-void Network::arrive(Transit& transit) {
-  const Message message = transit.message;
+void RankNetwork::arrive(MessageTransit& transit) {
+  const RankMessage message = transit.message;
   spare_.push_back(&transit);
   on_arrival_(message);
 }

@@ -7,15 +7,15 @@
 #include <optional>
 #include <vector>
 
-#include "model/pcie.h"
-#include "model/setup.h"
-#include "model/topology.h"
+#include "model/network/pcie.h"
+#include "model/network/topology.h"
+#include "model/scenario/setup.h"
 #include "sim/core/world.h"
 #include "sim/devices/channel.h"
 
 namespace wiretwin::sim {
 
-struct Message {
+struct RankMessage {
   // Narrow, since an all-to-all queues millions.
   std::int32_t from = 0;
   std::int32_t to = 0;
@@ -26,15 +26,15 @@ struct Message {
   Instant ready;
 };
 
-class Network : Pinned {
+class RankNetwork : Pinned {
  public:
   /// Messages travel in trains of at most `train_size`, between which other senders get a turn.
-  Network(World& world, const Setup& setup, Bytes train_size,
-          std::function<void(const Message&)> on_arrival);
+  RankNetwork(World& world, const Setup& setup, Bytes train_size,
+              std::function<void(const RankMessage&)> on_arrival);
 
   bool share_a_host(Count a, Count b) const { return a / ranks_per_host_ == b / ranks_per_host_; }
   Stage& thread_of(Count rank) { return nodes_[static_cast<std::size_t>(rank)].thread; }
-  void send(const Message& message);
+  void send(const RankMessage& message);
 
  private:
   struct Hop {
@@ -47,17 +47,17 @@ class Network : Pinned {
   /// One way out of a rank. Its messages go in turn, and a train is fetched when the last is on its
   /// way.
   struct Outlet : Pinned {
-    explicit Outlet(Network& owner) : network(owner) {}
+    explicit Outlet(RankNetwork& owner) : network(owner) {}
     void fetch() { network.fetch(*this); }
 
-    Network& network;
-    std::deque<Message> queue;
+    RankNetwork& network;
+    std::deque<RankMessage> queue;
     Bytes fetched;  ///< Of the first in the queue.
     bool is_busy = false;
   };
 
-  struct Node : Pinned {
-    Node(World& world, Network& network, Count rail_count);
+  struct RankNode : Pinned {
+    RankNode(World& world, RankNetwork& network, Count rail_count);
 
     Stage thread;
     Stage softirq;
@@ -68,21 +68,21 @@ class Network : Pinned {
     std::deque<Outlet> outlets;  ///< One for each rail, and the last for NVLink.
   };
 
-  struct Transit : Pinned {
-    Transit(Network& owner, Fidelity fidelity) : network(owner), train(fidelity) {}
+  struct MessageTransit : Pinned {
+    MessageTransit(RankNetwork& owner, Fidelity fidelity) : network(owner), train(fidelity) {}
     void advance() { network.advance(*this); }
     void arrive() { network.arrive(*this); }
 
-    Network& network;
+    RankNetwork& network;
     Train train;
-    Message message;
+    RankMessage message;
     bool is_last = false;
     Outlet* outlet = nullptr;  ///< Until the train has left it.
     std::vector<Hop> hops;
     std::size_t next_hop = 0;
   };
 
-  struct Costs {
+  struct MessageCosts {
     Bytes size;
     Packets packets;
     Duration read;
@@ -93,26 +93,26 @@ class Network : Pinned {
     Duration receive;
   };
 
-  const Costs& costs_of(Bytes size);
-  void plan_nvlink(Transit& transit, Bytes size);
-  void plan_network(Transit& transit, Bytes size, bool is_first);
+  const MessageCosts& costs_of(Bytes size);
+  void plan_nvlink(MessageTransit& transit, Bytes size);
+  void plan_network(MessageTransit& transit, Bytes size, bool is_first);
   void fetch(Outlet& outlet);
-  void advance(Transit& transit);
-  void arrive(Transit& transit);
+  void advance(MessageTransit& transit);
+  void arrive(MessageTransit& transit);
 
   World& world_;
   const Setup& setup_;
   PcieLink pcie_;
   Bytes train_size_;
   Count ranks_per_host_;
-  std::function<void(const Message&)> on_arrival_;
+  std::function<void(const RankMessage&)> on_arrival_;
   Topology topology_;
   std::optional<Router> router_;
   std::deque<Stage> links_;
-  std::deque<Node> nodes_;
-  std::deque<Transit> pool_;
-  std::vector<Transit*> spare_;
-  Costs last_costs_{};
+  std::deque<RankNode> nodes_;
+  std::deque<MessageTransit> pool_;
+  std::vector<MessageTransit*> spare_;
+  MessageCosts last_costs_{};
 };
 
 }  // namespace wiretwin::sim

@@ -18,13 +18,13 @@ Bytes size_of(const std::vector<Transfer>& transfers, Bytes block) {
 
 }  // namespace
 
-Ranks::Ranks(World& world, const Setup& setup, const Series& series)
+Ranks::Ranks(World& world, const Setup& setup, const CollectiveSeries& series)
     : world_(world),
       setup_(setup),
       profile_(setup.software.collective),
       series_(series),
       network_(world, setup, series.train_size,
-               [this](const Message& message) { on_arrival(message); }),
+               [this](const RankMessage& message) { on_arrival(message); }),
       lanes_(static_cast<std::size_t>(setup.cell.ranks * series.channels)),
       running_(setup.cell.ranks) {
   for (Count channel = 0; channel < series.channels; ++channel) {
@@ -46,7 +46,7 @@ Ranks::Ranks(World& world, const Setup& setup, const Series& series)
 }
 
 Duration Ranks::run() {
-  for (Rank& rank : ranks_) {
+  for (RankState& rank : ranks_) {
     prepare(rank);
   }
   world_.run_until(Instant::max());
@@ -100,14 +100,14 @@ Instant Ranks::book(const Slot& slot, Duration work) {
   return job_.last();
 }
 
-void Ranks::prepare(Rank& rank) {
+void Ranks::prepare(RankState& rank) {
   const Instant computed = setup_.cell.overlap ? Instant{series_.compute * (rank.launched + 1)}
                                                : world_.now() + series_.compute;
   world_.at(std::max(computed, world_.now()) + profile_.launch_cost,
-            Callback::to<&Rank::launch>(&rank));
+            Callback::to<&RankState::launch>(&rank));
 }
 
-void Ranks::launch(Rank& rank) {
+void Ranks::launch(RankState& rank) {
   ++rank.launched;
   rank.unfinished = series_.channels * series_.rounds;
   for (Count channel = 0; channel < series_.channels; ++channel) {
@@ -174,7 +174,7 @@ void Ranks::post(Slot& slot) {
   }
   slot.untaken += std::ssize(step_.sends);
 
-  const Address address{slot.rank, slot.channel, slot.round, slot.step};
+  const MessageKey address{slot.rank, slot.channel, slot.round, slot.step};
   for (auto early = early_.find(address); early != early_.end(); early = early_.find(address)) {
     const Count from = early->second;
     early_.erase(early);
@@ -188,7 +188,7 @@ void Ranks::post(Slot& slot) {
 
 void Ranks::finish(Slot& slot) {
   slot.has_steps = false;
-  Rank& rank = ranks_[static_cast<std::size_t>(slot.rank)];
+  RankState& rank = ranks_[static_cast<std::size_t>(slot.rank)];
   if (--rank.unfinished > 0) {
     fill_slots(slot.rank, slot.channel);
   } else if (rank.launched < series_.collectives) {
@@ -199,10 +199,11 @@ void Ranks::finish(Slot& slot) {
   }
 }
 
-void Ranks::on_arrival(const Message& message) {
+void Ranks::on_arrival(const RankMessage& message) {
   Slot& slot = slot_of(message.to, message.channel, message.round);
   if (slot.round != message.round || slot.step != message.step) {
-    early_.emplace(Address{message.to, message.channel, message.round, message.step}, message.from);
+    early_.emplace(MessageKey{message.to, message.channel, message.round, message.step},
+                   message.from);
     return;
   }
   take(slot, message.from);

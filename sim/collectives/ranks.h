@@ -7,12 +7,12 @@
 #include <tuple>
 #include <vector>
 
-#include "model/collective.h"
+#include "model/workload/collective.h"
 #include "sim/collectives/network.h"
 
 namespace wiretwin::sim {
 
-struct Series {
+struct CollectiveSeries {
   Count collectives = 1;
   Count channels = 1;
   Count rounds = 1;  ///< Parts of one collective on each channel.
@@ -24,7 +24,7 @@ struct Series {
 
 class Ranks : Pinned {
  public:
-  Ranks(World& world, const Setup& setup, const Series& series);
+  Ranks(World& world, const Setup& setup, const CollectiveSeries& series);
 
   /// When the last rank finished. Throws std::logic_error if some never does.
   Duration run();
@@ -50,7 +50,7 @@ class Ranks : Pinned {
     Instant work_end;
   };
 
-  struct Rank {
+  struct RankState {
     void launch() { owner->launch(*this); }
 
     Ranks* owner = nullptr;
@@ -66,7 +66,7 @@ class Ranks : Pinned {
   };
 
   /// The receiver, the channel, the round and the step.
-  using Address = std::tuple<std::int32_t, std::int32_t, Count, Count>;
+  using MessageKey = std::tuple<std::int32_t, std::int32_t, Count, Count>;
 
   std::size_t lane_index(Count rank, Count channel) const;
   Slot& slot_of(Count rank, Count channel, Count round);
@@ -75,26 +75,26 @@ class Ranks : Pinned {
   Duration moving_time(const Slot& slot, Bytes sent) const;
   Instant book(const Slot& slot, Duration work);
 
-  void prepare(Rank& rank);
-  void launch(Rank& rank);
+  void prepare(RankState& rank);
+  void launch(RankState& rank);
   void fill_slots(Count rank, Count channel);
   void advance(Slot& slot);
   void post(Slot& slot);
   void finish(Slot& slot);
-  void on_arrival(const Message& message);
+  void on_arrival(const RankMessage& message);
   void take(Slot& slot, Count from);
 
   World& world_;
   const Setup& setup_;
   const CollectiveProfile& profile_;
-  Series series_;
-  Network network_;
+  CollectiveSeries series_;
+  RankNetwork network_;
   std::vector<Schedule> schedules_;
-  std::vector<Rank> ranks_;
+  std::vector<RankState> ranks_;
   std::vector<Lane> lanes_;
   std::vector<Slot> slots_;
   std::deque<Stage> kernels_;
-  std::multimap<Address, std::int32_t> early_;  ///< The senders of what came before its step.
+  std::multimap<MessageKey, std::int32_t> early_;  ///< The senders of what came before its step.
   Step step_;
   Train job_{Fidelity::fast};
   Count running_;

@@ -1,7 +1,10 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "core",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "full",
     visibility = [
         "//sim:__subpackages__",
         "//tests:__subpackages__",

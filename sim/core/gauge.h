@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/units.h"
+#include "model/base/units.h"
 #include "sim/core/train.h"
 
 namespace wiretwin::sim {

@@ -5,8 +5,8 @@
 #include <array>
 #include <cstddef>
 
-#include "model/histogram.h"
-#include "model/units.h"
+#include "model/base/histogram.h"
+#include "model/base/units.h"
 #include "sim/core/scheduler.h"
 #include "sim/core/train.h"
 

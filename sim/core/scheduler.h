@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::sim {
 

@@ -4,8 +4,8 @@
 #include <deque>
 #include <vector>
 
-#include "model/pcie.h"
-#include "model/setup.h"
+#include "model/network/pcie.h"
+#include "model/scenario/setup.h"
 #include "sim/core/world.h"
 #include "sim/devices/flow.h"
 #include "sim/devices/gpu.h"

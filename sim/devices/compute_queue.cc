@@ -4,7 +4,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "model/workload.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::sim {
 
@@ -32,7 +32,7 @@ ComputeQueue::ComputeQueue(World& world, const Setup& setup, Meter& meter, Cpu& 
 
 void ComputeQueue::place_thread() {
   if (gpu_ == nullptr) {
-    const std::array roles{Role{Point::cpu_workload, Habit::works}};
+    const std::array roles{Role{Point::cpu_workload, IdleBehaviour::works}};
     thread_ = cpu_.pin(roles, Placement::split).front();
   }
 }

@@ -6,7 +6,7 @@
 //   queue.take(taking);
 #pragma once
 
-#include "model/setup.h"
+#include "model/scenario/setup.h"
 #include "sim/core/meter.h"
 #include "sim/devices/cpu.h"
 #include "sim/devices/gpu.h"

@@ -15,16 +15,16 @@ Thread::Thread(World& world, Core& core, Role role, double speed)
     : world_(world),
       core_(core),
       gauge_(world.add_gauge(role.point)),
-      habit_(role.habit),
+      habit_(role.behaviour),
       slowness_(1 / speed) {
   ++core.threads;
-  core.demand += role.habit == Habit::trickles ? 1 : 4;
-  core.has_spinner |= role.habit == Habit::spins;
+  core.demand += role.behaviour == IdleBehaviour::mostly_idle ? 1 : 4;
+  core.has_spinner |= role.behaviour == IdleBehaviour::spins;
 }
 
 double Thread::cpu_use(double load) const {
   const double share = core_.has_spinner ? 1 / static_cast<double>(core_.threads) : 1;
-  return habit_ == Habit::spins ? share : share * load;
+  return habit_ == IdleBehaviour::spins ? share : share * load;
 }
 
 Cpu::Cpu(World& world, const CpuSpec& spec, Count interrupt_cores)
@@ -98,7 +98,7 @@ Thread& Cpu::add_unpinned(Role role) {
 
 Thread& Cpu::add_softirq() {
   if (std::ssize(softirqs_) < interrupt_cores_) {
-    softirqs_.push_back(&add_unpinned({Point::rx_softirq, Habit::trickles}));
+    softirqs_.push_back(&add_unpinned({Point::rx_softirq, IdleBehaviour::mostly_idle}));
   }
   return *softirqs_[static_cast<std::size_t>(connections_++ % interrupt_cores_)];
 }

@@ -5,21 +5,21 @@
 #include <span>
 #include <vector>
 
-#include "model/cell.h"
-#include "model/platform.h"
+#include "model/machine/platform.h"
+#include "model/scenario/cell.h"
 #include "sim/core/world.h"
 
 namespace wiretwin::sim {
 
-enum class Habit {
-  spins,     ///< Polls, and so takes its share of a core even when idle.
-  works,     ///< Blocks when idle, but is often busy.
-  trickles,  ///< Blocks, and is mostly idle.
+enum class IdleBehaviour {
+  spins,        ///< Polls, and so takes its share of a core even when idle.
+  works,        ///< Blocks when idle, but is often busy.
+  mostly_idle,  ///< Blocks, and is mostly idle.
 };
 
 struct Role {
   Point point;
-  Habit habit;
+  IdleBehaviour behaviour;
 };
 
 struct Core {
@@ -66,7 +66,7 @@ class Thread : Pinned {
   World& world_;
   Core& core_;
   Gauge& gauge_;
-  Habit habit_;
+  IdleBehaviour habit_;
   double slowness_;
   Server own_share_;
 };

@@ -1,8 +1,8 @@
 // What a transport and the NIC say to each other.
 #pragma once
 
-#include "model/units.h"
-#include "model/wire.h"
+#include "model/base/units.h"
+#include "model/network/wire.h"
 #include "sim/core/train.h"
 
 namespace wiretwin::sim {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/workload.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::sim {
 namespace {
@@ -66,20 +66,20 @@ ComputePath compute_path(const Setup& setup) {
                                                            : ComputePath::copy;
 }
 
-void Engine::submit(Kernel kernel, std::optional<Callback> on_done) {
+void GpuQueue::submit(Kernel kernel, std::optional<Callback> on_done) {
   jobs_.push_back({kernel, on_done});
   if (jobs_.size() == 1) {
     start();
   }
 }
 
-void Engine::start() {
+void GpuQueue::start() {
   const Span span{world_.now(), world_.now() + jobs_.front().kernel.time};
   gauge_.add(span);
-  world_.at(span.end, Callback::to<&Engine::finish>(this));
+  world_.at(span.end, Callback::to<&GpuQueue::finish>(this));
 }
 
-void Engine::finish() {
+void GpuQueue::finish() {
   const std::optional<Callback> on_done = jobs_.front().on_done;
   jobs_.pop_front();
   if (!jobs_.empty()) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/row.h"
-#include "model/setup.h"
+#include "model/rows/row.h"
+#include "model/scenario/setup.h"
 #include "sim/core/world.h"
 
 namespace wiretwin::sim {
@@ -23,15 +23,15 @@ struct Kernel {
 ComputePath compute_path(const Setup& setup);
 
 /// Runs the kernels, or the copies, of all streams one at a time, in the order that they came.
-class Engine : Pinned {
+class GpuQueue : Pinned {
  public:
-  Engine(World& world, Point point) : world_(world), gauge_(world.add_gauge(point)) {}
+  GpuQueue(World& world, Point point) : world_(world), gauge_(world.add_gauge(point)) {}
 
   void submit(Kernel kernel, std::optional<Callback> on_done);
   double memory_load() const { return jobs_.empty() ? 0 : jobs_.front().kernel.memory_load; }
 
  private:
-  struct Job {
+  struct QueuedKernel {
     Kernel kernel;
     std::optional<Callback> on_done;
   };
@@ -41,7 +41,7 @@ class Engine : Pinned {
 
   World& world_;
   Gauge& gauge_;
-  std::deque<Job> jobs_;  ///< The first is running.
+  std::deque<QueuedKernel> jobs_;  ///< The first is running.
 };
 
 /// Every call of a cell has the same shape, so its times are worked out once.
@@ -67,8 +67,8 @@ class Gpu : Pinned {
   std::vector<Kernel> kernels_;
   Duration copy_time_;
   double dma_slowdown_;
-  std::optional<Engine> copier_;
-  Engine multiprocessors_;
+  std::optional<GpuQueue> copier_;
+  GpuQueue multiprocessors_;
 };
 
 }  // namespace wiretwin::sim

@@ -6,7 +6,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::sim {
 

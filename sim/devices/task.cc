@@ -6,7 +6,7 @@ namespace wiretwin::sim {
 
 void Task::unpark() {
   is_parked_ = false;
-  if (last_.kind == Step::Kind::sleep) {
+  if (last_.kind == TaskStep::Kind::sleep) {
     // It has been sleeping and polling all along, and is somewhere within a sleep.
     world_.after(scaled(last_.time + cpu_.sleep_overshoot, jitter_.draw()),
                  Callback::to<&Task::next>(this));
@@ -18,15 +18,15 @@ void Task::unpark() {
 }
 
 void Task::next() {
-  const bool has_slept = last_.kind == Step::Kind::sleep;
+  const bool has_slept = last_.kind == TaskStep::Kind::sleep;
   last_ = begin();
   if (sleep_gauge_ != nullptr) {
-    sleep_gauge_->set_waiting(last_.kind == Step::Kind::sleep, world_.now());
+    sleep_gauge_->set_waiting(last_.kind == TaskStep::Kind::sleep, world_.now());
   }
-  if (last_.kind == Step::Kind::work) {
+  if (last_.kind == TaskStep::Kind::work) {
     work_span_ = thread_.run(last_.time);
     world_.at(work_span_.end, Callback::to<&Task::on_work_done>(this));
-  } else if (last_.kind == Step::Kind::sleep && !has_slept) {
+  } else if (last_.kind == TaskStep::Kind::sleep && !has_slept) {
     const Duration jitter = std::min(cpu_.sleep_jitter, cpu_.sleep_overshoot);
     world_.after(last_.time + cpu_.sleep_overshoot - jitter + scaled(2 * jitter, jitter_.draw()),
                  Callback::to<&Task::next>(this));

@@ -1,7 +1,7 @@
 // A program's loop on a thread: find work, spend time on it, publish the result.
 #pragma once
 
-#include "model/platform.h"
+#include "model/machine/platform.h"
 #include "sim/core/stratified.h"
 #include "sim/core/world.h"
 #include "sim/devices/testbed.h"
@@ -9,14 +9,16 @@
 namespace wiretwin::sim {
 
 /// What a loop does next.
-struct Step {
+struct TaskStep {
   enum class Kind { work, wait, sleep };
 
-  static Step work(Duration cost) { return {Kind::work, cost}; }
+  static TaskStep work(Duration cost) { return {Kind::work, cost}; }
   /// Until woken, and `latency` more. A spinning thread waits with none.
-  static Step wait(Duration latency = {}) { return {Kind::wait, latency}; }
+  static TaskStep wait(Duration latency = {}) { return {Kind::wait, latency}; }
   /// Deaf to wake-ups for this long; 0 spins.
-  static Step sleep(Duration time) { return time > Duration{} ? Step{Kind::sleep, time} : wait(); }
+  static TaskStep sleep(Duration time) {
+    return time > Duration{} ? TaskStep{Kind::sleep, time} : wait();
+  }
 
   Kind kind;
   Duration time;
@@ -43,7 +45,7 @@ class Task : Pinned {
 
  protected:
   /// Claims some work, or says how to idle.
-  virtual Step begin() = 0;
+  virtual TaskStep begin() = 0;
   /// The work that `begin` claimed is done.
   virtual void end() = 0;
 
@@ -62,7 +64,7 @@ class Task : Pinned {
   Stratified jitter_;
   Gauge* sleep_gauge_ = nullptr;
   Span work_span_;
-  Step last_ = Step::wait();
+  TaskStep last_ = TaskStep::wait();
   bool is_parked_ = true;
 };
 
@@ -70,14 +72,14 @@ class Task : Pinned {
 template <auto Begin, auto Finish>
 class Loop final : public Task {
   template <class T>
-  static T owner_of(Step (T::*)());
+  static T owner_of(TaskStep (T::*)());
   using Owner = decltype(owner_of(Begin));
 
  public:
   Loop(Owner& owner, Testbed& testbed, Thread& thread) : Task(testbed, thread), owner_(owner) {}
 
  private:
-  Step begin() override { return (owner_.*Begin)(); }
+  TaskStep begin() override { return (owner_.*Begin)(); }
   void end() override { (owner_.*Finish)(); }
 
   Owner& owner_;

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "model/setup.h"
+#include "model/scenario/setup.h"
 #include "sim/core/meter.h"
 #include "sim/core/world.h"
 #include "sim/devices/channel.h"

@@ -1,13 +1,16 @@
-cc_library(
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
     name = "fabric",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    optimisation = "full",
     visibility = [
         "//sim:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [
-        "//model",
+        "//model:internal",
         "//sim:two_ends",
         "//sim/core",
         "//sim/devices",

@@ -66,7 +66,7 @@ void Connection::hear_feedback() {
   }
   if (stream_.may_time_out && next_ > acked_ && now >= progress_at_ + platform_.nic.ack_timeout) {
     if (next_ - acked_ >= stream_.window) {
-      counts_.add_time(Seen::stalled, now - sent_at_);
+      counts_.add_time(Counted::stalled, now - sent_at_);
     }
     next_ = acked_;
   }
@@ -112,8 +112,8 @@ Instant Connection::take_from_application() {
 
 Packet Connection::send() {
   const Instant now = world_.now();
-  ++counts_[Seen::sent];
-  counts_[Seen::resent] += next_ < highest_ ? 1 : 0;
+  ++counts_[Counted::sent];
+  counts_[Counted::resent] += next_ < highest_ ? 1 : 0;
   if (next_ == acked_) {
     progress_at_ = now;
   }
@@ -124,11 +124,11 @@ Packet Connection::send() {
   RailQueue& rail = *path_.sender;
   ready_at_ = rail.server.book(now - rail.buffer_time, rail.packet_time).end;
   if (dcqcn_.was_notified()) {
-    const Link& link = *route_.front();
+    const FabricLink& link = *route_.front();
     dcqcn_.on_sent(now, stream_.wire / stream_.group);
     const Instant allowed = now + scaled(link.packet_time(), link.rate() / dcqcn_.rate());
     const Instant otherwise = std::max({ready_at_, due_, now + link.packet_time()});
-    counts_.add_time(Seen::throttled, std::max(allowed - otherwise, Duration{}));
+    counts_.add_time(Counted::throttled, std::max(allowed - otherwise, Duration{}));
     ready_at_ = std::max(ready_at_, allowed);
   }
   return {.connection = this, .hop = route_.data(), .sequence = next_++, .born = born, .sent = now};
@@ -143,7 +143,7 @@ void Connection::receive(const Packet& packet, Duration flight) {
   RailQueue& rail = *path_.receiver;
   const bool pauses = stream_.is_lossless && (stream_.is_reliable || platform_.nic.pause_frames);
   if (!pauses && rail.server.free_at() - now > rail.buffer_time) {
-    count(Seen::dropped_at_nic);
+    count(Counted::dropped_at_nic);
     return;
   }
   const Instant landed = rail.server.book(now, rail.packet_time).end + flight;
@@ -161,7 +161,7 @@ void Connection::receive(const Packet& packet, Duration flight) {
 
 void Connection::receive_in_order(const Packet& packet, Instant landed) {
   if (packet.sequence != expected_) {
-    count(Seen::discarded);
+    count(Counted::discarded);
     // A gap gets one NAK. If what fills it is lost too, only the timeout helps.
     if (packet.sequence < expected_) {
       acknowledge(landed, false);
@@ -183,10 +183,10 @@ void Connection::receive_in_order(const Packet& packet, Instant landed) {
 
 void Connection::receive_datagram(const Packet& packet, Instant landed) {
   if (std::exchange(expected_, packet.sequence + 1) != packet.sequence) {
-    counts_[Seen::discarded] += static_cast<double>(std::exchange(fragments_, 0));
+    counts_[Counted::discarded] += static_cast<double>(std::exchange(fragments_, 0));
   }
   if (stream_.group > 1 && packet.sequence % stream_.group != fragments_) {
-    count(Seen::discarded);
+    count(Counted::discarded);
     return;
   }
   if (++fragments_ < stream_.group) {
@@ -196,7 +196,7 @@ void Connection::receive_datagram(const Packet& packet, Instant landed) {
   const Duration each = consume_time_ * stream_.group;
   const Instant consumed = std::max(consumed_at_, landed) + each;
   if (ratio(consumed_at_ - landed, each) > static_cast<double>(stream_.receive_queue)) {
-    counts_[Seen::dropped_at_host] += static_cast<double>(stream_.group);
+    counts_[Counted::dropped_at_host] += static_cast<double>(stream_.group);
   } else if (consumed > end_) {
     consumed_at_ = consumed;
     late_ += stream_.group;
@@ -208,13 +208,13 @@ void Connection::receive_datagram(const Packet& packet, Instant landed) {
 void Connection::deliver(const Packet& packet, Instant time, Count packets) {
   consumed_at_ = time;
   latencies_.add(time - packet.born + host_latency_, packets);
-  counts_[Seen::delivered] += static_cast<double>(packets);
-  counts_.add_time(Seen::transit, (time - packet.sent) * packets);
+  counts_[Counted::delivered] += static_cast<double>(packets);
+  counts_.add_time(Counted::transit, (time - packet.sent) * packets);
 }
 
 /// Control packets have a priority of their own, so they neither queue nor are lost.
 void Connection::acknowledge(Instant time, bool is_nak) {
-  for (Link* const link : path_.ack_links) {
+  for (FabricLink* const link : path_.ack_links) {
     link->charge(link->rate().time_for(stream_.ack));
   }
   feedback_.push({time + path_.ack_delay, expected_, is_nak});

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "model/histogram.h"
+#include "model/base/histogram.h"
 #include "sim/fabric/dcqcn.h"
 #include "sim/fabric/hosts.h"
 #include "sim/fabric/link.h"
@@ -21,8 +21,8 @@ struct RailQueue {
 };
 
 struct Path {
-  std::vector<Link*> links;
-  std::vector<Link*> ack_links;  ///< Those of the way back that carry data too.
+  std::vector<FabricLink*> links;
+  std::vector<FabricLink*> ack_links;  ///< Those of the way back that carry data too.
   Duration ack_delay{};
   RailQueue* sender = nullptr;
   RailQueue* receiver = nullptr;
@@ -48,7 +48,7 @@ class Connection : Pinned {
   Packet send();
   /// The packet is now setting out on its last link, and reaches the NIC after `flight`.
   void receive(const Packet& packet, Duration flight);
-  void count(Seen seen) { ++counts_[seen]; }
+  void count(Counted seen) { ++counts_[seen]; }
 
  private:
   struct Feedback {
@@ -72,7 +72,7 @@ class Connection : Pinned {
   const Stream& stream_;
   const Platform& platform_;
   Path path_;
-  std::vector<Link*> route_;  ///< The path's links, and a null.
+  std::vector<FabricLink*> route_;  ///< The path's links, and a null.
   Histogram& latencies_;
   Instant end_;
   Duration host_latency_;

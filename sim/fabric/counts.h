@@ -4,11 +4,11 @@
 #include <array>
 #include <cstddef>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::sim::fabric {
 
-enum class Seen {
+enum class Counted {
   // A connection's packets.
   sent,  ///< Those sent again included.
   resent,
@@ -30,21 +30,21 @@ enum class Seen {
 
 class Counts {
  public:
-  double& operator[](Seen seen) { return values_[static_cast<std::size_t>(seen)]; }
-  double operator[](Seen seen) const { return values_[static_cast<std::size_t>(seen)]; }
+  double& operator[](Counted seen) { return values_[static_cast<std::size_t>(seen)]; }
+  double operator[](Counted seen) const { return values_[static_cast<std::size_t>(seen)]; }
 
   /// Without `to_seconds`'s division, since it is done for every packet.
-  void add_time(Seen seen, Duration time) {
+  void add_time(Counted seen, Duration time) {
     (*this)[seen] += static_cast<double>(time.count()) * 1e-12;
   }
 
   double dropped() const {
-    return (*this)[Seen::dropped_at_switch] + (*this)[Seen::dropped_at_nic] +
-           (*this)[Seen::dropped_at_host];
+    return (*this)[Counted::dropped_at_switch] + (*this)[Counted::dropped_at_nic] +
+           (*this)[Counted::dropped_at_host];
   }
-  double in_vain() const { return dropped() + (*this)[Seen::discarded]; }
+  double wasted() const { return dropped() + (*this)[Counted::discarded]; }
   /// The packets that are no longer on their way.
-  double ended() const { return in_vain() + (*this)[Seen::delivered]; }
+  double ended() const { return wasted() + (*this)[Counted::delivered]; }
 
   friend Counts operator+(Counts a, const Counts& b) {
     for (std::size_t i = 0; i < a.values_.size(); ++i) {
@@ -61,7 +61,7 @@ class Counts {
   friend Counts operator-(const Counts& a, const Counts& b) { return a + b * -1; }
 
  private:
-  std::array<double, static_cast<std::size_t>(Seen::pauses) + 1> values_{};
+  std::array<double, static_cast<std::size_t>(Counted::pauses) + 1> values_{};
 };
 
 }  // namespace wiretwin::sim::fabric

@@ -2,7 +2,7 @@
 // it is next used, so they cost no events.
 #pragma once
 
-#include "model/platform.h"
+#include "model/machine/platform.h"
 
 namespace wiretwin::sim::fabric {
 

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <set>
 
-#include "model/wire.h"
-#include "model/workload.h"
+#include "model/network/wire.h"
+#include "model/workload/workload.h"
 #include "sim/bottleneck.h"
 #include "sim/fabric/loads.h"
 
@@ -23,9 +23,9 @@ constexpr double kNearlyFull = 0.8;
 
 using Connections = std::span<const std::size_t>;
 
-class Reading {
+class RunReader {
  public:
-  Reading(const Network& network, const NetworkRun& run)
+  RunReader(const Network& network, const NetworkRun& run)
       : network_(network),
         cell_(network.setup().cell),
         run_(run),
@@ -61,7 +61,7 @@ class Reading {
             .stages = stages_of(simulation),
             .effects = simulation.effects};
     Outcome& outcome = row.outcome;
-    const bool is_stuck = std::ranges::any_of(links_of(connections), [&](const Link* link) {
+    const bool is_stuck = std::ranges::any_of(links_of(connections), [&](const FabricLink* link) {
       return std::ranges::count(deadlocked_, link) > 0;
     });
     const Point limit = is_stuck ? Point::pause : bottleneck_of(simulation);
@@ -75,9 +75,9 @@ class Reading {
     add_latencies(outcome, latencies, is_alike ? alone.latencies : Histogram{});
     if (cell_.has_workload()) {
       outcome.compute_path = compute_path(network_.setup());
-      outcome.compute_us = tidy(to_microseconds(path.receiver->side->alone->call_time));
+      outcome.compute_us = rounded_figure(to_microseconds(path.receiver->side->alone->call_time));
       if (cell_.workload_device == WorkloadDevice::gpu) {
-        outcome.gpu_pct = tidy(100 * simulation.load_of(Point::gpu));
+        outcome.gpu_pct = rounded_figure(100 * simulation.load_of(Point::gpu));
       }
     }
     outcome.note = note_for(outcome);
@@ -85,12 +85,12 @@ class Reading {
   }
 
   /// Each once, in the order that the connections meet them.
-  std::vector<const Link*> links_of(Connections connections) const {
-    std::set<const Link*> seen;
-    std::vector<const Link*> links;
+  std::vector<const FabricLink*> links_of(Connections connections) const {
+    std::set<const FabricLink*> seen;
+    std::vector<const FabricLink*> links;
     for (const std::size_t index : connections) {
       std::ranges::copy_if(network_.connections()[index].path().links, std::back_inserter(links),
-                           [&](const Link* link) { return seen.insert(link).second; });
+                           [&](const FabricLink* link) { return seen.insert(link).second; });
     }
     return links;
   }
@@ -105,31 +105,31 @@ class Reading {
     double whole_messages = 0;
     for (const std::size_t index : connections) {
       counts = counts + run_.totals.connections[index];
-      whole_messages +=
-          std::floor(run_.totals.connections[index][Seen::delivered] * stream.messages_each + 1e-6);
+      whole_messages += std::floor(
+          run_.totals.connections[index][Counted::delivered] * stream.messages_each + 1e-6);
     }
     const double delivered = whole_messages / static_cast<double>(cell_.directions());
     const double seconds = to_seconds(cell_.duration);
     const double gbps_each = counted_bytes(cell_).bits() / seconds / 1e9;
-    outcome.gbps = tidy(delivered * gbps_each);
+    outcome.gbps = rounded_figure(delivered * gbps_each);
     outcome.tx_gbps =
-        tidy((delivered + each_way(counts.in_vain()) * stream.messages_each) * gbps_each);
+        rounded_figure((delivered + each_way(counts.wasted()) * stream.messages_each) * gbps_each);
     outcome.packets = std::round(delivered);
-    outcome.pps = tidy(delivered / seconds);
+    outcome.pps = rounded_figure(delivered / seconds);
     if (counts.ended() > 0) {
       // A datagram that lacks a fragment is lost whole. What RoCE discards, it sends again.
-      const double lost = stream.is_reliable ? counts.dropped() : counts.in_vain();
-      outcome.loss_pct = tidy(100 * lost / counts.ended());
+      const double lost = stream.is_reliable ? counts.dropped() : counts.wasted();
+      outcome.loss_pct = rounded_figure(100 * lost / counts.ended());
     }
-    outcome.drops_switch = each_way(counts[Seen::dropped_at_switch]);
-    outcome.drops_nic = each_way(counts[Seen::dropped_at_nic]);
+    outcome.drops_switch = each_way(counts[Counted::dropped_at_switch]);
+    outcome.drops_nic = each_way(counts[Counted::dropped_at_nic]);
     outcome.drops_ring = outcome.drops_socket = 0;
     const bool at_socket = cell_.transport == Transport::udp && limit != Point::rx_softirq;
     (at_socket ? outcome.drops_socket : outcome.drops_ring) =
-        each_way(counts[Seen::dropped_at_host] * stream.messages_each);
-    outcome.ecn_marks = each_way(counts[Seen::marked]);
+        each_way(counts[Counted::dropped_at_host] * stream.messages_each);
+    outcome.ecn_marks = each_way(counts[Counted::marked]);
     if (stream.may_time_out) {
-      outcome.retries = each_way(counts[Seen::resent]);
+      outcome.retries = each_way(counts[Counted::resent]);
     }
   }
 
@@ -138,16 +138,18 @@ class Reading {
       return;  // The pauses only stand in for TCP's congestion control.
     }
     double pauses = 0;
-    for (const Link* const link : links_of(connections)) {
-      pauses += run_.totals.links.at(link)[Seen::pauses];
+    for (const FabricLink* const link : links_of(connections)) {
+      pauses += run_.totals.links.at(link)[Counted::pauses];
     }
     double paused = 0;
     for (const std::size_t index : connections) {
-      paused += run_.totals.links.at(network_.connections()[index].path().links[0])[Seen::paused];
+      paused +=
+          run_.totals.links.at(network_.connections()[index].path().links[0])[Counted::paused];
     }
     outcome.pause_frames = each_way(pauses);
-    outcome.paused_pct = tidy(100 * std::min(1.0, paused / to_seconds(cell_.duration) /
-                                                      static_cast<double>(connections.size())));
+    outcome.paused_pct =
+        rounded_figure(100 * std::min(1.0, paused / to_seconds(cell_.duration) /
+                                               static_cast<double>(connections.size())));
   }
 
   /// The fabric's packets know nothing of batches and wake-ups, which the two ends alone do.
@@ -196,14 +198,14 @@ class Reading {
     if (*most > 0) {
       const double sum = std::accumulate(rates.begin(), rates.end(), 0.0);
       const double squares = std::inner_product(rates.begin(), rates.end(), rates.begin(), 0.0);
-      outcome.fairness = tidy(sum * sum / squares / static_cast<double>(rates.size()));
+      outcome.fairness = rounded_figure(sum * sum / squares / static_cast<double>(rates.size()));
     }
     if (*least < kNotablySlow * *most && run_.have_shares_settled && deadlocked_.empty()) {
       const auto index = static_cast<std::size_t>(least - rates.begin());
-      const Link* const fullest =
-          std::ranges::max(links_of(network_.flows()[index].connections), {},
-                           [&](const Link* link) { return run_.rates.links.at(link)[Seen::busy]; });
-      if (const double busy = run_.rates.links.at(fullest)[Seen::busy]; busy > kNearlyFull) {
+      const FabricLink* const fullest = std::ranges::max(
+          links_of(network_.flows()[index].connections), {},
+          [&](const FabricLink* link) { return run_.rates.links.at(link)[Counted::busy]; });
+      if (const double busy = run_.rates.links.at(fullest)[Counted::busy]; busy > kNearlyFull) {
         outcome.note +=
             fmt::format("{}flow {} is the slowest, and its fullest link is {} ({:.0f}% busy)",
                         outcome.note.empty() ? "" : "; ", index + 1, network_.name_of(*fullest),
@@ -216,7 +218,7 @@ class Reading {
   const Cell& cell_;
   const NetworkRun& run_;
   Loads loads_;
-  std::vector<const Link*> deadlocked_;
+  std::vector<const FabricLink*> deadlocked_;
 };
 
 }  // namespace
@@ -228,7 +230,7 @@ FabricRows simulate_fabric(const Setup& setup, Fidelity fidelity) {
   }
   Network network(setup, fidelity);
   const NetworkRun run = run_network(network);
-  const Reading reading(network, run);
+  const RunReader reading(network, run);
   FabricRows rows;
   for (std::size_t flow = 0; flow < network.flows().size(); ++flow) {
     rows.flows.push_back(reading.flow_row(flow));

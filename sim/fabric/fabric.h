@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "model/row.h"
-#include "model/setup.h"
+#include "model/rows/row.h"
+#include "model/scenario/setup.h"
 #include "sim/core/train.h"
 
 namespace wiretwin::sim::fabric {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace wiretwin::sim::fabric {
 

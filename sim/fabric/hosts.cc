@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 #include "sim/bottleneck.h"
 
 namespace wiretwin::sim::fabric {
 namespace {
 
 /// A host with more connections is taken to be as fast in all as with this many.
-constexpr Count kMostConnections = 64;
+constexpr Count kMostTrialConnections = 64;
 /// Long enough for the start not to count. The run stops sooner, at steady state.
 constexpr Duration kShortestTrial = std::chrono::seconds(1);
 /// Longer than any cell, and far from overflowing the clock.
@@ -42,15 +42,15 @@ Duration slowest(const std::vector<StageCost>& costs) {
   return from_seconds(std::min(seconds, kNeverSeconds));
 }
 
-const Hosts::Trial& Hosts::trial(Count connections, bool both_ways) {
+const Hosts::HostTrial& Hosts::trial(Count connections, bool both_ways) {
   const auto [entry, is_new] = trials_.try_emplace({connections, both_ways});
-  Trial& found = entry->second;
+  HostTrial& found = entry->second;
   if (!is_new) {
     return found;
   }
   Cell cell = setup_.cell;
   cell.hosts = 2;
-  cell.pairs = std::min(connections, kMostConnections);
+  cell.pairs = std::min(connections, kMostTrialConnections);
   cell.direction = both_ways ? Direction::both : Direction::one_way;
   cell.link = link_;
   cell.duration = std::max(cell.duration, kShortestTrial);
@@ -70,7 +70,7 @@ const Hosts::Trial& Hosts::trial(Count connections, bool both_ways) {
   return found;
 }
 
-void Hosts::read_costs(Trial& trial, const Cell& cell, Count connections) const {
+void Hosts::read_costs(HostTrial& trial, const Cell& cell, Count connections) const {
   const Simulation& simulation = trial.simulation;
   trial.sender.alone = trial.receiver.alone = &simulation;
   const Point limit = bottleneck_of(simulation);

@@ -45,21 +45,21 @@ class Hosts {
   }
 
  private:
-  struct Trial {
+  struct HostTrial {
     Simulation simulation;
     HostSide sender;
     HostSide receiver;
   };
 
-  const Trial& trial(Count connections, bool both_ways);
-  void read_costs(Trial& trial, const Cell& cell, Count connections) const;
+  const HostTrial& trial(Count connections, bool both_ways);
+  void read_costs(HostTrial& trial, const Cell& cell, Count connections) const;
 
   const Setup& setup_;
   const Stream& stream_;
   Count connections_;
   Rate link_;
   Duration path_;
-  std::map<std::pair<Count, bool>, Trial> trials_;
+  std::map<std::pair<Count, bool>, HostTrial> trials_;
 };
 
 }  // namespace wiretwin::sim::fabric

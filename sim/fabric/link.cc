@@ -15,7 +15,8 @@ double uniform(World& world) { return static_cast<double>(world.random()() >> 11
 
 }  // namespace
 
-Link::Link(World& world, const Stream& stream, Rate rate, Switch& source, Switch& target)
+FabricLink::FabricLink(World& world, const Stream& stream, Rate rate, Switch& source,
+                       Switch& target)
     : world_(world),
       stream_(stream),
       rate_(rate),
@@ -24,33 +25,33 @@ Link::Link(World& world, const Stream& stream, Rate rate, Switch& source, Switch
       source_(source),
       target_(target) {}
 
-Counts Link::counts() const {
+Counts FabricLink::counts() const {
   Counts counts = counts_;
   if (paused_from_) {
-    counts.add_time(Seen::paused, world_.now() - std::min(*paused_from_, world_.now()));
+    counts.add_time(Counted::paused, world_.now() - std::min(*paused_from_, world_.now()));
   }
   return counts;
 }
 
-void Link::offer(Connection& connection) {
+void FabricLink::offer(Connection& connection) {
   senders_.push(&connection);
   serve();
 }
 
-void Link::hold_until(Instant time) {
+void FabricLink::hold_until(Instant time) {
   if (time > free_at_) {
-    counts_.add_time(Seen::paused, time - free_at_);
+    counts_.add_time(Counted::paused, time - free_at_);
     free_at_ = time;
   }
 }
 
-void Link::charge(Duration time) {
+void FabricLink::charge(Duration time) {
   if (free_at_ >= world_.now()) {
     owed_ += time;
   }
 }
 
-void Link::serve() {
+void FabricLink::serve() {
   if (is_awake_ || (paused_from_ && *paused_from_ <= world_.now())) {
     return;
   }
@@ -62,7 +63,7 @@ void Link::serve() {
       Packet packet = queue_.pop();
       if (stream_.uses_dcqcn && !packet.is_marked && should_mark()) {
         packet.is_marked = true;
-        packet.connection->count(Seen::marked);
+        packet.connection->count(Counted::marked);
       }
       ++source_.free;
       (*(packet.hop - 1))->release();
@@ -72,19 +73,19 @@ void Link::serve() {
   serve_when_free();
 }
 
-void Link::serve_when_free() {
+void FabricLink::serve_when_free() {
   if (!is_awake_ && (!queue_.empty() || !senders_.empty())) {
     is_awake_ = true;
-    world_.at(free_at_, Callback::to<&Link::on_free>(this));
+    world_.at(free_at_, Callback::to<&FabricLink::on_free>(this));
   }
 }
 
-void Link::on_free() {
+void FabricLink::on_free() {
   is_awake_ = false;
   serve();
 }
 
-bool Link::send_own() {
+bool FabricLink::send_own() {
   while (!senders_.empty()) {
     Connection& connection = *senders_.pop();
     if (connection.is_ready_by(world_.now())) {
@@ -98,10 +99,10 @@ bool Link::send_own() {
   return false;
 }
 
-void Link::transmit(const Packet& packet) {
+void FabricLink::transmit(const Packet& packet) {
   const Duration busy = packet_time_ + std::exchange(owed_, {});
   free_at_ = world_.now() + busy;
-  counts_.add_time(Seen::busy, busy);
+  counts_.add_time(Counted::busy, busy);
   const Duration flight = packet_time_ + target_.spec.cable_delay;
   if (*(packet.hop + 1) == nullptr) {
     packet.connection->receive(packet, flight);
@@ -111,24 +112,24 @@ void Link::transmit(const Packet& packet) {
   const Duration drift = stream_.is_lossless ? Duration{} : scaled(packet_time_, uniform(world_));
   const Instant arrival = world_.now() + flight + drift + target_.spec.latency;
   if (wire_.empty()) {
-    world_.at(arrival, Callback::to<&Link::on_arrival>(this));
+    world_.at(arrival, Callback::to<&FabricLink::on_arrival>(this));
   }
   wire_.push({arrival, packet});
 }
 
-void Link::on_arrival() {
+void FabricLink::on_arrival() {
   Packet packet = wire_.pop().second;
   if (!wire_.empty()) {
-    world_.at(wire_.front().first, Callback::to<&Link::on_arrival>(this));
+    world_.at(wire_.front().first, Callback::to<&FabricLink::on_arrival>(this));
   }
   ++packet.hop;
   packet.link().enqueue(packet);
 }
 
-void Link::enqueue(const Packet& packet) {
+void FabricLink::enqueue(const Packet& packet) {
   const double allowed = source_.free < 1 ? 0 : source_.spec.queue_share * source_.free;
   if (!stream_.is_lossless && static_cast<double>(queue_.size()) >= allowed) {
-    packet.connection->count(Seen::dropped_at_switch);
+    packet.connection->count(Counted::dropped_at_switch);
     return;
   }
   queue_.push(packet);
@@ -137,7 +138,7 @@ void Link::enqueue(const Packet& packet) {
   serve();
 }
 
-bool Link::should_mark() {
+bool FabricLink::should_mark() {
   const auto queued = static_cast<double>(queue_.size());
   return queued > source_.ecn_min &&
          (queued > source_.ecn_max ||
@@ -145,21 +146,21 @@ bool Link::should_mark() {
               source_.spec.ecn_probability * (queued - source_.ecn_min));
 }
 
-void Link::hold() {
+void FabricLink::hold() {
   ++held_;
   if (stream_.is_lossless && !paused_from_ &&
       static_cast<double>(held_) > target_.spec.pause_share * target_.free) {
     paused_from_ = world_.now() + pause_delay_;
-    ++counts_[Seen::pauses];
+    ++counts_[Counted::pauses];
   }
 }
 
-void Link::release() {
+void FabricLink::release() {
   --held_;
   if (paused_from_ && (held_ == 0 || static_cast<double>(held_ + kResumeMargin) <=
                                          target_.spec.pause_share * target_.free)) {
     const Instant resumed = world_.now() + pause_delay_;
-    counts_.add_time(Seen::paused, resumed - *paused_from_);
+    counts_.add_time(Counted::paused, resumed - *paused_from_);
     paused_from_.reset();
     free_at_ = std::max(free_at_, resumed);
     serve_when_free();

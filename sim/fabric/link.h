@@ -13,14 +13,14 @@
 namespace wiretwin::sim::fabric {
 
 class Connection;
-class Link;
+class FabricLink;
 
 struct Packet {
   /// The link that it last took.
-  Link& link() const { return **hop; }
+  FabricLink& link() const { return **hop; }
 
   Connection* connection = nullptr;
-  Link* const* hop = nullptr;  ///< In its connection's route, which ends with a null.
+  FabricLink* const* hop = nullptr;  ///< In its connection's route, which ends with a null.
   Count sequence = 0;
   Instant born;  ///< When the application handed it over.
   Instant sent;
@@ -42,10 +42,10 @@ struct Switch {
   double ecn_max;
 };
 
-class Link : Pinned {
+class FabricLink : Pinned {
  public:
   /// A host that forwards has a `Switch` too.
-  Link(World& world, const Stream& stream, Rate rate, Switch& source, Switch& target);
+  FabricLink(World& world, const Stream& stream, Rate rate, Switch& source, Switch& target);
 
   Rate rate() const { return rate_; }
   Duration packet_time() const { return packet_time_; }

@@ -12,14 +12,14 @@ void raise(double& load, double other) { load = std::clamp(other, load, 1.0); }
 
 /// RoCE's wasted packets fill the path, but it is the retransmission that limits.
 void charge_waste_to_retransmit(const Counts& rates, std::map<Point, double>& loads) {
-  const double in_vain = rates.in_vain() / std::max(rates.ended(), 1.0);
+  const double wasted_share = rates.wasted() / std::max(rates.ended(), 1.0);
   double lost = 0;
   for (auto& [point, load] : loads) {
     if (point >= Point::pcie_tx && point <= Point::pcie_rx) {
       const double wasted =
           point == Point::pcie_rx
-              ? rates[Seen::discarded] / std::max(rates.ended() - rates.dropped(), 1.0)
-              : in_vain;
+              ? rates[Counted::discarded] / std::max(rates.ended() - rates.dropped(), 1.0)
+              : wasted_share;
       lost = std::max(lost, load * wasted);
       load *= 1 - wasted;
     }
@@ -33,9 +33,9 @@ Loads::Loads(const Network& network, const NetworkRun& run) : network_(network),
   for (std::size_t i = 0; i < rates_.connections.size(); ++i) {
     const Path& path = network.connections()[i].path();
     const Counts& rates = rates_.connections[i];
-    rail_rates_[path.sender] += rates[Seen::sent];
+    rail_rates_[path.sender] += rates[Counted::sent];
     rail_rates_[path.receiver] +=
-        rates[Seen::delivered] + rates[Seen::discarded] + rates[Seen::dropped_at_host];
+        rates[Counted::delivered] + rates[Counted::discarded] + rates[Counted::dropped_at_host];
   }
 }
 
@@ -46,8 +46,8 @@ void Loads::add_resources(std::map<Point, double>& loads, std::size_t index) con
     for (const auto& [point, seconds] : rail->side->rail) {
       raise(loads[point], seconds * rail_rates_.at(rail));
     }
-    const double pps =
-        rail == path.sender ? rates[Seen::sent] - rates[Seen::resent] : rates[Seen::delivered];
+    const double pps = rail == path.sender ? rates[Counted::sent] - rates[Counted::resent]
+                                           : rates[Counted::delivered];
     for (const auto& [point, seconds] : rail->side->connection) {
       if (!is_wait(point)) {
         raise(loads[point], seconds * pps);
@@ -57,30 +57,30 @@ void Loads::add_resources(std::map<Point, double>& loads, std::size_t index) con
     }
   }
   const Topology& topology = network_.topology();
-  for (const Link* const link : path.links) {
+  for (const FabricLink* const link : path.links) {
     const Topology::Cable& cable = topology.cable_of(network_.number_of(*link));
     const bool is_inner = topology.is_switch(cable.a) && topology.is_switch(cable.b);
-    raise(loads[is_inner ? Point::switch_port : Point::wire], rates_.links.at(link)[Seen::busy]);
+    raise(loads[is_inner ? Point::switch_port : Point::wire], rates_.links.at(link)[Counted::busy]);
   }
 }
 
 void Loads::add_waits(std::map<Point, double>& waits, std::size_t index) const {
-  const std::vector<Link*>& links = network_.connections()[index].path().links;
+  const std::vector<FabricLink*>& links = network_.connections()[index].path().links;
   const Counts& rates = rates_.connections[index];
   const Stream& stream = network_.stream();
   if (stream.is_lossless) {
     // The last link is paused only by the receiver's own rail.
     double paused = 0;
-    for (const Link* const link : std::span(links).first(links.size() - 1)) {
-      raise(paused, rates_.links.at(link)[Seen::paused]);
+    for (const FabricLink* const link : std::span(links).first(links.size() - 1)) {
+      raise(paused, rates_.links.at(link)[Counted::paused]);
     }
     waits[Point::pause] += paused;
   }
   if (stream.may_time_out) {
-    waits[Point::retransmit] += rates[Seen::stalled];
+    waits[Point::retransmit] += rates[Counted::stalled];
   }
   if (stream.uses_dcqcn) {
-    waits[Point::dcqcn] += rates[Seen::throttled];
+    waits[Point::dcqcn] += rates[Counted::throttled];
   }
 }
 
@@ -113,10 +113,10 @@ Simulation Loads::of(std::span<const std::size_t> connections) const {
     simulation.loads.push_back({point, load});
   }
   PerTally<double>& totals = simulation.run.totals;
-  totals[Tally::delivered] = rates[Seen::delivered];
+  totals[Tally::delivered] = rates[Counted::delivered];
   if (!stream.is_reliable) {
-    totals[Tally::dropped_at_nic] = rates[Seen::dropped_at_nic];
-    totals[Tally::dropped_at_ring] = rates[Seen::dropped_at_host];
+    totals[Tally::dropped_at_nic] = rates[Counted::dropped_at_nic];
+    totals[Tally::dropped_at_ring] = rates[Counted::dropped_at_host];
   }
   return simulation;
 }

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 
 namespace wiretwin::sim::fabric {
 namespace {
@@ -128,7 +128,7 @@ RailQueue& Network::rail(Count host, bool sends, const HostSide& side) {
              .buffer_time = scaled(each, stream_.packets_in(setup_.platform.nic.buffer))};
 }
 
-std::string Network::name_of(const Link& link) const {
+std::string Network::name_of(const FabricLink& link) const {
   return fmt::format("{} to {}", topology_.names[at(topology_.source_of(number_of(link)))],
                      topology_.names[at(topology_.target_of(number_of(link)))]);
 }
@@ -153,10 +153,10 @@ Count Network::packets_on_their_way() const {
   return packets;
 }
 
-std::vector<const Link*> Network::deadlocked_links() const {
+std::vector<const FabricLink*> Network::deadlocked_links() const {
   // A pause can end only when a packet that came by that link leaves the switch.
-  std::set<const Link*> stuck;
-  std::vector<const Link*> moving;
+  std::set<const FabricLink*> stuck;
+  std::vector<const FabricLink*> moving;
   for (const auto& [number, link] : links_) {
     if (link.is_paused() && link.wire().empty()) {
       stuck.insert(&link);
@@ -168,13 +168,13 @@ std::vector<const Link*> Network::deadlocked_links() const {
     const Fifo<Packet>& queue = moving.back()->queue();
     moving.pop_back();
     for (Count i = 0; i < queue.size(); ++i) {
-      if (const Link* const ingress = *(queue[i].hop - 1); stuck.erase(ingress) > 0) {
+      if (const FabricLink* const ingress = *(queue[i].hop - 1); stuck.erase(ingress) > 0) {
         moving.push_back(ingress);
       }
     }
   }
-  std::vector<const Link*> links(stuck.begin(), stuck.end());
-  std::ranges::sort(links, {}, [&](const Link* link) { return number_of(*link); });
+  std::vector<const FabricLink*> links(stuck.begin(), stuck.end());
+  std::ranges::sort(links, {}, [&](const FabricLink* link) { return number_of(*link); });
   return links;
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/topology.h"
+#include "model/network/topology.h"
 #include "sim/fabric/connection.h"
 
 namespace wiretwin::sim::fabric {
@@ -24,7 +24,7 @@ struct Ledger {
   Counts total() const;
 
   std::vector<Counts> connections;
-  std::map<const Link*, Counts> links;  ///< Only for looking up, since its order may vary.
+  std::map<const FabricLink*, Counts> links;  ///< Only for looking up, since its order may vary.
 };
 
 /// Why the cell's fabric is too large to simulate, or nothing.
@@ -44,15 +44,15 @@ class Network : Pinned {
   const std::deque<Connection>& connections() const { return connections_; }
 
   /// The link's number in the topology.
-  Count number_of(const Link& link) const { return numbers_.at(&link); }
+  Count number_of(const FabricLink& link) const { return numbers_.at(&link); }
   /// Such as "host1 to switch0".
-  std::string name_of(const Link& link) const;
+  std::string name_of(const FabricLink& link) const;
 
   Ledger ledger() const;
   /// Found by looking into every queue and wire, not by counting.
   Count packets_on_their_way() const;
   /// Links that are paused for good, because the packets that hold each wait for another of them.
-  std::vector<const Link*> deadlocked_links() const;
+  std::vector<const FabricLink*> deadlocked_links() const;
 
  private:
   struct Wiring;
@@ -66,9 +66,9 @@ class Network : Pinned {
   Stream stream_;
   Topology topology_;
   World world_;
-  std::vector<Switch> switches_;  ///< By node.
-  std::map<Count, Link> links_;   ///< Those that carry data.
-  std::map<const Link*, Count> numbers_;
+  std::vector<Switch> switches_;       ///< By node.
+  std::map<Count, FabricLink> links_;  ///< Those that carry data.
+  std::map<const FabricLink*, Count> numbers_;
   std::optional<Hosts> hosts_;
   std::map<std::pair<Count, bool>, Count> rail_turns_;
   std::map<std::tuple<Count, bool, Count>, RailQueue> rails_;

@@ -39,13 +39,13 @@ Ledger rates_between(const Ledger& begin, Ledger end, Duration span) {
 }
 
 double mean_transit(const Counts& counts) {
-  return counts[Seen::transit] / std::max(counts[Seen::delivered], 1.0);
+  return counts[Counted::transit] / std::max(counts[Counted::delivered], 1.0);
 }
 
 /// Runs the network for as long again as it has run.
-class Windows {
+class RunWindows {
  public:
-  explicit Windows(Network& network)
+  explicit RunWindows(Network& network)
       : network_(network), span_(network.world().now().time_since_epoch()) {
     for (FlowEnds& flow : network.flows()) {
       flow.latencies = {};
@@ -63,24 +63,23 @@ class Windows {
   }
 
   bool has_total_settled() const {
-    if (second_[Seen::sent] == 0 && !network_.deadlocked_links().empty()) {
+    if (second_[Counted::sent] == 0 && !network_.deadlocked_links().empty()) {
       return true;
     }
     const Platform& platform = network_.setup().platform;
     const Counts& all = totals_.back();
-    const bool may_stall = network_.stream().may_time_out && all.in_vain() > 0;
+    const bool may_stall = network_.stream().may_time_out && all.wasted() > 0;
     const double enough =
         std::max(kPacketsInAll, kPacketsEach * static_cast<double>(network_.connections().size()));
     if (second_.ended() < enough || (may_stall && span_ < platform.nic.ack_timeout * kTimeouts) ||
-        (all[Seen::marked] > 0 &&
+        (all[Counted::marked] > 0 &&
          ratio(span_, platform.dcqcn.alpha_timer) * platform.dcqcn.gain < kDcqcnMemories)) {
       return false;
     }
     const double spread = may_stall ? kTotalSpreadWithLoss : kTotalSpread;
-    return std::abs(second_[Seen::delivered] - first_[Seen::delivered]) <=
-               spread * second_[Seen::delivered] &&
-           (may_stall ||
-            std::abs(second_.in_vain() - first_.in_vain()) <= spread * second_.ended());
+    return std::abs(second_[Counted::delivered] - first_[Counted::delivered]) <=
+               spread * second_[Counted::delivered] &&
+           (may_stall || std::abs(second_.wasted() - first_.wasted()) <= spread * second_.ended());
   }
 
   bool have_shares_settled() const {
@@ -90,7 +89,7 @@ class Windows {
       std::array<double, 3> delivered{};
       for (std::size_t i = 0; i < delivered.size(); ++i) {
         for (const std::size_t connection : flow.connections) {
-          delivered.at(i) += ledgers_[i].connections[connection][Seen::delivered];
+          delivered.at(i) += ledgers_[i].connections[connection][Counted::delivered];
         }
       }
       const double later = delivered[2] - delivered[1];
@@ -151,7 +150,7 @@ NetworkRun run_network(Network& network) {
   for (Duration span = kFirstSpan; world.fidelity() == Fidelity::fast && 4 * span < duration;
        span *= 2) {
     world.run_until(Instant{span});
-    const Windows windows(network);
+    const RunWindows windows(network);
     const bool total = windows.has_total_settled();
     const bool shares = windows.have_shares_settled();
     if ((total && shares && windows.are_queues_level()) ||

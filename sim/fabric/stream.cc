@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 #include "sim/devices/flow.h"
 
 namespace wiretwin::sim::fabric {

@@ -1,7 +1,7 @@
 // How a cell's traffic looks to a fabric: packets of one size, and what happens if one is lost.
 #pragma once
 
-#include "model/setup.h"
+#include "model/scenario/setup.h"
 
 namespace wiretwin::sim::fabric {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 #include "sim/core/delay_line.h"
 #include "sim/devices/pacer.h"
 #include "sim/devices/ring.h"
@@ -25,7 +25,7 @@ struct QueueThreads {
 
 QueueThreads place_queue(Testbed& testbed, End end, Point poller, Point worker) {
   const DpdkProfile& profile = testbed.setup().software.dpdk;
-  const std::array roles{Role{poller, Habit::spins}, Role{worker, Habit::spins}};
+  const std::array roles{Role{poller, IdleBehaviour::spins}, Role{worker, IdleBehaviour::spins}};
   Cpu& cpu = testbed.cpu(end);
   const auto threads =
       cpu.pin(std::span(roles).last(profile.pollers ? 2 : 1), testbed.setup().cell.placement);
@@ -97,17 +97,18 @@ class ReceiveQueue final : Task {
     }
   }
 
-  Step begin() override {
+  TaskStep begin() override {
     slice_ = std::min(ring_.size() - gathering_, kConsumeSlice);
     if (compute_ != nullptr) {
       slice_ = std::min(slice_, compute_->room());
     }
     if (slice_ == 0) {
-      return Step::wait();
+      return TaskStep::wait();
     }
-    return Step::work(consume_cost_ * slice_ +
-                      (profile_.pollers ? profile_.burst_cost * slice_ / cell_.batch : Duration{}) +
-                      (compute_ != nullptr ? compute_->cost_of(slice_) : Duration{}));
+    return TaskStep::work(
+        consume_cost_ * slice_ +
+        (profile_.pollers ? profile_.burst_cost * slice_ / cell_.batch : Duration{}) +
+        (compute_ != nullptr ? compute_->cost_of(slice_) : Duration{}));
   }
 
   void end() override {
@@ -174,15 +175,15 @@ class SendQueue final : Flow {
   Count queued() const { return ring_.size() + posted_.size(); }
 
  private:
-  Step begin_batch() {
+  TaskStep begin_batch() {
     if (free_buffers_ < profile_.free_batches * cell_.batch || ring_.room() < cell_.batch) {
-      return Step::sleep(profile_.starved_sleep);
+      return TaskStep::sleep(profile_.starved_sleep);
     }
     if (pacer_.take(cell_.batch) == 0) {
-      return Step::wait();
+      return TaskStep::wait();
     }
     free_buffers_ -= cell_.batch;
-    return Step::work(batch_cost_);
+    return TaskStep::work(batch_cost_);
   }
 
   void end_batch() {
@@ -191,11 +192,11 @@ class SendQueue final : Flow {
     poller_.wake();
   }
 
-  Step begin_posting() {
+  TaskStep begin_posting() {
     posting_ = std::min({ring_.size(), free_descriptors_, profile_.send_burst});
     depth_gauge_.set_waiting(posting_ == 0 && ring_.size() > 0, world_.now());
     free_descriptors_ -= posting_;
-    return posting_ == 0 ? Step::wait() : Step::work(profile_.send_cost * posting_);
+    return posting_ == 0 ? TaskStep::wait() : TaskStep::work(profile_.send_cost * posting_);
   }
 
   void end_posting() {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/wire.h"
-#include "model/workload.h"
+#include "model/network/wire.h"
+#include "model/workload/workload.h"
 
 namespace wiretwin::sim {
 
@@ -19,8 +19,8 @@ QueuePair::QueuePair(Testbed& testbed, Channel& channel, Listener& listener)
       packet_size_(roce_mtu(setup_.cell.mtu)),
       receives_(receives_in_use(setup_.cell)) {}
 
-void QueuePair::post(Side side, Count requests) {
-  if (side == Side::responder) {
+void QueuePair::post(VerbsSide side, Count requests) {
+  if (side == VerbsSide::responder) {
     // Arrivals are judged once in memory, but the NIC needed the receive before it wrote them.
     const PcieSpec& pcie = setup_.platform.pcie;
     reposts_.push_back({world_.now() + pcie.read_latency + pcie.write_latency, requests});
@@ -104,18 +104,18 @@ void QueuePair::on_message_landed() {
   ++expected_;
   if (setup_.cell.roce_op == RoceOp::read) {
     request_reads();
-    listener_.on_completion(Side::initiator);
+    listener_.on_completion(VerbsSide::initiator);
     return;
   }
   world_.at(channel_.send_back(kRoceAck), Callback::to<&QueuePair::on_acknowledged>(this));
   if (needs_receives(setup_.cell)) {
-    listener_.on_completion(Side::responder);
+    listener_.on_completion(VerbsSide::responder);
   } else {
     listener_.on_written();
   }
 }
 
-void QueuePair::on_acknowledged() { listener_.on_completion(Side::initiator); }
+void QueuePair::on_acknowledged() { listener_.on_completion(VerbsSide::initiator); }
 
 void QueuePair::on_refused() {
   is_stalled_ = true;

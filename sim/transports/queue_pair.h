@@ -3,14 +3,14 @@
 
 #include <deque>
 
-#include "model/setup.h"
+#include "model/scenario/setup.h"
 #include "sim/devices/testbed.h"
 
 namespace wiretwin::sim {
 
 /// The initiator posts the operation: the data's sender, except for a read. The responder posts
 /// receives, if any are needed.
-enum class Side { initiator, responder };
+enum class VerbsSide { initiator, responder };
 
 /// A workload must hear of each message, so its writes carry an immediate, which takes a receive.
 inline bool needs_receives(const Cell& cell) {
@@ -23,7 +23,7 @@ class QueuePair final : Flow, Pinned {
    public:
     virtual ~Listener() = default;
     /// One more entry is in that side's completion queue.
-    virtual void on_completion(Side side) = 0;
+    virtual void on_completion(VerbsSide side) = 0;
     /// A whole write is in the receiver's memory, which tells nobody there.
     virtual void on_written() = 0;
   };
@@ -31,7 +31,7 @@ class QueuePair final : Flow, Pinned {
   /// The responder's queue starts full of receives.
   QueuePair(Testbed& testbed, Channel& channel, Listener& listener);
 
-  void post(Side side, Count requests);
+  void post(VerbsSide side, Count requests);
   bool has_stalled() const { return has_stalled_; }
   Duration rnr_timer() const { return rnr_timer_; }
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "model/wire.h"
-#include "model/workload.h"
+#include "model/network/wire.h"
+#include "model/workload/workload.h"
 #include "sim/devices/pacer.h"
 #include "sim/devices/ring.h"
 #include "sim/devices/task.h"
@@ -32,7 +32,7 @@ Count post_batch(const Setup& setup) {
   return std::min({cell.batch, setup.software.roce.max_batch, initiator_buffers(cell) - gathering});
 }
 
-class Connection;
+class RoceFlow;
 
 /// One side of a connection, as the program sees it. Its buffers go round these four states; a
 /// workload holds them before they are free.
@@ -50,8 +50,8 @@ struct Duty {
     }
   }
 
-  Connection& connection;
-  Side side;
+  RoceFlow& connection;
+  VerbsSide side;
   Count completed = 0;  ///< In the completion queue.
   Count reaped = 0;     ///< Waiting for the worker.
   Count free = 0;
@@ -63,28 +63,29 @@ struct Duty {
   Gauge* depth_gauge = nullptr;
 };
 
-class Connection final : QueuePair::Listener {
+class RoceFlow final : QueuePair::Listener {
  public:
-  Connection(Testbed& testbed, End sender, Count pair)
+  RoceFlow(Testbed& testbed, End sender, Count pair)
       : world_(testbed.world()),
         meter_(testbed.meter()),
         cell_(testbed.setup().cell),
         queue_pair_(testbed, testbed.channel(sender, pair), *this),
-        initiator_{.connection = *this, .side = Side::initiator, .free = initiator_buffers(cell_)},
-        responder_{.connection = *this, .side = Side::responder} {
+        initiator_{
+            .connection = *this, .side = VerbsSide::initiator, .free = initiator_buffers(cell_)},
+        responder_{.connection = *this, .side = VerbsSide::responder} {
     receiver().compute =
-        testbed.add_compute_queue(opposite(sender), Callback::to<&Connection::on_call_ended>(this));
+        testbed.add_compute_queue(opposite(sender), Callback::to<&RoceFlow::on_call_ended>(this));
   }
 
   QueuePair& queue_pair() { return queue_pair_; }
   const QueuePair& queue_pair() const { return queue_pair_; }
-  Duty& duty(Side side) { return side == Side::initiator ? initiator_ : responder_; }
+  Duty& duty(VerbsSide side) { return side == VerbsSide::initiator ? initiator_ : responder_; }
   Count in_flight() const { return undelivered_.size(); }
 
   /// The application turns up to `most` free buffers into requests. Returns how many.
   Count request(Duty& duty, Count most) {
     Count count = std::min(duty.free, most);
-    if (duty.side == Side::initiator) {
+    if (duty.side == VerbsSide::initiator) {
       count = duty.pacer->take(count);
       duty.depth_gauge->set_waiting(duty.free == count, world_.now());
       if (count > 0) {
@@ -111,7 +112,7 @@ class Connection final : QueuePair::Listener {
     receiver().free += cell_.workload_batch;
     receiver().application->wake();
   }
-  void on_completion(Side side) override {
+  void on_completion(VerbsSide side) override {
     ++duty(side).completed;
     duty(side).engine->wake();
   }
@@ -146,7 +147,7 @@ class Program : Pinned {
     for (Duty* duty : duties_) {
       duty->engine = &engine_;
       duty->application = &application();
-      if (duty->side == Side::initiator) {
+      if (duty->side == VerbsSide::initiator) {
         duty->pacer =
             &pacers_.emplace_back(testbed.world(), cell.target / static_cast<double>(cell.pairs),
                                   cell.payload, batch_, application().waker());
@@ -161,7 +162,7 @@ class Program : Pinned {
   void start() { application().wake(); }
 
  private:
-  struct Job {
+  struct WorkBatch {
     Duty* duty = nullptr;
     Count completions = 0;
     Count requests = 0;
@@ -169,9 +170,11 @@ class Program : Pinned {
 
   std::vector<Thread*> place(Testbed& testbed, End end) const {
     const bool is_near = end == End::near;
-    const Habit habit = profile_.idle_sleep > Duration{} ? Habit::works : Habit::spins;
-    const std::array roles{Role{is_near ? Point::tx_engine : Point::rx_engine, Habit::spins},
-                           Role{is_near ? Point::tx_worker : Point::rx_worker, habit}};
+    const IdleBehaviour behaviour =
+        profile_.idle_sleep > Duration{} ? IdleBehaviour::works : IdleBehaviour::spins;
+    const std::array roles{
+        Role{is_near ? Point::tx_engine : Point::rx_engine, IdleBehaviour::spins},
+        Role{is_near ? Point::tx_worker : Point::rx_worker, behaviour}};
     return testbed.cpu(end).pin(std::span(roles).first(profile_.workers ? 2 : 1),
                                 testbed.setup().cell.placement);
   }
@@ -180,7 +183,7 @@ class Program : Pinned {
 
   /// Asks the duties in turn, from after the last one served, until one has a job.
   template <class Claim>
-  bool find_job(Job& job, std::size_t& turn, Claim claim) {
+  bool find_job(WorkBatch& job, std::size_t& turn, Claim claim) {
     for (std::size_t tried = 0; tried < duties_.size(); ++tried) {
       turn = turn + 1 < duties_.size() ? turn + 1 : 0;
       job = claim(*duties_[turn]);
@@ -191,8 +194,8 @@ class Program : Pinned {
     return false;
   }
 
-  Job claim_engine_job(Duty& duty) const {
-    const bool initiates = duty.side == Side::initiator;
+  WorkBatch claim_engine_job(Duty& duty) const {
+    const bool initiates = duty.side == VerbsSide::initiator;
     const Count most = initiates ? batch_ : profile_.reap_batch;
     if (!profile_.workers) {
       duty.requested += duty.connection.request(duty, most - duty.requested);
@@ -202,15 +205,15 @@ class Program : Pinned {
     return {&duty, profile_.workers ? reaps : duty.takes(reaps), posts};
   }
 
-  Step begin_engine() {
+  TaskStep begin_engine() {
     if (!find_job(engine_job_, engine_turn_, [&](Duty& duty) { return claim_engine_job(duty); })) {
-      return Step::wait();
+      return TaskStep::wait();
     }
     const auto [duty, reaps, posts] = engine_job_;
-    const bool rings = posts > 0 && duty->side == Side::initiator;
-    return Step::work(profile_.reap_cost * reaps + profile_.post_cost * posts +
-                      (rings ? profile_.doorbell_cost : Duration{}) +
-                      (profile_.workers ? Duration{} : duty->compute_cost(reaps)));
+    const bool rings = posts > 0 && duty->side == VerbsSide::initiator;
+    return TaskStep::work(profile_.reap_cost * reaps + profile_.post_cost * posts +
+                          (rings ? profile_.doorbell_cost : Duration{}) +
+                          (profile_.workers ? Duration{} : duty->compute_cost(reaps)));
   }
 
   void end_engine() {
@@ -229,16 +232,16 @@ class Program : Pinned {
     }
   }
 
-  Step begin_worker() {
+  TaskStep begin_worker() {
     const bool found = find_job(worker_job_, worker_turn_, [](Duty& duty) {
       const Count completions = duty.takes(std::min<Count>(duty.reaped, 1));
       duty.reaped -= completions;
       duty.connection.complete(duty, completions);
-      return Job{&duty, completions, duty.connection.request(duty, 1)};
+      return WorkBatch{&duty, completions, duty.connection.request(duty, 1)};
     });
-    return found
-               ? Step::work(worker_cost_ + worker_job_.duty->compute_cost(worker_job_.completions))
-               : Step::sleep(profile_.idle_sleep);
+    return found ? TaskStep::work(worker_cost_ +
+                                  worker_job_.duty->compute_cost(worker_job_.completions))
+                 : TaskStep::sleep(profile_.idle_sleep);
   }
 
   void end_worker() {
@@ -252,8 +255,8 @@ class Program : Pinned {
   std::vector<Duty*> duties_;
   std::vector<Thread*> threads_;
   Duration worker_cost_;
-  Job engine_job_;
-  Job worker_job_;
+  WorkBatch engine_job_;
+  WorkBatch worker_job_;
   std::size_t engine_turn_ = 0;
   std::size_t worker_turn_ = 0;
   Loop<&Program::begin_engine, &Program::end_engine> engine_;
@@ -305,7 +308,7 @@ class RoceTraffic final : public Traffic {
 
   Count in_flight() const override {
     Count messages = 0;
-    for (const Connection& connection : connections_) {
+    for (const RoceFlow& connection : connections_) {
       messages += connection.in_flight();
     }
     return messages;
@@ -325,11 +328,11 @@ class RoceTraffic final : public Traffic {
     std::map<End, std::vector<Duty*>> duties;
     for (Count pair = first; pair < cell.pairs; pair += stride) {
       for (const End sender : senders) {
-        Connection& connection = connections_.emplace_back(testbed, sender, pair);
+        RoceFlow& connection = connections_.emplace_back(testbed, sender, pair);
         duties[cell.roce_op == RoceOp::read ? opposite(sender) : sender].push_back(
-            &connection.duty(Side::initiator));
+            &connection.duty(VerbsSide::initiator));
         if (needs_receives(cell)) {
-          duties[opposite(sender)].push_back(&connection.duty(Side::responder));
+          duties[opposite(sender)].push_back(&connection.duty(VerbsSide::responder));
         }
       }
     }
@@ -339,7 +342,7 @@ class RoceTraffic final : public Traffic {
   }
 
   bool can_outrun_;
-  std::deque<Connection> connections_;
+  std::deque<RoceFlow> connections_;
   std::deque<Program> programs_;
 };
 

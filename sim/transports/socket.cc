@@ -16,9 +16,9 @@ SocketSite pin_pair(Testbed& testbed, const SocketProfile& profile, End end, Cou
   const Cell& cell = testbed.setup().cell;
   Cpu& sender_cpu = testbed.cpu(end);
   Cpu& receiver_cpu = testbed.cpu(opposite(end));
-  const std::array roles{profile.reader ? Role{Point::rx_worker, Habit::trickles}
-                                        : Role{Point::rx_reader, Habit::works},
-                         Role{Point::tx_worker, Habit::works}};
+  const std::array roles{profile.reader ? Role{Point::rx_worker, IdleBehaviour::mostly_idle}
+                                        : Role{Point::rx_reader, IdleBehaviour::works},
+                         Role{Point::tx_worker, IdleBehaviour::works}};
   const bool one_host = cell.hosts == 1;
   const auto at_receiver =
       receiver_cpu.pin(std::span(roles).first(one_host ? 2 : 1), cell.placement);
@@ -48,8 +48,9 @@ std::vector<SocketSite> place_sockets(Testbed& testbed, const SocketProfile& pro
     }
   }
   for (SocketSite& site : sites) {
-    site.reader = profile.reader ? &site.receiver_cpu.add_unpinned({Point::rx_reader, Habit::works})
-                                 : &site.worker;
+    site.reader = profile.reader
+                      ? &site.receiver_cpu.add_unpinned({Point::rx_reader, IdleBehaviour::works})
+                      : &site.worker;
   }
   for (SocketSite& site : sites) {
     site.softirq = &site.receiver_cpu.add_softirq();
@@ -84,17 +85,17 @@ void Consumer::take(Ring& ring, Count messages, Count items) {
   wake();
 }
 
-Step Consumer::begin() {
+TaskStep Consumer::begin() {
   const Count room = compute_ != nullptr ? compute_->room() : std::numeric_limits<Count>::max();
   if (room == 0) {
-    return Step::wait();
+    return TaskStep::wait();
   }
   if (handovers_.empty()) {
-    return Step::wait(handover_latency_);
+    return TaskStep::wait(handover_latency_);
   }
   taking_ = std::min(handovers_.front().messages, room);
-  return Step::work(profile_.worker_cost * std::exchange(handovers_.front().items, 0) +
-                    (compute_ != nullptr ? compute_->cost_of(taking_) : Duration{}));
+  return TaskStep::work(profile_.worker_cost * std::exchange(handovers_.front().items, 0) +
+                        (compute_ != nullptr ? compute_->cost_of(taking_) : Duration{}));
 }
 
 void Consumer::end() {

@@ -42,7 +42,7 @@ class Consumer final : Task {
 
   bool has_room();
   /// How the reader waits while there is none.
-  Step wait_for_room() const { return Step::wait(handover_latency_); }
+  TaskStep wait_for_room() const { return TaskStep::wait(handover_latency_); }
   Count queued() const { return messages_.size(); }
 
   /// Takes `messages` from `ring`, read as `items` buffers that each cost the worker some time.
@@ -54,7 +54,7 @@ class Consumer final : Task {
     Count items;
   };
 
-  Step begin() override;
+  TaskStep begin() override;
   void end() override;
   void deliver(Ring& ring, Count messages);
   void on_call_ended();

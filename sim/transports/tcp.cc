@@ -1,7 +1,7 @@
 // A TCP stream on a lossless path: its buffers and window limit it, not congestion control.
 #include <algorithm>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 #include "sim/core/delay_line.h"
 #include "sim/devices/pacer.h"
 #include "sim/transports/socket.h"
@@ -42,12 +42,12 @@ class TcpConnection final : Flow {
     Bytes window_end;
   };
 
-  Step begin_send() {
+  TaskStep begin_send() {
     const Bytes room = cell_.socket_buffer - (written_ - acked_);
     const bool is_full = room < std::min(offload_size_, cell_.socket_buffer / 3);
     send_gauge_.set_waiting(is_full, world_.now());
     if (is_full) {
-      return Step::wait(wake_latency_);
+      return TaskStep::wait(wake_latency_);
     }
     const Bytes most = std::min(room, offload_size_);
     const Bytes unfinished = offered_ - written_;
@@ -56,12 +56,12 @@ class TcpConnection final : Flow {
     offered_ += cell_.payload * begun;
     writing_ = std::min(most, offered_ - written_);
     if (writing_ == Bytes{}) {
-      return Step::wait();
+      return TaskStep::wait();
     }
     unread_.push({world_.now(), begun});
     meter_.add(Tally::offered, begun);
-    return Step::work(site_.message_cost * begun + profile_.send_segment_cost +
-                      site_.sender_cpu.copy_cost(writing_, profile_.send_copy));
+    return TaskStep::work(site_.message_cost * begun + profile_.send_segment_cost +
+                          site_.sender_cpu.copy_cost(writing_, profile_.send_copy));
   }
 
   void end_send() {
@@ -113,16 +113,16 @@ class TcpConnection final : Flow {
     sender_.wake();
   }
 
-  Step begin_read() {
+  TaskStep begin_read() {
     if (!consumer_.has_room()) {
       return consumer_.wait_for_room();
     }
     reading_ = std::min(received_ - read_, profile_.read_size);
     if (reading_ == Bytes{}) {
-      return Step::wait(wake_latency_);
+      return TaskStep::wait(wake_latency_);
     }
-    return Step::work(profile_.read_call_cost +
-                      site_.receiver_cpu.copy_cost(reading_, profile_.read_copy));
+    return TaskStep::work(profile_.read_call_cost +
+                          site_.receiver_cpu.copy_cost(reading_, profile_.read_copy));
   }
 
   void end_read() {

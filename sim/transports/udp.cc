@@ -1,7 +1,7 @@
 // UDP datagrams. The send buffer holds the sender back; nothing protects the receiver.
 #include <algorithm>
 
-#include "model/wire.h"
+#include "model/network/wire.h"
 #include "sim/core/delay_line.h"
 #include "sim/devices/pacer.h"
 #include "sim/transports/socket.h"
@@ -53,19 +53,19 @@ class UdpConnection final : Flow {
     return pieces(buffer, datagram_.dma + profile_.buffer_overhead * datagram_.count);
   }
 
-  Step begin_send() {
+  TaskStep begin_send() {
     const bool is_full = buffer_datagrams_ - charged_ < slice_;
     send_gauge_.set_waiting(is_full, world_.now());
     if (is_full) {
-      return Step::wait(wake_latency_);
+      return TaskStep::wait(wake_latency_);
     }
     sending_ = {world_.now(), pacer_.take(slice_)};
     if (sending_.count == 0) {
-      return Step::wait();
+      return TaskStep::wait();
     }
     charged_ += sending_.count;
     meter_.add(Tally::offered, sending_.count);
-    return Step::work(
+    return TaskStep::work(
         datagram_cost_ * sending_.count +
         site_.sender_cpu.copy_cost(cell_.payload * sending_.count, profile_.send_copy));
   }
@@ -123,17 +123,18 @@ class UdpConnection final : Flow {
     reader_.wake();
   }
 
-  Step begin_read() {
+  TaskStep begin_read() {
     if (!consumer_.has_room()) {
       return consumer_.wait_for_room();
     }
     if (socket_.size() == 0) {
-      return Step::wait(wake_latency_);
+      return TaskStep::wait(wake_latency_);
     }
     const Count datagrams = std::min(socket_.size(), profile_.read_datagrams * group_);
     socket_.move_to(reading_, datagrams);
-    return Step::work(profile_.read_call_cost + read_cost_ * datagrams +
-                      site_.receiver_cpu.copy_cost(cell_.payload * datagrams, profile_.read_copy));
+    return TaskStep::work(
+        profile_.read_call_cost + read_cost_ * datagrams +
+        site_.receiver_cpu.copy_cost(cell_.payload * datagrams, profile_.read_copy));
   }
 
   void end_read() { consumer_.take(reading_, reading_.size(), reading_.size()); }

@@ -3,7 +3,7 @@
 
 #include "analysis/compare.h"
 #include "analysis/statistics.h"
-#include "model/settings.h"
+#include "model/scenario/settings.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
@@ -13,7 +13,7 @@ namespace {
 
 using namespace testing;
 
-std::vector<Row> judged(const std::string& file) {
+std::vector<Row> judged_file(const std::string& file) {
   Cells cells;
   const Plan measured = cells.measured(file);
   return compare(measured, predict_measured(measured, sim::Simulator(), {.threads = 2}),
@@ -31,7 +31,7 @@ double july_target(const Cell& cell) {
 
 TEST_CASE("the July campaign") {
   std::vector<double> errors;
-  for (const Row& row : judged("spark-2026-07.csv")) {
+  for (const Row& row : judged_file("spark-2026-07.csv")) {
     CAPTURE(identity(row.cell));
     errors.push_back(error_of(row));
     CHECK(error_of(row) <= july_target(row.cell));
@@ -44,7 +44,7 @@ TEST_CASE("the July campaign") {
 }
 
 TEST_CASE("both ends on one core") {
-  const auto rows = judged("spark-shared-core.csv");
+  const auto rows = judged_file("spark-shared-core.csv");
   REQUIRE(rows.size() == 15);
   for (const Row& row : rows) {
     CHECK(error_of(row) <= 20);
@@ -52,7 +52,7 @@ TEST_CASE("both ends on one core") {
 }
 
 TEST_CASE("the IGX Orin") {
-  const auto rows = judged("igx-orin.csv");
+  const auto rows = judged_file("igx-orin.csv");
   REQUIRE(rows.size() == 10);
   for (const Row& row : rows) {
     CAPTURE(identity(row.cell));
@@ -61,14 +61,14 @@ TEST_CASE("the IGX Orin") {
 }
 
 TEST_CASE("perftest between two Sparks") {
-  const auto rows = judged("spark-perftest.csv");
+  const auto rows = judged_file("spark-perftest.csv");
   REQUIRE(rows.size() == 2);
   CHECK(error_of(rows[0]) <= 2);
   CHECK(error_of(rows[1]) <= 2);
 }
 
-TEST_CASE("receiver-not-ready stalls") {
-  const auto rows = judged("spark-rnr.csv");
+TEST_CASE("receiver-not-ready stalls" * doctest::skip(is_quick_run())) {
+  const auto rows = judged_file("spark-rnr.csv");
   REQUIRE(rows.size() == 8);
   for (const Row& row : rows) {
     CAPTURE(identity(row.cell));
@@ -85,7 +85,7 @@ TEST_CASE("receiver-not-ready stalls") {
 TEST_CASE("collectives, by their time") {
   for (const auto& [file, target] : {std::pair{"spark-nccl.csv", 8}, {"ndv4-mscclpp.csv", 10}}) {
     std::vector<double> errors;
-    for (const Row& row : judged(file)) {
+    for (const Row& row : judged_file(file)) {
       errors.push_back(error_of(row));
       CHECK(row.judgement.verdict != Verdict::impossible);
     }

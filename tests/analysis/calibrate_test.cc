@@ -58,7 +58,8 @@ Plan noisy_cells(Cells& cells, unsigned seed) {
   return measured;
 }
 
-TEST_CASE("known values come back, and those that the cells cannot see are named") {
+TEST_CASE("known values come back, and those that the cells cannot see are named" *
+          doctest::skip(is_quick_run())) {
   for (const unsigned seed : {1U, 2U}) {
     Cells cells;
     const Calibration calibration = fit(cells, noisy_cells(cells, seed));
@@ -73,7 +74,7 @@ TEST_CASE("known values come back, and those that the cells cannot see are named
   }
 }
 
-TEST_CASE("an outlier is named and does not bend the fit") {
+TEST_CASE("an outlier is named and does not bend the fit" * doctest::skip(is_quick_run())) {
   Cells cells;
   Plan measured = noisy_cells(cells, 3);
   measured.rows.front().outcome.gbps = known(measured.rows.front().outcome.gbps) / 3;

@@ -9,7 +9,7 @@ cc_binary(
     ],
     tags = ["manual"],
     deps = [
-        "//model",
+        "//model:internal",
         "//sim",
         "//tests/support:cells",
         "//third_party:fmt",
@@ -73,7 +73,7 @@ cc_binary(
     srcs = ["files.cc"],
     deps = [
         "//analysis/import",
-        "//model",
+        "//model:internal",
         "//scenarios:built_in",
         "//third_party:fmt",
     ],

@@ -12,7 +12,7 @@
 #include <limits>
 
 #include "analysis/import/import.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
 #include "scenarios/built_in.h"
 
 namespace wiretwin::benchmark {

@@ -15,7 +15,7 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "sim/simulator.h"
 #include "tests/benchmarks/ns3_peer.h"
 #include "tests/support/cells.h"

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "hw/control/jobs.h"
-#include "hw/control/launcher.h"
-#include "hw/control/measured_row.h"
-#include "model/settings.h"
+#include "hw/control/jobs/jobs.h"
+#include "hw/control/process/launcher.h"
+#include "hw/control/results/measured_row.h"
+#include "model/scenario/settings.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -86,7 +86,8 @@ TEST_CASE("endpoints") {
       read_text_file("scenarios/endpoints/spark-both-rails.yaml", kResultsSizeLimit));
   REQUIRE(both.far.rails.size() == 2);
   CHECK(both.far.rails[1].pci == "0000:01:00.1");
-  CHECK(command_on(both.near, {"true"}) == Words{"ip", "netns", "exec", "wiretwin-near", "true"});
+  CHECK(command_on(both.near, {"true"}) ==
+        CommandWords{"ip", "netns", "exec", "wiretwin-near", "true"});
   CHECK(read_endpoints(read_text_file("scenarios/endpoints/spark-loop.yaml", kResultsSizeLimit))
             .near.rails.size() == 1);
   const auto refusal_of = [](const char* yaml) {
@@ -106,7 +107,8 @@ TEST_CASE("a job and a report cross the pipe whole") {
   const Job copy = std::get<Job>(decode(encode(job)));
   CHECK(identity(copy.cell) == identity(job.cell));
   CHECK(copy.ports.at(0).interface == "a b");
-  const Report report = std::get<Report>(decode(encode(Report{.device = {.drops_ring = 7}})));
+  const StreamReport report =
+      std::get<StreamReport>(decode(encode(StreamReport{.device = {.drops_ring = 7}})));
   CHECK(report.device.drops_ring == 7);
   CHECK_FALSE(report.device.drops_nic.has_value());
 }

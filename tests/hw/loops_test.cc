@@ -19,9 +19,7 @@ using Packet = std::array<std::byte, kSize>;
 /// Takes one message a call, as a congested network would, and aborts the run after `most`.
 class Recorder final : public Sender {
  public:
-  Recorder(Schedule& schedule, std::size_t most) : schedule_(schedule), most_(most) {
-    sent.reserve(most);
-  }
+  Recorder(RunTimes& times, std::size_t most) : times_(times), most_(most) { sent.reserve(most); }
 
   std::span<const Buffer> prepare(Count most) override {
     next_ = 0;
@@ -30,7 +28,7 @@ class Recorder final : public Sender {
   Count send() override {
     sent.push_back(packets_.at(next_++));
     heap_use.at(sent.size() == 1 ? 0 : 1) = mallinfo2().uordblks;
-    schedule_.is_aborted = sent.size() == most_;
+    times_.is_aborted = sent.size() == most_;
     return 1;
   }
 
@@ -38,7 +36,7 @@ class Recorder final : public Sender {
   std::array<std::size_t, 2> heap_use{};
 
  private:
-  Schedule& schedule_;
+  RunTimes& times_;
   std::size_t most_;
   std::array<Packet, 2> packets_{};
   std::array<Buffer, 2> buffers_{packets_[0], packets_[1]};
@@ -63,9 +61,9 @@ TEST_CASE("the receiver tells its own packets from stray, late and damaged ones"
           .is_near = true,
           .run_id = 77,
           .check_payload = true};
-  Schedule schedule{Clock::now(), Clock::now(), Clock::now() + 1h};
-  Recorder recorder(schedule, 1000);
-  CHECK(send_loop(recorder, job, schedule, 0).sent == 1000);
+  RunTimes times{Clock::now(), Clock::now(), Clock::now() + 1h};
+  Recorder recorder(times, 1000);
+  CHECK(send_loop(recorder, job, times, 0).sent == 1000);
   CHECK(Stamp::read(recorder.sent.back()).sequence == 999);
   CHECK(recorder.heap_use[0] == recorder.heap_use[1]);
 
@@ -77,9 +75,9 @@ TEST_CASE("the receiver tells its own packets from stray, late and damaged ones"
   arrivals[40] = arrivals[40].first(kSize - 1);
   Player player(arrivals);
   job.is_near = false;
-  schedule.is_aborted = false;
-  schedule.is_draining = true;
-  const Tallies tallies = receive_loop(player, job, schedule);
+  times.is_aborted = false;
+  times.is_draining = true;
+  const Tallies tallies = receive_loop(player, job, times);
   CHECK(tallies.received == 998);
   CHECK(tallies.received_timed == 998);
   CHECK(tallies.strays == 2);
@@ -94,9 +92,9 @@ TEST_CASE("the warm-up is sent but not timed, and a pacer holds the next batch b
   const Job job{
       .cell = cells.setup("transport=udp payload_bytes=12500 batch=100 target_gbps=0.0001").cell,
       .is_near = true};
-  Schedule schedule{Clock::now(), Clock::now() + 1s, Clock::now() + 1s};
-  Recorder recorder(schedule, 1000);
-  const Tallies tallies = send_loop(recorder, job, schedule, 0);
+  RunTimes times{Clock::now(), Clock::now() + 1s, Clock::now() + 1s};
+  Recorder recorder(times, 1000);
+  const Tallies tallies = send_loop(recorder, job, times, 0);
   CHECK(tallies.sent == 100);
   CHECK(tallies.sent_timed == 0);
 }

@@ -13,8 +13,8 @@ namespace {
 using namespace testing;
 using namespace std::chrono_literals;
 
-constexpr std::size_t kSize = 64;
-using Packet = std::array<std::byte, kSize>;
+constexpr std::size_t kMessageSize = 64;
+using PipelinePacket = std::array<std::byte, kMessageSize>;
 
 /// Its calls end only when the test says so.
 class ManualEngine final : public Engine {
@@ -22,7 +22,7 @@ class ManualEngine final : public Engine {
   std::string version() const override { return ""; }
   ComputePath host_path() const override { return ComputePath::in_place; }
   Memory host_memory(Bytes size) override { return open_cpu()->host_memory(size); }
-  std::unique_ptr<Processor> open(const Task& task, ComputePath /*path*/) override {
+  std::unique_ptr<Processor> open(const ComputeTask& task, ComputePath /*path*/) override {
     return std::make_unique<Calls>(*this, task);
   }
 
@@ -32,16 +32,17 @@ class ManualEngine final : public Engine {
  private:
   class Calls final : public Processor {
    public:
-    Calls(ManualEngine& engine, const Task& task) : engine_(engine), results_(task.results()) {}
+    Calls(ManualEngine& engine, const ComputeTask& task)
+        : engine_(engine), results_(task.results()) {}
 
     void submit(std::span<const Arrival> arrivals, bool /*keeps_result*/) override {
       engine_.submitted.emplace_back(arrivals.begin(), arrivals.end());
     }
-    std::optional<Timing> reap(Clock::duration /*patience*/) override {
+    std::optional<CallTiming> reap(Clock::duration /*patience*/) override {
       if (engine_.ended.empty()) {
         return std::nullopt;
       }
-      const Timing timing{.compute = engine_.ended.front()};
+      const CallTiming timing{.compute = engine_.ended.front()};
       engine_.ended.pop_front();
       return timing;
     }
@@ -65,7 +66,7 @@ class Network final : public Receiver, public Lender {
   }
   void release(Count count) override { held -= count; }
 
-  std::array<Packet, 16> packets{};
+  std::array<PipelinePacket, 16> packets{};
   Count held = 0;
 
  private:
@@ -82,7 +83,7 @@ struct Bench {
                         .cell},
         network(lends),
         pipeline(engine, network, job) {
-    pipeline.start(schedule);
+    pipeline.start(times);
   }
 
   /// One burst. Returns whether more may be received.
@@ -102,7 +103,7 @@ struct Bench {
   }
 
   Clock::time_point start = Clock::now();
-  Schedule schedule{start, start, start + 1s};
+  RunTimes times{start, start, start + 1s};
   Job job;
   ManualEngine engine;
   Network network;
@@ -144,7 +145,7 @@ TEST_CASE("a copied message stays as it was until its call ends") {
   REQUIRE(bench.engine.submitted.size() == 3);
   for (const std::vector<Arrival>& call : bench.engine.submitted) {
     for (const Arrival& arrival : call) {
-      CHECK(has_pattern(std::span(arrival.payload, kSize).subspan(kStampSize),
+      CHECK(has_pattern(std::span(arrival.payload, kMessageSize).subspan(kStampSize),
                         static_cast<Count>(arrival.sequence)));
     }
   }

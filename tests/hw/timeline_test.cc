@@ -1,5 +1,5 @@
-#include "hw/control/measured_timeline.h"
-#include "hw/worker/diarist.h"
+#include "hw/control/results/measured_timeline.h"
+#include "hw/worker/journal_writer.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -10,16 +10,16 @@ using namespace testing;
 using namespace std::chrono_literals;
 
 /// A burst of ten messages every microsecond, from `first_ns`. The trace starts at 100 µs.
-void keep_journal(Report& report, Activity activity, Count most, std::int64_t first_ns) {
-  const Schedule schedule{.timed_until = Clock::time_point(1s),
-                          .traced_from = Clock::time_point(100us)};
-  Diarist diarist(activity, {.journal_entries = most}, schedule);
+void keep_journal(StreamReport& report, Activity activity, Count most, std::int64_t first_ns) {
+  const RunTimes times{.timed_until = Clock::time_point(1s),
+                       .traced_from = Clock::time_point(100us)};
+  JournalWriter journal(activity, {.journal_entries = most}, times);
   for (Count burst = 0; burst < 1000; ++burst) {
     JournalEntry entry{first_ns + burst * 1000, first_ns + burst * 1000 + 400};
     (activity == Activity::sending ? entry.sent : entry.arrived) = 10 * (burst + 1);
-    diarist.add(entry);
+    journal.add(entry);
   }
-  diarist.hand_in(report.tallies);
+  journal.hand_in(report.tallies);
 }
 
 TEST_CASE("a timeline starts after the warm-up, and ends where the first journal is full") {

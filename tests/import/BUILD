@@ -1,10 +1,12 @@
 load("//tests:unit_test.bzl", "unit_tests")
+load("//tools:cc.bzl", "optimisation_copts")
 
 cc_library(
     name = "imports",
     testonly = True,
     srcs = ["imports.cc"],
     hdrs = ["imports.h"],
+    copts = optimisation_copts("none"),
     data = [":corpus"],
     deps = [
         "//analysis/import",
@@ -27,11 +29,12 @@ cc_library(
     testonly = True,
     srcs = ["parsers.cc"],
     hdrs = ["parsers.h"],
+    copts = optimisation_copts("none"),
     deps = [
         "//analysis/import",
         "//analysis/rules",
         "//hw/fleet",
-        "//model",
+        "//model:internal",
         "//scenarios:built_in",
     ],
 )

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
 #include "tests/import/imports.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

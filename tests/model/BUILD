@@ -3,5 +3,8 @@ load("//tests:unit_test.bzl", "unit_tests")
 unit_tests(
     name = "model",
     srcs = glob(["*_test.cc"]),
-    deps = ["//sim"],
+    deps = [
+        "//model/quoting",
+        "//sim",
+    ],
 )

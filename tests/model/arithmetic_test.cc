@@ -1,8 +1,8 @@
 #include <type_traits>
 
-#include "model/ceilings.h"
-#include "model/pcie.h"
-#include "model/wire.h"
+#include "model/network/ceilings.h"
+#include "model/network/pcie.h"
+#include "model/network/wire.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 

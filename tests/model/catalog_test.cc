@@ -1,4 +1,4 @@
-#include "model/catalog.h"
+#include "model/scenario/catalog.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -93,6 +93,28 @@ TEST_CASE("faults in a platform file are named") {
   CHECK_HOLDS(refusal_of("version: 9"), "reads version 1");
   CHECK_HOLDS(refusal_of("software: {daqri: {}}"), "did you mean 'daqiri'?");
   CHECK_HOLDS(refusal_of("software: {wiretwin: {dpdk: {bacth: 1}}}"), "did you mean 'dpdk.batch'?");
+}
+
+TEST_CASE("with no base, a file gets only the values that a later release has added") {
+  // These built-in files stand for such a release.
+  const Catalog catalog({
+      {"platforms/dgx-spark.yaml",
+       "base: none\nnic: {link: 1, latency: 1, later: {value: 2, origin: spec}, own: 3}\nbus: "
+       "{later: 4}"},
+      {"software/wiretwin.yaml", "tcp: {later: 5}\nudp: {later: 6}"},
+  });
+  const auto values_of = [&](std::string_view setting, const std::string& yaml) {
+    std::string values;
+    for (const auto& [name, value] :
+         catalog.describe(setting, testing::scratch_file("whole.yaml", "base: none\n" + yaml))
+             .values) {
+      values += name + "=" + value.text + (value.origin == Origin::estimated ? " " : "! ");
+    }
+    return values;
+  };
+  CHECK(values_of("platform", "nic: {link: 9, own: 8}") ==
+        "bus.later=4 nic.later=2 nic.link=9 nic.own=8 ");
+  CHECK(values_of("software", "tcp: {reader: true}") == "tcp.later=5 tcp.reader=true ");
 }
 
 }  // namespace

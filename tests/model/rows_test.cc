@@ -1,8 +1,8 @@
 #include <filesystem>
 
-#include "model/record.h"
-#include "model/row_reader.h"
-#include "model/row_writer.h"
+#include "model/rows/record.h"
+#include "model/rows/row_reader.h"
+#include "model/rows/row_writer.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 

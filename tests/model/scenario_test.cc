@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "model/scenario.h"
+#include "model/scenario/scenario.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 

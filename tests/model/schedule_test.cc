@@ -1,9 +1,9 @@
-#include "model/schedule.h"
+#include "model/workload/schedule.h"
 
 #include <map>
 #include <utility>
 
-#include "model/collective.h"
+#include "model/workload/collective.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 

@@ -1,9 +1,9 @@
-#include "model/variable.h"
+#include "model/scenario/variable.h"
 
 #include <fmt/format.h>
 
-#include "model/backend.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
+#include "model/run/backend.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

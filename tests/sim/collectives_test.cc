@@ -1,7 +1,7 @@
 #include <random>
 
-#include "model/ceilings.h"
-#include "model/collective.h"
+#include "model/network/ceilings.h"
+#include "model/workload/collective.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

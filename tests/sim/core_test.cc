@@ -1,7 +1,7 @@
 #include <cmath>
 #include <random>
 
-#include "model/histogram.h"
+#include "model/base/histogram.h"
 #include "sim/core/delay_line.h"
 #include "sim/core/stratified.h"
 #include "sim/core/world.h"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "model/ceilings.h"
+#include "model/network/ceilings.h"
 #include "sim/fabric/settling.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
@@ -10,7 +10,7 @@ namespace wiretwin::testing {
 namespace {
 
 using sim::Fidelity;
-using sim::fabric::Seen;
+using sim::fabric::Counted;
 
 std::string incast(const std::string& more) {
   return "transport=roce payload_bytes=64KiB hosts=17 pattern=incast " + more;
@@ -69,10 +69,10 @@ TEST_CASE("every packet is accounted for, and no flow passes its ceiling") {
     INFO(identity(setup.cell));
     sim::fabric::Network network(setup, Fidelity::exact);
     const sim::fabric::Counts counts = run_network(network).totals.total();
-    CHECK(counts[Seen::delivered] > 0);
-    CHECK(counts[Seen::sent] ==
+    CHECK(counts[Counted::delivered] > 0);
+    CHECK(counts[Counted::sent] ==
           counts.ended() + static_cast<double>(network.packets_on_their_way()));
-    CHECK((!setup.cell.pfc || counts[Seen::dropped_at_switch] == 0));
+    CHECK((!setup.cell.pfc || counts[Counted::dropped_at_switch] == 0));
     lost += counts.dropped();
 
     const Row row = sim::Simulator().run(setup);

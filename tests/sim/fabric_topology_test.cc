@@ -1,6 +1,6 @@
 #include <set>
 
-#include "model/topology.h"
+#include "model/network/topology.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "model/ceilings.h"
-#include "model/row_writer.h"
+#include "model/network/ceilings.h"
+#include "model/rows/row_writer.h"
 #include "sim/simulation.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
@@ -20,9 +20,9 @@ using namespace std::chrono_literals;
 TEST_CASE("sent = delivered + dropped + in flight") {
   Cells cells;
   RandomCells random(1);
-  for (int trial = 0; trial < 240; ++trial) {
+  for (int trial = 0; trial < trials(240); ++trial) {
     std::string settings = random.any() + " duration_s=7ms";
-    settings += trial < 120 ? "" : random.workload();
+    settings += trial < trials(120) ? "" : random.workload();
     CAPTURE(settings);
     const Simulation run =
         simulate(cells.setup(settings), trial % 2 == 0 ? Fidelity::exact : Fidelity::fast);
@@ -37,7 +37,7 @@ TEST_CASE("sent = delivered + dropped + in flight") {
 TEST_CASE("no cell passes a ceiling") {
   Cells cells;
   RandomCells random(2);
-  for (int trial = 0; trial < 100; ++trial) {
+  for (int trial = 0; trial < trials(100); ++trial) {
     const std::string settings = random.any() + " duration_s=0.3";
     CAPTURE(settings);
     CHECK(cells.gbps(settings) <= ceilings_of(cells.setup(settings)).lowest().in_gbps() * 1.001);
@@ -47,9 +47,9 @@ TEST_CASE("no cell passes a ceiling") {
 TEST_CASE("a paced rate well below the limit is delivered whole") {
   Cells cells;
   RandomCells random(3);
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < trials(60); ++trial) {
     const std::string settings = random.plain() + " batch=32 ";
-    const double target = tidy(0.3 * cells.gbps(settings + "duration_s=0.3"));
+    const double target = rounded_figure(0.3 * cells.gbps(settings + "duration_s=0.3"));
     CAPTURE(settings);
     CAPTURE(target);
     // A burst of 32 datagrams needs room.
@@ -72,7 +72,7 @@ void check_modes_agree(Cells& cells, const std::string& settings) {
 TEST_CASE("the default mode agrees with --exact") {
   Cells cells;
   RandomCells random(4);
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < trials(40); ++trial) {
     check_modes_agree(cells, random.any() + " duration_s=1");
   }
 }
@@ -80,7 +80,7 @@ TEST_CASE("the default mode agrees with --exact") {
 TEST_CASE("the default mode agrees with --exact on workloads, which never stop the traffic") {
   Cells cells;
   RandomCells random(5);
-  for (int trial = 0; trial < 30; ++trial) {
+  for (int trial = 0; trial < trials(30); ++trial) {
     std::string settings = random.any() + " duration_s=0.6";
     settings += random.workload();
     CAPTURE(settings);
@@ -106,7 +106,7 @@ TEST_CASE("a slowly filling buffer is not steady state") {
   // Offered 0.5% more than the worker takes, the pool of 51,200 lasts half a second.
   const std::string dpdk = "software=daqiri payload_bytes=64 batch=256 ";
   const std::string settings =
-      fmt::format("{} duration_s=2 target_gbps={}", dpdk, tidy(1.005 * cells.gbps(dpdk)));
+      fmt::format("{} duration_s=2 target_gbps={}", dpdk, rounded_figure(1.005 * cells.gbps(dpdk)));
   const Outcome fast = cells.predict(settings);
   const Outcome exact = cells.predict(settings, Fidelity::exact);
   CHECK(known(exact.loss_pct) == within(10, 0.37));

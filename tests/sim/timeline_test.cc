@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "model/row_writer.h"
-#include "model/trace_file.h"
+#include "model/rows/row_writer.h"
+#include "model/rows/trace_file.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

@@ -161,7 +161,7 @@ TEST_CASE("unpaced UDP overflows the socket buffer, and fragments cost the sende
   CHECK(cells.gbps(udp + "mtu=1500") < known(outcome.gbps));
 }
 
-TEST_CASE("throughput is smooth in size") {
+TEST_CASE("throughput is smooth in size" * doctest::skip(is_quick_run())) {
   Cells cells;
   for (const std::string transport : {"dpdk", "roce", "tcp", "udp"}) {
     double previous = 0;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/workload.h"
+#include "model/workload/workload.h"
 #include "sim/simulation.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"

@@ -1,3 +1,5 @@
+load("//tools:cc.bzl", "optimisation_copts")
+
 package(
     default_testonly = True,
     default_visibility = ["//tests:__subpackages__"],
@@ -9,7 +11,7 @@ cc_library(
     hdrs = ["cells.h"],
     data = ["//scenarios:files"],
     deps = [
-        "//model",
+        "//model:internal",
         "//scenarios:built_in",
         "//sim",
         "//sim/core",
@@ -22,17 +24,23 @@ cc_library(
     deps = ["//third_party:fmt"],
 )
 
-# All that a unit test needs, `main` included.
+cc_library(
+    name = "main",
+    srcs = ["main.cc"],
+    copts = optimisation_copts("none"),
+    deps = ["//third_party:doctest"],
+)
+
+# All that a unit test needs.
 cc_library(
     name = "support",
-    srcs = [
-        "checks.cc",
-        "main.cc",
-    ],
+    srcs = ["checks.cc"],
     hdrs = ["checks.h"],
+    copts = optimisation_copts("none"),
     deps = [
         ":cells",
-        "//model",
+        ":main",
+        "//model:internal",
         "//third_party:doctest",
         "//third_party:fmt",
     ],

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/catalog.h"
-#include "model/plan.h"
+#include "model/run/plan.h"
+#include "model/scenario/catalog.h"
 #include "sim/core/train.h"
 
 namespace wiretwin::testing {

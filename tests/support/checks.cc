@@ -4,9 +4,13 @@
 #include <filesystem>
 #include <fstream>
 
-#include "model/error.h"
+#include "model/base/error.h"
 
 namespace wiretwin::testing {
+
+bool is_quick_run() {
+  return std::getenv("WIRETWIN_QUICK_TESTS") != nullptr;  // NOLINT(concurrency-mt-unsafe)
+}
 
 std::string refusal(const std::function<void()>& action) {
   try {

@@ -13,6 +13,12 @@ inline doctest::Approx within(double percent, double expected) {
   return doctest::Approx(expected).epsilon(percent / 100).scale(0);
 }
 
+/// Whether `--config=quick` asks for less, because a sanitizer or an emulator slows the code
+/// tenfold. A case that only repeats what others run, for longer, is then skipped.
+bool is_quick_run();
+/// How many of a property's seeded trials to run.
+inline int trials(int all) { return is_quick_run() ? all / 10 : all; }
+
 /// The message of the InputError that `action` throws, or "accepted".
 std::string refusal(const std::function<void()>& action);
 

@@ -5,7 +5,7 @@
 #include "analysis/campaign/merge.h"
 #include "analysis/campaign/regressions.h"
 #include "analysis/outliers.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 

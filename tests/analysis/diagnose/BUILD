@@ -8,7 +8,7 @@ cc_library(
     visibility = ["//tests/benchmarks:__pkg__"],
     deps = [
         "//analysis/diagnose",
-        "//model",
+        "//model:internal",
         "//sim",
         "//tests/support:cells",
     ],

@@ -16,7 +16,8 @@ std::string cause_of(const Row& row) {
   return row.diagnosis ? row.diagnosis->cause : "undiagnosed";
 }
 
-TEST_CASE("June's collapse is the RNR timer, and its slow small packets are placement") {
+TEST_CASE("June's collapse is the RNR timer, and its slow small packets are placement" *
+          doctest::skip(is_quick_run())) {
   Cells cells;
   Plan june = cells.measured("spark-2026-06-03.csv");
   for (std::size_t i = 0; i < june.rows.size(); ++i) {

@@ -64,7 +64,7 @@ SeededCell SeededCells::healthy() {
 
 SeededCell SeededCells::faulty() {
   const sim::Simulator simulator;
-  diagnosing::Trials trials(simulator);
+  diagnosing::SimulationCache trials(simulator);
   while (true) {
     const std::string settings = draw_settings();
     const diagnosing::Fault& fault = one_of(diagnosing::fault_book().faults);

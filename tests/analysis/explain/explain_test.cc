@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "analysis/explain/wording.h"
-#include "model/row_writer.h"
+#include "model/rows/row_writer.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

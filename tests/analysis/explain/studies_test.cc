@@ -1,5 +1,5 @@
 // The findings that docs/explaining.md draws from the design studies.
-#include "model/backend.h"
+#include "model/run/backend.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

@@ -4,8 +4,9 @@
 
 #include <atomic>
 
-#include "analysis/escape.h"
-#include "analysis/report/canvas.h"
+#include "analysis/report/plot/canvas.h"
+#include "model/quoting/escape.h"
+#include "model/quoting/unicode.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -274,8 +275,9 @@ TEST_CASE("escapes") {
 }
 
 TEST_CASE("any figures give a scale with a few ticks, in order") {
-  using reporting::Axis;
-  for (const auto kind : {Axis::Kind::linear, Axis::Kind::logarithmic, Axis::Kind::bytes}) {
+  using reporting::PlotAxis;
+  for (const auto kind :
+       {PlotAxis::Kind::linear, PlotAxis::Kind::logarithmic, PlotAxis::Kind::bytes}) {
     for (const std::vector<double>& values :
          {std::vector{97.0}, {1.0, 1.0}, {64.0, 8000.0}, {1e-300, 1e300}, {2.1, 4.9}, {3.0, 7.6}}) {
       const reporting::Scale scale(kind, values, 0, 100);

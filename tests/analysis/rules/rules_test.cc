@@ -120,7 +120,7 @@ TEST_CASE("a rule file is taken as SuperBench takes it, and its faults are named
            {rule("r", "value", "lambda x:x>0", "metrics: a/(b"), "not a regular expression"},
            {rule("r", "multi_rules", "lambda l:l[\"r\"]>0", "store: true"), "not an earlier rule"},
            {"    r: {store: true, metrics: a/b}\n", "it needs `categories`"},
-           {"    r: &loop {<<: *loop}\n", "too many keys"},
+           {"    r: &loop {<<: *loop}\n", "inside its own anchor"},
            {"    r: {}\n---\nmore: 1\n", "second YAML document"}}) {
     const std::string rules = text;
     CHECK_HOLDS(refusal([&] { rules_of(rules); }), message);
@@ -129,7 +129,7 @@ TEST_CASE("a rule file is taken as SuperBench takes it, and its faults are named
 
 TEST_CASE("an entry matches within its own benchmark, and within a limit") {
   const auto matches = [](const std::string& entry, const std::string& metric) {
-    return Entry(entry, {"rules.yaml"}).matches(metric);
+    return MetricPattern(entry, {"rules.yaml"}).matches(metric);
   };
   CHECK(matches("copy/rate", "copy/rate_max:3"));
   CHECK(matches("copy:pinned/a+b", "copy:pinned/a+b"));
@@ -313,7 +313,7 @@ TEST_CASE("cells have metrics of their own, but a host's slow link does not") {
   const Plan plan = rows_of(
       "host,pairs,link_gbps,gbps\na,1,200,100\na,2,200,110\nb,1,200,100\nb,2,200,110\n"
       "c,1,50,49\nc,2,50,49\n");
-  const Results results = results_of(plan.rows, "rows.csv");
+  const NodeMetrics results = results_of(plan.rows, "rows.csv");
   CHECK(results.metrics ==
         std::vector<std::string>{"roce/gbps:65536:pairs=1", "roce/gbps:65536:pairs=2"});
   CHECK_HOLDS(results.warnings.at(0), "differ in link_gbps");

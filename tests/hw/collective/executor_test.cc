@@ -6,7 +6,7 @@
 
 #include "hw/collective/values.h"
 #include "hw/control/collective_run.h"
-#include "model/collective.h"
+#include "model/workload/collective.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -18,15 +18,15 @@ using namespace testing;
 /// Like a NIC, it reads a piece's values only when the piece travels.
 struct Wire {
   std::deque<Piece> posted;
-  std::deque<std::pair<Label, std::vector<float>>> arrived;
+  std::deque<std::pair<BlockHeader, std::vector<float>>> arrived;
 };
 
 using Wires = std::map<std::array<Count, 3>, Wire>;
 
 class MemoryMesh final : public Mesh {
  public:
-  MemoryMesh(const Program& program, Wires& wires, std::size_t room) : room_(room) {
-    for (const Route& route : program.routes) {
+  MemoryMesh(const RankProgram& program, Wires& wires, std::size_t room) : room_(room) {
+    for (const MeshRoute& route : program.routes) {
       Wire& wire = route.sends ? wires[{program.rank, route.peer, route.channel}]
                                : wires[{route.peer, program.rank, route.channel}];
       wires_.push_back(&wire);
@@ -55,7 +55,7 @@ class MemoryMesh final : public Mesh {
   void release(std::size_t route) override { wires_[route]->arrived.pop_front(); }
 
   Address address(std::size_t /*route*/) override { return {}; }
-  void connect(std::span<const Door> /*peers*/, std::span<float> /*memory*/) override {}
+  void connect(std::span<const RouteAddress> /*peers*/, std::span<float> /*memory*/) override {}
   void poll(std::chrono::milliseconds /*patience*/) override {}
   void check_health() override {}
   DeviceCounts counts() override { return {}; }
@@ -86,14 +86,14 @@ struct Player {
     return executor.advance();
   }
 
-  Program program;
+  RankProgram program;
   MemoryMesh mesh;
   std::vector<float> memory;
   Executor executor;
   int rounds_left = 2;
 };
 
-using Damage = std::function<void(Label&, std::vector<float>&)>;
+using Damage = std::function<void(BlockHeader&, std::vector<float>&)>;
 
 /// All ranks of a collective, where ranks and wires move in a random order at speeds of their own.
 class World {
@@ -218,20 +218,22 @@ TEST_CASE("the check finds damaged values and misplaced ones") {
     const Job job = job_of(collective, algorithm, 5);
     bool is_first = true;
     World raised(job, 2);
-    CHECK(raised.run([&](const Label& label, std::vector<float>& values) {
+    CHECK(raised.run([&](const BlockHeader& label, std::vector<float>& values) {
       values[1] += label.part == 9 && std::exchange(is_first, false) ? 1.0F : 0.0F;
     }));
     CHECK(raised.wrong_values() > 0);
     World swapped(job, 3);
-    CHECK(swapped.run([](Label&, std::vector<float>& values) { std::swap(values[0], values[2]); }));
+    CHECK(swapped.run(
+        [](BlockHeader&, std::vector<float>& values) { std::swap(values[0], values[2]); }));
     CHECK(swapped.wrong_values() > 0);
   });
 }
 
 TEST_CASE("a message that the schedule lacks is an error") {
-  for (const Label wrong : {Label{-1, 0, 0}, Label{0, 99, 0}, Label{0, 0, 1}, Label{0, -1, 0}}) {
+  for (const BlockHeader wrong : {BlockHeader{-1, 0, 0}, BlockHeader{0, 99, 0},
+                                  BlockHeader{0, 0, 1}, BlockHeader{0, -1, 0}}) {
     World world(job_of(Collective::all_reduce, Algorithm::ring, 3), 4);
-    CHECK_THROWS_AS(world.run([&](Label& label, std::vector<float>&) { label = wrong; }),
+    CHECK_THROWS_AS(world.run([&](BlockHeader& label, std::vector<float>&) { label = wrong; }),
                     std::runtime_error);
   }
 }
@@ -250,7 +252,7 @@ TEST_CASE("a rank keeps a window of parts under way on each channel") {
     CHECK(sent[1].label.part == channel + 2);
   }
   CHECK(std::ranges::all_of(alone.program.routes,
-                            [](const Route& route) { return route.rail == route.channel; }));
+                            [](const MeshRoute& route) { return route.rail == route.channel; }));
   CHECK(alone.executor.activity() == "receiving from rank 2");
 }
 

@@ -8,7 +8,7 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//hw/compute:engine",
-        "//model",
+        "//model:internal",
     ],
 )
 

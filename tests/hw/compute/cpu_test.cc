@@ -18,7 +18,7 @@ std::span<const std::byte> bytes_of(const std::vector<T>& values) {
   return std::as_bytes(std::span(values));
 }
 
-bool is_right(const Task& task, std::span<const std::byte> operand,
+bool is_right(const ComputeTask& task, std::span<const std::byte> operand,
               const std::vector<float>& result) {
   return !find_error(task, operand, result, kAll, 0);
 }
@@ -32,7 +32,7 @@ TEST_CASE("the plain reference places by sequence number, keeps the first, and l
 }
 
 TEST_CASE("the plain reference knows a forward transform from an inverse one") {
-  const Task task{.workload = Workload::fft, .length = 4, .transforms = 1};
+  const ComputeTask task{.workload = Workload::fft, .length = 4, .transforms = 1};
   const std::vector<float> delayed_impulse{0, 0, 1, 0, 0, 0, 0, 0};
   CHECK(is_right(task, bytes_of(delayed_impulse), {1, 0, 0, -1, -1, 0, 0, 1}));
   CHECK_FALSE(is_right(task, bytes_of(delayed_impulse), {1, 0, 0, 1, -1, 0, 0, -1}));

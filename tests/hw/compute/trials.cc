@@ -12,7 +12,7 @@ namespace {
 
 using hw::size_of;
 
-hw::Task task_for(const Traffic& traffic, Workload workload, Count length) {
+hw::ComputeTask task_for(const Traffic& traffic, Workload workload, Count length) {
   Cell cell;
   cell.transport = traffic.transport;
   cell.payload = traffic.payload;
@@ -21,7 +21,7 @@ hw::Task task_for(const Traffic& traffic, Workload workload, Count length) {
   cell.gemm_n = cell.fft_length = length;
   cell.workload_batch = traffic.batch;
   cell.workload_buffers = 4;
-  return hw::Task::of(cell);
+  return hw::ComputeTask::of(cell);
 }
 
 std::vector<std::uint64_t> sequences_for(const Traffic& traffic, std::mt19937& random) {

@@ -27,7 +27,7 @@ struct Trial {
   std::string name() const;
 
   Traffic traffic;
-  hw::Task task;
+  hw::ComputeTask task;
   std::vector<std::byte> frames;  ///< Headers are NaNs, so that any that is left shows.
   std::vector<std::uint64_t> sequences;
 };

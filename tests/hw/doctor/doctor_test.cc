@@ -51,10 +51,10 @@ struct Report {
   std::string warnings() const {
     std::string checks;
     for (const Finding& finding : findings) {
-      if (finding.level >= Level::warning) {
+      if (finding.level >= Severity::warning) {
         CHECK_FALSE(finding.fix.empty());
       }
-      if (finding.level == Level::warning) {
+      if (finding.level == Severity::warning) {
         checks += (checks.empty() ? "" : " ") + finding.check;
       }
     }
@@ -124,15 +124,15 @@ void set_port(const Tree& tree, const std::string& name, const std::string& file
 TEST_CASE("a tuned Spark runs every backend, and its false alarms are called harmless") {
   const Report report = examined(tuned_spark());
   CHECK(report.warnings().empty());
-  CHECK(report.of("backend").level == Level::ok);
-  CHECK(report.of("pcie", "ConnectX-7").level == Level::harmless);
+  CHECK(report.of("backend").level == Severity::ok);
+  CHECK(report.of("pcie", "ConnectX-7").level == Severity::harmless);
   CHECK_HOLDS(report.of("pcie", "ConnectX-7").text, "27W");
-  CHECK(report.of("gpu").level == Level::harmless);
+  CHECK(report.of("gpu").level == Severity::harmless);
   CHECK_HOLDS(report.of("gpu").text, "Gen1 x1");
   CHECK_HOLDS(report.of("gpu", "000f:01:00.0").text, "580.95.05");
   CHECK_HOLDS(report.of("gid").text, "-x 5");
-  CHECK(report.of("cable").level == Level::ok);
-  CHECK(report.of("isolation").level == Level::ok);
+  CHECK(report.of("cable").level == Severity::ok);
+  CHECK(report.of("isolation").level == Severity::ok);
   CHECK_HOLDS(report.of("clusters").fix, "15-19");
 }
 
@@ -191,13 +191,13 @@ TEST_CASE("each fault of a Spark draws its own warning and no other") {
     tree.remove(std::string(kRdmaPort) + "gids/5");
     tree.remove(std::string(kRdmaPort) + "gids/11");
     expect("gid", "IPv4 address");
-    CHECK(examined(tree).of("backend", "roce").level == Level::missing);
+    CHECK(examined(tree).of("backend", "roce").level == Severity::missing);
   }
   SUBCASE("the GPU has another driver") {
     tree.remove("sys/bus/pci/devices/000f:01:00.0/driver");
     tree.remove("proc/driver");
     expect("gpu", "Install NVIDIA's driver");
-    CHECK(examined(tree).of("backend", "gpu").level == Level::missing);
+    CHECK(examined(tree).of("backend", "gpu").level == Severity::missing);
   }
 }
 
@@ -252,7 +252,7 @@ TEST_CASE("a narrow link that still carries the cable is only noted, and a small
   set_port(tree, "ens1", "speed", "25000");
   set_port(tree, "ens1", "mtu", "1500");
   const Report report = priced(tree);
-  CHECK(report.of("pcie").level == Level::note);
+  CHECK(report.of("pcie").level == Severity::note);
   CHECK(report.warnings() == "mtu");
   CHECK_HOLDS(report.of("mtu").text, "1024 B");
   CHECK(report.cost("mtu") > 25 * (4096.0 / 4178 - 1024.0 / 1106) * 0.9);
@@ -271,7 +271,7 @@ TEST_CASE("the driver tells of pause frames, discards and a faster link") {
   HostState host = read_host_state(tuned(Tree::server()).root());
   CHECK_HOLDS(examined(host).of("pause").text, "could not be read");
   host.port_settings["ens1"] = {Pause{true, true}, Rate::gbps(100), 0};
-  CHECK(examined(host).of("pause").level == Level::ok);
+  CHECK(examined(host).of("pause").level == Severity::ok);
   host.port_settings["ens1"] = {Pause{.obeys = true}, Rate::gbps(200), 322'000};
   const Report report = examined(host);
   CHECK(report.warnings() == "link pause");
@@ -306,7 +306,7 @@ Tree spark_with_two_roce_ports() {
 TEST_CASE("a port that lost its PFC in a reboot is named, with each port's MTU") {
   const Tree tree = spark_with_two_roce_ports();
   HostState host = read_host_state(tree.root());
-  CHECK(examined(host).of("pfc", "rocep1s0f0").level == Level::note);
+  CHECK(examined(host).of("pfc", "rocep1s0f0").level == Severity::note);
   CHECK_HOLDS(examined(host).of("pfc").text, "PFC could not be read");
 
   host.port_settings[kPort] = {.pause = Pause{}, .pfc = Pfc{}};
@@ -316,7 +316,7 @@ TEST_CASE("a port that lost its PFC in a reboot is named, with each port's MTU")
   CHECK_HOLDS(report.of("pfc", "rocep1s0f0").text, "PFC is off; global pause is rx off, tx off");
   CHECK_HOLDS(report.of("pfc", "rocep1s0f0").fix, "dcb pfc set dev enp1s0f0np0 prio-pfc 3:on");
   CHECK_HOLDS(report.of("pfc", "roceP2p1s0f0").text, "priority 3, with 5 pauses sent and 7");
-  CHECK(report.of("pause", kOtherRail).level == Level::ok);
+  CHECK(report.of("pause", kOtherRail).level == Severity::ok);
   CHECK_HOLDS(report.of("roce-mtu", "rocep1s0f0").text, "9000, so RoCE's is 4096 B");
 
   host.port_settings[kPort].pause = Pause{.obeys = true};
@@ -334,10 +334,10 @@ TEST_CASE("RDMA counters are told since the boot, and by how much they moved in 
   const auto set = [&](const std::string& counter, int value) {
     tree.write(kRdmaPort + counter, std::to_string(value));
   };
-  CHECK(examined(tree).of("counters").level == Level::note);
+  CHECK(examined(tree).of("counters").level == Severity::note);
   set("hw_counters/packet_seq_err", 0);
   set("hw_counters/rx_write_requests", 900);
-  CHECK(examined(tree).of("counters").level == Level::ok);
+  CHECK(examined(tree).of("counters").level == Severity::ok);
 
   set("hw_counters/packet_seq_err", 322'000);
   set("hw_counters/np_cnp_sent", 50);
@@ -371,23 +371,21 @@ TEST_CASE("PFC is read from the kernel's answer, and a refusal is not taken for 
       bytes_of(dcbmsg{AF_UNSPEC, DCB_CMD_IEEE_GET}) + attribute(DCB_ATTR_IFNAME, "ens1x") +
       attribute(DCB_ATTR_IEEE, attribute(DCB_ATTR_IEEE_ETS, std::string(sizeof(ieee_ets), 'x')) +
                                    attribute(DCB_ATTR_IEEE_PFC, bytes_of(kState)));
-  const auto size = static_cast<unsigned>(NLMSG_LENGTH(body.size()));
-  const std::string answer = bytes_of(nlmsghdr{size, RTM_GETDCB}) + body;
-  const Pfc pfc = pfc_in(answer).value_or(Pfc{});
+  const Pfc pfc = pfc_in(body).value_or(Pfc{});
   CHECK(pfc.priorities == 0b1001);
   CHECK(pfc.pauses_sent == 3);
   CHECK(pfc.pauses_received == 9);
-  CHECK_FALSE(pfc_in(answer.substr(0, answer.size() - 8)).has_value());
-  CHECK_FALSE(pfc_in(bytes_of(nlmsghdr{size, NLMSG_ERROR}) + body).has_value());
+  CHECK_FALSE(pfc_in(body.substr(0, body.size() - 8)).has_value());
+  CHECK_FALSE(read_pfc("lo").has_value());
 }
 
 TEST_CASE("a machine that shows only its cores is examined, and nothing unread passes") {
   const Tree tree;
   tree.add_cores({2000}, 1);
   const Report report = priced(tree);
-  CHECK(report.of("backend", "roce").level == Level::missing);
+  CHECK(report.of("backend", "roce").level == Severity::missing);
   for (const char* check : {"platform", "pcie", "hugepages", "memlock", "isolation", "sockets"}) {
-    CHECK(report.of(check).level == Level::note);
+    CHECK(report.of(check).level == Severity::note);
   }
 }
 
@@ -396,7 +394,7 @@ TEST_CASE("a machine's text stays text in a command, a terminal and a spreadshee
   tree.add_port(kServerNic, "=a;b'\x1b", 0);
   set_port(tree, "=a;b'\x1b", "flags", "0x1002");
   const Report report = examined(tree);
-  CHECK_HOLDS(report.table(), R"(sudo ip link set '=a;b'\'' ' up)");
+  CHECK_HOLDS(report.table(), R"(sudo ip link set $'=a\073b\047\033' up)");
   CHECK(report.table().find('\x1b') == std::string::npos);
   const std::string csv = format_findings(report.findings, Format::csv);
   CHECK(csv.find(",=a") == std::string::npos);

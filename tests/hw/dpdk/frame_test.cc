@@ -11,8 +11,8 @@
 namespace wiretwin::hw::dpdk {
 namespace {
 
-constexpr Station kFrom{{0x02, 0, 0, 0, 0, 0x0a}, {192, 168, 0, 1}, 20000};
-constexpr Station kTo{{0x02, 0xff, 0, 0, 0x80, 0x0b}, {192, 168, 0, 199}, 50001};
+constexpr UdpEndpoint kFrom{{0x02, 0, 0, 0, 0, 0x0a}, {192, 168, 0, 1}, 20000};
+constexpr UdpEndpoint kTo{{0x02, 0xff, 0, 0, 0x80, 0x0b}, {192, 168, 0, 199}, 50001};
 
 std::vector<std::byte> frame_of(Bytes size) {
   std::vector<std::byte> frame(static_cast<std::size_t>(size.count()));
@@ -63,7 +63,7 @@ TEST_CASE("only UDP in plain IPv4 has data") {
 }
 
 TEST_CASE("stations survive the way to the other end") {
-  const std::vector<Station> stations{kFrom, kTo};
+  const std::vector<UdpEndpoint> stations{kFrom, kTo};
   CHECK(parse_stations(to_text(stations)) == stations);
   CHECK_THROWS_AS(parse_stations("02:00 198.18.0.1 9"), std::runtime_error);
   CHECK_THROWS_AS(parse_stations("02:00:00:00:00:01 198.18.0 9"), std::runtime_error);

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "tests/support/checks.h"
 
 namespace wiretwin::hw::dpdk {
@@ -26,7 +26,7 @@ Job job_on(const Port& port, Count rails = 1) {
   return job;
 }
 
-Count destination_port(const Route& route) {
+Count destination_port(const TxPath& route) {
   return std::to_integer<Count>(route.headers[36]) * 256 +
          std::to_integer<Count>(route.headers[37]);
 }
@@ -56,7 +56,7 @@ TEST_CASE("senders load the receivers evenly, and keep to their own pipeline") {
     const DevicePlan plan = plan_device(job, 0);
     std::vector<Count> routes_to(6);
     for (Count sender = 0; sender < 4; ++sender) {
-      for (const Route& route : plan.routes_of(sender, {}, {.port = 100})) {
+      for (const TxPath& route : plan.routes_of(sender, {}, {.port = 100})) {
         const Count receiver = destination_port(route) - 100;
         ++routes_to.at(static_cast<std::size_t>(receiver));
         CHECK(receiver % 2 == sender % 2);

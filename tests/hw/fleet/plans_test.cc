@@ -4,7 +4,7 @@
 #include <set>
 #include <thread>
 
-#include "hw/control/host_file.h"
+#include "hw/control/hosts/host_file.h"
 #include "hw/fleet/fleet_run.h"
 #include "hw/fleet/infiniband.h"
 #include "hw/fleet/start_gate.h"

@@ -1,5 +1,6 @@
 load("@system//:libraries.bzl", "needs")
 load("//tests:unit_test.bzl", "unit_tests")
+load("//tools:cc.bzl", "cc_module")
 
 package(default_testonly = True)
 
@@ -20,10 +21,12 @@ unit_tests(
     ],
 )
 
-cc_library(
+cc_module(
     name = "check_program",
+    testonly = True,
     srcs = glob(["check*"]),
     linkstatic = True,
+    optimisation = "full",
     deps = [
         "//hw/compute",
         "//hw/gpu:host_side",

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "model/error.h"
+#include "model/base/error.h"
 #include "tests/hw/gpu/check.h"
 
 int main(int argc, char** argv) {

@@ -38,7 +38,7 @@ Times race(const Work& ours, const Work& peer, Count calls) {
   return best;
 }
 
-Work on_stream(const gpu::Stream& stream, std::function<void(Count call)> queue) {
+Work on_stream(const gpu::CudaStream& stream, std::function<void(Count call)> queue) {
   return [&stream, queue = std::move(queue)](Count calls) {
     for (Count call = 0; call < calls; ++call) {
       queue(call);
@@ -52,7 +52,7 @@ Times reorder_beside_copy(const Trial& trial, Count calls) {
   const Memory destination = gpu::device_pages(trial.task.room());
   const Memory pinned = copy_of(trial.arrivals_at(frames.get()), gpu::pinned_pages);
   const std::span table(reinterpret_cast<Arrival*>(pinned.get()), trial.sequences.size());
-  const gpu::Stream stream = gpu::new_stream();
+  const gpu::CudaStream stream = gpu::new_stream();
   gpu::Reorderer reorderer(trial.task, stream);
   const auto copy = [&](Count /*call*/) {
     gpu::check(cudaMemcpyAsync(destination.get(), frames.get(), size_of(trial.task.gathered()),
@@ -65,7 +65,7 @@ Times reorder_beside_copy(const Trial& trial, Count calls) {
 
 /// The pipeline's data lies where a NIC would put it. Both go round the same number of buffers.
 Times pipeline_beside_alone(Engine& engine, const Trial& trial, Count calls) {
-  const Task& task = trial.task;
+  const ComputeTask& task = trial.task;
   const bool is_in_place = engine.host_path() == ComputePath::in_place;
   std::vector<Memory> operands;
   std::vector<Memory> received;
@@ -93,8 +93,8 @@ Times pipeline_beside_alone(Engine& engine, const Trial& trial, Count calls) {
     }
   };
   const Memory result = gpu::device_pages(task.result_size());
-  const gpu::Stream stream = gpu::new_stream();
-  const gpu::Calculator calculator(task, stream);
+  const gpu::CudaStream stream = gpu::new_stream();
+  const gpu::GpuCalculator calculator(task, stream);
   const auto calculate = [&](Count call) { calculator.run(operands[turn_of(call)].get(), result); };
   return race(pipeline, on_stream(stream, calculate), calls);
 }

@@ -19,7 +19,7 @@ bool reorders_exactly(const Trial& trial) {
   const Memory frames = copy_of(trial.frames, gpu::device_pages);
   const Memory table = copy_of(trial.arrivals_at(frames.get()), gpu::pinned_pages);
 
-  const gpu::Stream stream = gpu::new_stream();
+  const gpu::CudaStream stream = gpu::new_stream();
   gpu::Reorderer reorderer(trial.task, stream);
   reorderer.run({reinterpret_cast<const Arrival*>(table.get()), trial.sequences.size()});
   gpu::await(stream);

@@ -1,11 +1,12 @@
 load("//tests:unit_test.bzl", "unit_tests")
+load("//tools:cc.bzl", "optimisation_copts")
 
 cc_library(
     name = "tree",
     testonly = True,
     srcs = ["tree.cc"],
     hdrs = ["tree.h"],
-    copts = ["-O0"],
+    copts = optimisation_copts("none"),
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//tests/support",

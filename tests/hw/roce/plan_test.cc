@@ -33,22 +33,26 @@ TEST_CASE("the RNR timer's code is that of the next wait that a NIC can encode")
 
 TEST_CASE("pairs take the rails in turn, and a read starts at the far end") {
   CHECK(streams_of(roce_cell(RoceOp::read, Direction::one_way), false) ==
-        std::vector<Stream>{{0, Role::initiator}, {1, Role::initiator}, {0, Role::initiator}});
+        std::vector<QueuePairPlan>{{0, QueuePairRole::initiator},
+                                   {1, QueuePairRole::initiator},
+                                   {0, QueuePairRole::initiator}});
 }
 
 void check_ends_match(const Cell& cell) {
-  const std::vector<Stream> near = streams_of(cell, true);
-  const std::vector<Stream> far = streams_of(cell, false);
+  const std::vector<QueuePairPlan> near = streams_of(cell, true);
+  const std::vector<QueuePairPlan> far = streams_of(cell, false);
   REQUIRE(near.size() == far.size());
   for (std::size_t i = 0; i < near.size(); ++i) {
     CHECK(near[i].rail == far[i].rail);
-    CHECK((near[i].role == Role::initiator) != (far[i].role == Role::initiator));
+    CHECK((near[i].role == QueuePairRole::initiator) != (far[i].role == QueuePairRole::initiator));
   }
   for (const bool is_near : {true, false}) {
-    const std::vector<Stream>& streams = is_near ? near : far;
+    const std::vector<QueuePairPlan>& streams = is_near ? near : far;
     const ThreadCounts threads = thread_counts(cell, is_near);
-    CHECK(std::ranges::count(streams, Role::initiator, &Stream::role) == threads.senders);
-    CHECK(std::ranges::count(streams, Role::receiver, &Stream::role) == threads.receivers);
+    CHECK(std::ranges::count(streams, QueuePairRole::initiator, &QueuePairPlan::role) ==
+          threads.senders);
+    CHECK(std::ranges::count(streams, QueuePairRole::receiver, &QueuePairPlan::role) ==
+          threads.receivers);
   }
 }
 

@@ -1,0 +1,34 @@
+// How a report writes numbers, sizes, settings and statuses.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/rows/row.h"
+
+namespace wiretwin::reporting {
+
+/// To about three digits. Empty if it is unknown.
+std::string number(const Figure& figure);
+/// Such as `+2.5%`. Empty if it is unknown.
+std::string signed_percent(const Figure& figure);
+/// Exact: `64 KiB`, `8 MB` or `8000 B`.
+std::string size_in_words(double bytes);
+/// Such as `1 row` or `12,000 rows`.
+std::string counted(std::size_t count, std::string_view noun);
+/// Those that are not empty.
+std::string listed(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// For a column that is headed by the setting's name.
+std::string value_in_words(std::string_view setting, const Value& value);
+/// For a label, which must say what the value is of.
+std::string setting_in_words(std::string_view setting, const Value& value);
+
+std::string transport_name(Transport transport);
+std::string status_name(Status status);
+std::string verdict_name(Verdict verdict);
+/// What marks a figure that was not measured in the latest run; else empty.
+std::string_view sign_of(Status status);
+
+}  // namespace wiretwin::reporting

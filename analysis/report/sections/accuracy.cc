@@ -1,0 +1,206 @@
+// Measured beside predicted. It counts rows, as `compare` does, but no stale ones.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/report/plot/plots.h"
+#include "analysis/report/render/words.h"
+#include "analysis/report/sections/fields.h"
+#include "analysis/report/sections/sections.h"
+#include "analysis/statistics.h"
+
+namespace wiretwin::reporting {
+namespace {
+
+constexpr std::size_t kMostMarks = 1000;
+constexpr std::size_t kMostDisagreements = 12;
+
+struct Checked {
+  Verdict verdict() const { return row->judgement.verdict.value_or(Verdict::unchecked); }
+  /// A measured zero has no relative error, and is as far off as can be.
+  double miss() const { return std::abs(row->judgement.error_pct.value_or(HUGE_VAL)); }
+
+  const Entry* entry;
+  const Row* row;
+};
+
+bool is_stale(const Entry& entry) {
+  return entry.status == Status::pending || entry.status == Status::deferred;
+}
+
+/// The furthest from the model come first.
+std::vector<Checked> checked_rows(const EntryGroup& entries) {
+  std::vector<Checked> checked;
+  for (const Entry* entry : entries) {
+    for (const Row* row : entry->rows) {
+      if (const Checked one{entry, row}; one.verdict() != Verdict::unchecked && !is_stale(*entry)) {
+        checked.push_back(one);
+      }
+    }
+  }
+  std::ranges::stable_sort(checked, std::greater(), &Checked::miss);
+  return checked;
+}
+
+std::vector<double> misses_of(const std::vector<Checked>& checked) {
+  std::vector<double> misses;
+  for (const Checked& one : checked) {
+    if (one.row->judgement.error_pct) {
+      misses.push_back(one.miss());
+    }
+  }
+  return misses;
+}
+
+/// Fabrics go with their transport, and all collectives together: there are only five styles.
+std::size_t style_of(const Cell& cell) {
+  return cell.is_collective() ? kSeriesStyles - 1 : static_cast<std::size_t>(cell.transport);
+}
+
+std::optional<Picture> scatter(const std::vector<Checked>& checked) {
+  std::vector<std::pair<const Entry*, PlotPoint>> points;
+  for (const auto& [entry, row] : checked) {
+    const double measured = rate(*row).value_or(0);
+    const double predicted = entry->predicted(rate).value_or(0);
+    if (measured > 0 && predicted > 0) {
+      points.emplace_back(entry, PlotPoint{measured, predicted, entry->predicted(rate_low),
+                                           entry->predicted(rate_high), entry->status});
+    }
+  }
+  if (points.empty()) {
+    return std::nullopt;
+  }
+  const std::size_t unshowable = checked.size() - points.size();
+  const std::size_t thinned = thin_out(points, kMostMarks);
+  std::map<std::size_t, PlotSeries> series;
+  double least = HUGE_VAL;
+  double most = 0;
+  for (const auto& [entry, point] : points) {
+    PlotSeries& own = series[style_of(entry->cell())];
+    own.label = entry->cell().is_collective() ? "Collectives, by bus bandwidth"
+                                              : transport_name(entry->cell().transport);
+    own.measured.push_back(point);
+    least = std::min({least, point.x, point.y});
+    most = std::max({most, point.x, point.y});
+  }
+  Chart chart{.title = "Predicted against measured",
+              .subtitle = counted(points.size(), "row") + "; the nearer the diagonal, the better",
+              .x = {"Measured (Gb/s)", PlotAxis::Kind::logarithmic},
+              .y = {"Predicted (Gb/s)", PlotAxis::Kind::logarithmic},
+              .guides = {{"Prediction equals measurement",
+                          {{least / 1.1, least / 1.1}, {most * 1.1, most * 1.1}}}},
+              .is_scatter = true};
+  for (auto& [style, own] : series) {
+    chart.series.push_back(std::move(own));
+  }
+  Picture picture = draw_chart(chart, "predicted-against-measured");
+  picture.remark =
+      listed({left_out(thinned, "row"),
+              unshowable == 0 ? ""
+                              : fmt::format("Not drawn, for a zero or no prediction: {}.",
+                                            counted(unshowable, "row"))},
+             " ");
+  return picture;
+}
+
+ReportTable errors_by_kind(const ReportData& results) {
+  ReportTable table{.caption = "Verdicts and absolute errors",
+                    .columns = {{"Transport", Column::Holds::words},
+                                {"Rows"},
+                                {"ok"},
+                                {"slow"},
+                                {"fast"},
+                                {"impossible"},
+                                {"Median error (%)"},
+                                {"Mean error (%)"},
+                                {"Worst error (%)"}}};
+  for (const EntryGroup& kind : by_kind(results.all())) {
+    const std::vector<Checked> checked = checked_rows(kind);
+    if (checked.empty()) {
+      continue;
+    }
+    std::vector<Text> row{{kind.front()->kind}, {std::to_string(checked.size())}};
+    for (const Verdict verdict : {Verdict::ok, Verdict::slow, Verdict::fast, Verdict::impossible}) {
+      row.push_back({std::to_string(std::ranges::count(checked, verdict, &Checked::verdict))});
+    }
+    if (const std::vector<double> misses = misses_of(checked); !misses.empty()) {
+      for (const double figure : {median(misses), mean(misses), misses.front()}) {
+        row.push_back({figure < 1e3 ? fmt::format("{:.1f}", figure) : number(figure)});
+      }
+    }
+    row.resize(table.columns.size());
+    table.rows.push_back(std::move(row));
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+ReportTable disagreements(std::vector<Checked> checked, Footnotes& footnotes) {
+  std::erase_if(checked, [](const Checked& one) { return one.verdict() == Verdict::ok; });
+  ReportTable table{.caption = "Rows that disagree, the furthest first",
+                    .columns = {{"Cell", Column::Holds::prose},
+                                {"Measured (Gb/s)"},
+                                {"Predicted (Gb/s)"},
+                                {"Error"},
+                                {"Status", Column::Holds::words},
+                                {"Verdict", Column::Holds::words}}};
+  if (checked.size() > kMostDisagreements) {
+    table.remark = left_out(checked.size() - kMostDisagreements, "row");
+    checked.resize(kMostDisagreements);
+  }
+  for (const auto& [entry, row] : checked) {
+    Text verdict = verdict_field({row});
+    verdict.footnote = footnotes.add(row->judgement.reason);
+    table.rows.push_back({name_field(*entry),
+                          {number(rate(*row))},
+                          prediction_field(*entry),
+                          error_field(*row),
+                          status_field(*entry, footnotes),
+                          verdict});
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+}  // namespace
+
+std::optional<Headline> accuracy_headline(const ReportData& results) {
+  const std::vector<Checked> checked = checked_rows(results.all());
+  const std::vector<double> misses = misses_of(checked);
+  if (misses.empty()) {
+    return std::nullopt;
+  }
+  return Headline{
+      fmt::format("{} of {}", std::ranges::count(checked, Verdict::ok, &Checked::verdict),
+                  checked.size()),
+      fmt::format("rows agree with the model; median error {:.1f}%", median(misses))};
+}
+
+Section against_the_model(const ReportData& results, Footnotes& footnotes) {
+  const std::vector<Checked> checked = checked_rows(results.all());
+  const std::optional<double> tolerance = results.judged().tolerance_pct;
+  Section section{
+      .title = "Measured beside predicted",
+      .introduction = fmt::format(
+          "A row is ok if it lies within its cell's own spread of the prediction, or {}. Otherwise "
+          "it is slow or fast, or impossible if it beats the wire or PCIe. The error is the "
+          "prediction's, as a share of the measured rate, or of a collective's time. A model that "
+          "was fitted to these cells does better here than elsewhere.",
+          tolerance ? fmt::format("within {}% of it", *tolerance)
+                    : "inside its 90% interval (a compared file keeps its own verdicts)"),
+      .tables = {errors_by_kind(results), disagreements(checked, footnotes)}};
+  if (!checked.empty() &&
+      !results.select([](const Entry& entry) { return is_stale(entry) && entry.measured(rate); })
+           .empty()) {
+    section.remarks.emplace_back(
+        "Pending and deferred figures are stale, and do not count here. The last section has their "
+        "verdicts.");
+  }
+  if (auto picture = scatter(checked)) {
+    section.pictures.push_back(std::move(*picture));
+  }
+  return section;
+}
+
+}  // namespace wiretwin::reporting

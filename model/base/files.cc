@@ -1,0 +1,107 @@
+#include "model/base/files.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "model/base/clean_text.h"
+#include "model/base/error.h"
+
+namespace wiretwin {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+bool write_all(std::FILE* file, std::string_view text) {
+  return file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+         std::fflush(file) == 0;
+}
+
+void replace_file(const fs::path& path, std::string_view text) {
+  const fs::path draft = path.parent_path() / fmt::format(".wiretwin-{}.part", getpid());
+  const File file(std::fopen(draft.c_str(), "w"));
+  std::error_code ignored;
+  if (const auto old = fs::status(path, ignored); fs::exists(old)) {
+    fs::permissions(draft, old.permissions(), ignored);
+  }
+  if (!write_all(file.get(), text) || fsync(fileno(file.get())) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0) {
+    const std::string cause = last_error();
+    fs::remove(draft, ignored);
+    throw HostError(fmt::format("cannot write {}: {}", path.string(), cause));
+  }
+}
+
+}  // namespace
+
+TextFile read_text_file(const std::string& path, Bytes limit) {
+  const bool piped = path == "-";
+  TextFile file{piped ? "standard input" : path, {}};
+  const Location where{file.name};
+  const File opened(piped ? nullptr : std::fopen(path.c_str(), "rb"));
+  std::FILE* const stream = piped ? stdin : opened.get();
+  if (stream == nullptr) {
+    throw InputError(where, "cannot read it: " + last_error());
+  }
+  std::array<char, 65536> block{};
+  while (std::feof(stream) == 0) {
+    const std::size_t size = std::fread(block.data(), 1, block.size(), stream);
+    if (std::ferror(stream) != 0) {
+      throw InputError(where, "cannot read it: " + last_error());
+    }
+    const std::string_view piece(block.data(), size);
+    require_text(piece, where);
+    file.text += piece;
+    if (std::ssize(file.text) > limit.count()) {
+      throw InputError(where, fmt::format("larger than the limit of {} MiB", limit / mebibytes(1)));
+    }
+  }
+  file.text = text_of_file(std::move(file.text));
+  return file;
+}
+
+Output::Output(const std::string& path) {
+  if (path.empty() || path == "-" || path == "/dev/stdout") {
+    return;
+  }
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::is_directory(status)) {
+    throw InputError({path}, "cannot write it: it is a directory");
+  }
+  replace_ = !fs::exists(status) || fs::is_regular_file(status);
+  // Resolved, so that a link's target is replaced and not the link.
+  const fs::path target =
+      replace_ ? fs::weakly_canonical(fs::absolute(path), error) : fs::path(path);
+  if ((fs::exists(status) && access(path.c_str(), W_OK) != 0) ||
+      (replace_ && access((target.parent_path() / ".").c_str(), W_OK) != 0) || target.empty()) {
+    throw InputError({path}, "cannot write it: " + last_error());
+  }
+  path_ = target.string();
+}
+
+void Output::write(std::string_view text) const {
+  if (replace_) {
+    replace_file(path_, text);
+    return;
+  }
+  const File opened(path_.empty() ? nullptr : std::fopen(path_.c_str(), "a"));
+  if (!write_all(path_.empty() ? stdout : opened.get(), text)) {
+    throw HostError("cannot write the output: " + last_error());
+  }
+}
+
+}  // namespace wiretwin

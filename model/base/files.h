@@ -1,0 +1,37 @@
+// Reading users' files within a limit, and replacing them without risk.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/base/units.h"
+
+namespace wiretwin {
+
+struct TextFile {
+  std::string name;
+  std::string text;
+};
+
+/// Reads UTF-8 text, less any byte order mark; `-` is standard input. Throws InputError.
+TextFile read_text_file(const std::string& path, Bytes limit);
+
+/// Where a command's data goes. The constructor throws InputError if the path cannot be written,
+/// so make one before the work starts. An existing file stays as it is until `write` succeeds.
+class Output {
+ public:
+  /// An empty path or `-` is standard output.
+  explicit Output(const std::string& path);
+
+  /// Whether each `write` replaces what was written before. If not, it adds to it.
+  bool replaces() const { return replace_; }
+
+  /// Throws HostError.
+  void write(std::string_view text) const;
+
+ private:
+  std::string path_;
+  bool replace_ = false;  ///< False for pipes and devices, which are written in place.
+};
+
+}  // namespace wiretwin

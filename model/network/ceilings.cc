@@ -1,0 +1,128 @@
+#include "model/network/ceilings.h"
+
+#include <numeric>
+
+#include "model/network/pcie.h"
+#include "model/network/topology.h"
+#include "model/network/wire.h"
+#include "model/workload/collective.h"
+
+namespace wiretwin {
+namespace {
+
+struct BestCase {
+  Bytes counted;
+  Packets packets;
+};
+
+BestCase best_case(const Cell& cell, LinkLayer layer) {
+  switch (cell.transport) {
+    case Transport::dpdk:
+      return {counted_bytes(cell), dpdk_packet(cell.payload)};
+    case Transport::roce:
+      return {cell.payload,
+              roce_packets(cell.payload, Bytes{}, cell.payload, cell.mtu, cell.roce_op, layer)};
+    case Transport::udp:
+      return {cell.payload, udp_packets(cell.payload, cell.mtu)};
+    case Transport::tcp:
+      break;
+  }
+  // TCP may merge sends of any size into a long run of full segments.
+  const Bytes run = tcp_segment_size(cell.mtu) * 4096;
+  return {run, tcp_packets(run, cell.mtu)};
+}
+
+/// The most that the cell's pattern, or its one flow, carries if each host sends and receives that
+/// much. What lies between the hosts is left out, since it depends on how ECMP hashes.
+Rate carried(const Cell& cell, const std::vector<Rate>& by_host) {
+  const auto of_flow = [&](Count index) {
+    const PatternFlow flow = pattern_flow(cell, index);
+    return std::min(by_host[static_cast<std::size_t>(flow.from)],
+                    by_host[static_cast<std::size_t>(flow.to)]);
+  };
+  if (cell.flow > 0) {
+    return of_flow(cell.flow - 1);
+  }
+  Rate sum;
+  if (cell.pattern != Pattern::all_to_all) {
+    for (Count flow = 0; flow < pattern_size(cell); ++flow) {
+      sum = sum + of_flow(flow);
+    }
+    return cell.pattern == Pattern::pairs ? sum : std::min(sum, by_host.front());
+  }
+  const Rate all = std::accumulate(by_host.begin(), by_host.end(), Rate{});
+  for (const Rate own : by_host) {
+    sum = sum + std::min(own, Rate::gbps(all.in_gbps() - own.in_gbps()));
+  }
+  // Here both directions share every cable.
+  return sum / static_cast<double>(cell.directions());
+}
+
+/// The sum of each host's cables.
+std::vector<Rate> cabled_rates(const Cell& cell) {
+  const Count per_host = cell.is_collective() ? cell.ranks / cell.hosts : 1;
+  const Topology topology = topology_of(cell, cell.hosts * per_host);
+  std::vector<Rate> rates(static_cast<std::size_t>(cell.hosts));
+  for (Count link = 0; link < topology.links(); ++link) {
+    if (const Count node = topology.source_of(link); !topology.is_switch(node)) {
+      Rate& rate = rates[static_cast<std::size_t>(node / per_host)];
+      rate = rate + topology.cable_of(link).rate;
+    }
+  }
+  return rates;
+}
+
+/// As size over time. It takes the best schedule, and only what must cross between hosts.
+Ceilings collective_ceilings(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  if (cell.hosts == 1) {
+    constexpr Rate kNoLimit = Rate::gbps(1e9);
+    return {kNoLimit, kNoLimit};
+  }
+  std::vector<double> cabled;
+  std::ranges::transform(cabled_rates(cell), std::back_inserter(cabled), &Rate::in_gbps);
+  const Count per_host = cell.ranks / cell.hosts;
+  // An all-reduce can spare its slowest host all but one copy each way.
+  const double usual =
+      bus_factor(cell.collective, cell.hosts) *
+      static_cast<double>(cell.collective == Collective::all_to_all ? per_host : 1);
+  const double least = cell.collective == Collective::all_reduce ? 1 : usual;
+  const double mean = std::reduce(cabled.begin(), cabled.end()) / static_cast<double>(cell.hosts);
+
+  Cell stream = cell;
+  stream.payload = mebibytes(1);
+  const auto [counted, packets] = best_case(stream, setup.platform.nic.layer);
+  const PcieLink link(setup);
+  const Bytes written = link.writes({.count = 1, .dma = packets.dma});
+  return {.wire = Rate::gbps(std::min(mean / usual, std::ranges::min(cabled) / least)) *
+                  (counted.bits() / packets.wire.bits()),
+          .pcie = link.raw_rate() * (counted.bits() / written.bits() *
+                                     static_cast<double>(cell.rails * per_host) / usual)};
+}
+
+}  // namespace
+
+Ceilings ceilings_of(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  if (cell.is_collective()) {
+    return collective_ceilings(setup);
+  }
+  const auto [counted, packets] = best_case(cell, setup.platform.nic.layer);
+  const PcieLink link(setup);
+  // The fewest writes that could carry it: as if packet boundaries never split one.
+  const Bytes written = link.writes({.count = 1, .dma = packets.dma});
+  auto rails = static_cast<double>(cell.rails);
+  if (cell.hosts == 1 && cell.direction == Direction::both) {
+    // Both directions are written into the same machine.
+    rails = std::min(rails, static_cast<double>(setup.platform.pcie.rails) / 2);
+  }
+  const double wire_share = counted.bits() / packets.wire.bits();
+  const Rate pcie = link.raw_rate() * (counted.bits() / written.bits() * rails);
+  if (!cell.has_fabric()) {
+    return {.wire = cell.link * wire_share, .pcie = pcie};
+  }
+  return {.wire = carried(cell, cabled_rates(cell)) * wire_share,
+          .pcie = carried(cell, std::vector(static_cast<std::size_t>(cell.hosts), pcie))};
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,57 @@
+// How many bytes each transport puts on an Ethernet cable.
+#pragma once
+
+#include "model/base/units.h"
+#include "model/scenario/cell.h"
+
+namespace wiretwin {
+
+/// What precedes a `dpdk` payload: the Ethernet, IP and UDP headers, padded.
+inline constexpr Bytes kDpdkHeaders{64};
+inline constexpr Bytes kLargestDatagram{65507};
+/// How many datagrams Linux lets pass its stack as one.
+inline constexpr Count kMostOffloadedDatagrams = 64;
+/// Acknowledgements and a RoCE read's request, as they occupy the wire.
+inline constexpr Bytes kRoceAck{86};
+inline constexpr Bytes kRoceReadRequest{98};
+inline constexpr Bytes kTcpAck{90};
+
+/// Some data, cut into packets.
+struct Packets {
+  Count count = 0;
+  Bytes wire;  ///< With preamble, headers, checksum and gap.
+  Bytes dma;   ///< What moves between the NIC and memory; RoCE's headers stay in the NIC.
+
+  friend bool operator==(const Packets&, const Packets&) = default;
+  friend Packets operator*(Packets packets, Count times) {
+    return {packets.count * times, packets.wire * times, packets.dma * times};
+  }
+};
+
+Bytes largest_dpdk_payload(Bytes mtu);
+Packets dpdk_packet(Bytes payload);
+
+/// The largest of 256 to 4096 that fits the interface MTU.
+Bytes roce_mtu(Bytes mtu);
+/// The `size` bytes at `offset` of a `message`; `offset` is a multiple of the RoCE MTU.
+Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op,
+                     LinkLayer layer = LinkLayer::ethernet);
+/// The shortest receiver-not-ready wait that a NIC can encode and that is at least `wanted`.
+Duration encodable_rnr_timer(Duration wanted);
+
+Bytes tcp_segment_size(Bytes mtu);
+Packets tcp_packets(Bytes data, Bytes mtu);
+
+/// One datagram, in fragments if it exceeds the MTU.
+Packets udp_packets(Bytes payload, Bytes mtu);
+
+/// How many datagrams of a batch pass the kernel as one segment: 1 if they need fragments.
+Count offload_group(Bytes payload, Count batch, Bytes mtu);
+
+/// The bytes of one packet or message that `gbps` and `target_gbps` count.
+Bytes counted_bytes(const Cell& cell);
+
+/// Connections, queue pairs or DPDK pipelines in one direction.
+Count flows_of(const Cell& cell);
+
+}  // namespace wiretwin

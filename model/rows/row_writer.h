@@ -1,0 +1,25 @@
+// Writes rows: CSV and JSON Lines for programs, a table for people.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "model/rows/row.h"
+#include "model/scenario/variable.h"
+
+namespace wiretwin {
+
+enum class Format { table, csv, jsonl };
+inline constexpr auto kFormatNames = std::to_array<std::string_view>({"table", "csv", "jsonl"});
+
+/// The platform's and profile's values that any of the rows overrides, by name.
+std::vector<const Variable*> overridden_in(std::span<const Row> rows);
+
+std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_header = true);
+
+/// The settings that vary and the main figures, under a heading of the settings that do not.
+std::string format_table(std::span<const Row> rows);
+
+}  // namespace wiretwin

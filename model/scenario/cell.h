@@ -1,0 +1,105 @@
+// One point of a scenario: the traffic and the set-up.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "model/base/domain.h"
+#include "model/base/units.h"
+
+namespace wiretwin {
+
+enum class Transport { dpdk, roce, tcp, udp };
+enum class Direction { one_way, both };
+enum class Placement { split, shared, cross_cluster, unpinned };
+enum class RoceOp { send, write, read };
+enum class Workload { none, fft, gemm, gemm_fp16 };
+enum class WorkloadDevice { gpu, cpu };
+enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast, all_to_all };
+enum class Algorithm { ring, tree, all_pairs, hierarchical };
+enum class Protocol { bulk, low_latency };
+enum class LinkLayer { ethernet, infiniband };
+enum class Pattern { pairs, incast, one_to_many, all_to_all };
+
+struct Topology;
+
+inline constexpr auto kTransportNames =
+    std::to_array<std::string_view>({"dpdk", "roce", "tcp", "udp"});
+
+constexpr std::string_view name_of(Transport transport) {
+  return kTransportNames.at(static_cast<std::size_t>(transport));
+}
+
+constexpr bool is_socket(Transport transport) {
+  return transport == Transport::tcp || transport == Transport::udp;
+}
+
+/// `settings.cc` documents each member. `Catalog::resolve` fills in those that were not stated.
+struct Cell {
+  Count directions() const { return direction == Direction::both ? 2 : 1; }
+  bool is_paced() const { return target > Rate{}; }
+  bool has_workload() const { return workload != Workload::none; }
+  bool is_collective() const { return collective != Collective::none; }
+  /// Whether it is more than two ends and one cable. Only a resolved cell tells.
+  bool has_fabric() const { return hosts > 2 || (!topology.empty() && topology != "direct"); }
+
+  std::string platform;
+  std::string software;
+  Transport transport{};
+  Bytes payload;
+  Count batch = 0;
+  Count hosts = 0;
+  Count pairs = 0;
+  Count tx_queues = 0;
+  Count rx_queues = 0;
+  Count tx_depth = 0;
+  Count rx_depth = 0;
+  Rate target;
+  Direction direction{};
+  Duration duration{};
+  Count repeats = 0;
+  Count seed = 0;
+  Rate link;
+  Bytes mtu;
+  Count rails = 0;
+  Count pcie_gen = 0;
+  Count pcie_lanes = 0;
+  Placement placement{};
+  RoceOp roce_op{};
+  Duration rnr_timer{};
+  Bytes socket_buffer;
+  Workload workload{};
+  WorkloadDevice workload_device{};
+  bool overlap = false;
+  Count gemm_n = 0;
+  Count fft_length = 0;
+  Count workload_batch = 0;
+  Count workload_buffers = 0;
+  Duration workload_time{};
+  Collective collective{};
+  Count ranks = 0;
+  Algorithm algorithm{};
+  Protocol protocol{};
+  Count channels = 0;
+  std::string topology;
+  Count hosts_per_leaf = 0;
+  Count spines = 0;
+  Pattern pattern{};
+  bool pfc = false;
+  bool ecn = false;
+  Count flow = 0;
+
+  /// The file that `topology` names, once `Catalog::resolve` has read it.
+  std::shared_ptr<const Topology> topology_file;
+
+  /// Which settings have a value, by their place in the settings table.
+  std::bitset<64> known;
+  /// Values of the platform or the profile that this cell changes, by dotted name.
+  std::map<std::string, Value> overrides;
+};
+
+}  // namespace wiretwin

@@ -1,0 +1,41 @@
+// Everything that a backend needs to run one cell.
+#pragma once
+
+#include <memory>
+
+#include "model/machine/platform.h"
+#include "model/machine/software.h"
+#include "model/scenario/cell.h"
+#include "model/scenario/settings.h"
+
+namespace wiretwin {
+
+/// The descriptions belong to the Catalog that made it, unless the cell overrides some value.
+struct Setup {
+  bool is_stated(const Setting& setting) const;
+  bool is_stated(std::string_view setting) const { return is_stated(setting_named(setting)); }
+  /// The platform's or profile's value of that dotted name, as its file has it, or null.
+  const Provenance* described(std::string_view name) const;
+
+  Cell cell;
+  const Platform& platform;
+  const Software& software;
+  decltype(Cell::known) stated;  ///< The settings that the user gave, as against defaults.
+  Count rep = 1;                 ///< Which repeat; each draws other random numbers.
+  Count trace_slices = 0;        ///< The most that the row's timeline may hold; 0 records none.
+  std::shared_ptr<const void> overridden_descriptions;
+};
+
+/// Gives the cell that value for the named setting, unless it has one.
+template <class T>
+void default_to(Cell& cell, std::string_view name, const T& value) {
+  if (!is_known(setting_named(name).read(cell))) {
+    assign(cell, name, value);
+  }
+}
+
+/// Applies the cell's overrides, gives it all its defaults, and checks that its settings fit
+/// together. Throws SettingError.
+Setup make_setup(Cell cell, const Platform& platform, const Software& software);
+
+}  // namespace wiretwin

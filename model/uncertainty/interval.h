@@ -1,0 +1,15 @@
+// Where nine in ten measurements of a predicted cell should fall.
+#pragma once
+
+#include "model/rows/row.h"
+#include "model/scenario/setup.h"
+
+namespace wiretwin {
+
+/// Whether a stage's rate follows from the settings alone, with nothing to fit.
+inline bool is_arithmetic(std::string_view stage) { return stage == "wire" || stage == "pacer"; }
+
+/// Sets `gbps_low` and `gbps_high` from the row's own stage loads, so it needs no further run.
+void set_interval(Row& simulated, const Setup& setup);
+
+}  // namespace wiretwin

@@ -63,6 +63,7 @@ nav:
       - metrics.md
       - Settings and columns: reference.md
       - Files and limits: files.md
+      - compatibility.md
   - Develop:
       - development.md
       - extending.md

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Builds and runs examples/workspace, which fetches this checkout's last commit by a file:// URL.
-# Another workspace shares no compiled file with this one, so the first run is slow. It compiles
-# the model and the simulator. Given a built wiretwin, the scenario targets run that; otherwise
-# the whole program is compiled too.
+# Another workspace shares no compiled file with this one. Given a built wiretwin, it compiles only
+# what predicts, and holds its figures against that program's. Otherwise it measures too.
 #
 #   tests/packaging/outside_workspace.sh [bazel-bin/cli/wiretwin]
 set -euo pipefail
@@ -19,27 +18,22 @@ trap 'bazel shutdown; rm -rf "$work"' EXIT
 git clone --quiet . "$clone"
 cd "$clone/examples/workspace"
 
-echo "== Every label resolves from outside, those of the workers too"
-example build --nobuild //... @wiretwin//:wiretwin
+echo "== Every released label resolves from outside, and private ones do not"
+mkdir labels private
+printf 'filegroup(name = "released", srcs = [%s])\n' \
+  "$(sed 's|.*|"@wiretwin&",|' "$clone/tests/compatibility/version_1/labels.txt")" >labels/BUILD
+example build --nobuild //...
+echo 'filegroup(name = "private", srcs = ["@wiretwin//model:internal"])' >private/BUILD
+refusal=$(example build --nobuild //private 2>&1 || true)
+[[ $refusal == *"is not visible"* ]]
 
 echo "== A program links the simulator"
 read -r size _ gbps _ < <(example run :smallest_message)
 echo "$size bytes: $gbps Gb/s"
 awk -v gbps="$gbps" 'BEGIN { exit !(gbps >= 90 && gbps < 100) }'
 
-if [[ $program ]]; then
-  cp "$program" "$clone/cli/built"
-  cat >"$clone/cli/BUILD" <<'BUILD'
-[
-    sh_binary(name = name, srcs = ["built"], visibility = ["//visibility:public"])
-    for name in ["wiretwin", "wiretwin_alone"]
-]
-BUILD
-  prebuilt=(--override_repository=wiretwin="$clone")
-fi
-
 echo "== A scenario target finds the platform file beside it, and writes where the user is"
-example run "${prebuilt[@]}" :uplink -- -o uplink.jsonl
+example run :uplink -- -o uplink.jsonl
 [[ $(grep -c '"link_gbps":25,.*"status":"predicted"' uplink.jsonl) == 2 ]]
 if [[ $program ]]; then
   "$program" predict uplink.yaml -o direct.jsonl

@@ -64,11 +64,11 @@ Examination::Examination(const HostState& state, Catalog& catalog, const Backend
       daqiri_(setup_for(state, catalog, "daqiri")) {}
 
 Changes Examination::bulk_through(const PciDevice& nic) const {
-  const Changes traffic =
-      nic.is_connectx() || !host.rdma_ports.empty()
-          ? Changes{{"transport", "roce"}, {"roce_op", "write"}, number("payload_bytes", 65536)}
-          : Changes{{"transport", "dpdk"}, number("payload_bytes", 1400)};
-  return joined(state_of(nic), traffic);
+  if (nic.is_connectx() || !host.rdma_ports.empty()) {
+    return joined(state_of(nic),
+                  {{"transport", "roce"}, {"roce_op", "write"}, number("payload_bytes", 65536)});
+  }
+  return joined(state_of(nic), {{"transport", "dpdk"}, number("payload_bytes", 1400)});
 }
 
 Changes Examination::bulk_of(std::string_view transport, Bytes payload) const {

@@ -1,6 +1,7 @@
 #include "hw/host/netlink.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -35,7 +36,11 @@ void ask(std::uint16_t type, std::uint16_t flags, const std::function<void(nlmsg
   // An answer that is not a dump ends with the acknowledgement.
   request.nlmsg_flags = flags | NLM_F_REQUEST | NLM_F_ACK;
   fill(request);
-  checked(mnl_socket_sendto(socket.get(), &request, request.nlmsg_len), "asking netlink");
+  const ssize_t sent = mnl_socket_sendto(socket.get(), &request, request.nlmsg_len);
+  if (sent < 0 && errno == EOPNOTSUPP) {
+    return;  // How qemu-user refuses a type that it cannot translate.
+  }
+  checked(sent, "asking netlink");
   const auto on_message = [](const nlmsghdr* message, void* taker) {
     (*static_cast<decltype(take)*>(taker))(*message);
     return MNL_CB_OK;

@@ -47,7 +47,8 @@ Context::Context(const RowOptions& options)
       simulator_(options.exact ? sim::Fidelity::exact : sim::Fidelity::fast),
       run_options_{
           .threads = options.threads > 0 ? options.threads : std::thread::hardware_concurrency(),
-          .on_progress = ProgressBar()} {
+          .on_progress = ProgressBar(),
+          .on_slow_cell = ProgressBar()} {
   hw::add_this_machine(catalog_);
 }
 
@@ -89,12 +90,16 @@ void Context::show(std::string_view text) const {
   if (format_ == Format::table && output_path_.ends_with(".html")) {
     warn("that file gets a plain table; `wiretwin report` makes a page from rows");
   }
-  const bool is_standard_output = output_path_.empty() || output_path_ == "-";
-  if (format_ == Format::table && is_standard_output && wants_colour()) {
-    output_.write(coloured(text));
-  } else {
-    output_.write(text);
-  }
+  output_.write(text);
+}
+
+Palette Context::palette() const {
+  return {(output_path_.empty() || output_path_ == "-") && wants_colour()};
+}
+
+void Context::write(std::span<const Row> rows) const {
+  show(format_ == Format::table ? format_painted_table(rows, palette())
+                                : format_rows(rows, format_));
 }
 
 void Context::write_trace(std::span<const Row> rows) const {

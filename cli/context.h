@@ -35,8 +35,10 @@ class Context {
   Format format() const { return format_; }
   const RunOptions& run_options() const { return run_options_; }
 
-  void write(std::span<const Row> rows) const { show(format_rows(rows, format_)); }
-  /// Writes text that is in `format()`. A table on a terminal gets colour.
+  void write(std::span<const Row> rows) const;
+  /// It has colour only for a terminal.
+  Palette palette() const;
+  /// Writes text that is in `format()`.
   void show(std::string_view text) const;
 
   /// If `plan_run` was asked for one.

@@ -116,7 +116,8 @@ ExitCode run_diagnose(const DiagnoseOptions& options) {
   const std::vector<Fleet> fleets = examine_fleets(rows);
   add_fleet_causes(fleets, rows);
   if (context.format() == Format::table) {
-    context.show(format_table(rows) + format_diagnoses(rows) + format_fleets(fleets));
+    context.show(format_painted_table(rows, context.palette()) + format_diagnoses(rows) +
+                 format_fleets(fleets));
   } else {
     context.write(rows);
   }

@@ -54,7 +54,7 @@ ExitCode run_doctor(const DoctorOptions& options) {
   }
   const auto findings =
       hw::examine(host, context.catalog(), context.backend(), {check_worker, hw::gpu_plugin});
-  context.show(hw::format_findings(findings, context.format()));
+  context.show(hw::format_findings(findings, context.format(), context.palette()));
   return ExitCode::fine;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "cli/commands.h"
 #include "cli/context.h"
@@ -36,6 +37,16 @@ std::vector<Row> by_flow(const std::vector<Row>& rows) {
   return split;
 }
 
+void warn_of_ignored_settings(const std::vector<Row>& rows) {
+  std::set<std::string_view> said;
+  for (const Row& row : rows) {
+    if (const Note* const note = find_note(row, Note::Kind::ignored_settings);
+        note != nullptr && said.insert(note->text).second) {
+      warn(note->text);
+    }
+  }
+}
+
 ExitCode run_predict(const PredictOptions& options) {
   Context context(options);
   const std::vector<Row> rows =
@@ -45,6 +56,7 @@ ExitCode run_predict(const PredictOptions& options) {
       std::ranges::all_of(rows, [](const Row& row) { return row.flows.empty(); })) {
     warn("--flows changes nothing: only a stream through a fabric has flows");
   }
+  warn_of_ignored_settings(rows);
   context.write(options.flows ? by_flow(rows) : rows);
   context.write_trace(rows);
   return std::ranges::any_of(rows, &Outcome::has_failed, &Row::outcome) ? ExitCode::disagreed

@@ -1,43 +1,28 @@
 load("//tools:cc.bzl", "cc_module")
 
-# A stream between two ends, on which the fabric builds.
-cc_module(
-    name = "two_ends",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["simulator.cc"],
-    ),
-    hdrs = glob(
-        ["*.h"],
-        exclude = ["simulator.h"],
-    ),
-    optimisation = "full",
-    visibility = [
-        "//sim:__subpackages__",
-        "//tests:__subpackages__",
+# What other programs implement, and the folders below therefore call.
+cc_library(
+    name = "interfaces",
+    hdrs = [
+        "application.h",
+        "congestion_control.h",
     ],
-    deps = [
-        "//model:internal",
-        "//sim/collectives",
-        "//sim/core",
-        "//sim/devices",
-        "//sim/transports",
-        "//third_party:fmt",
-    ],
+    visibility = ["//sim:__subpackages__"],
+    deps = ["//model:headers"],
 )
 
-cc_library(
+cc_module(
     name = "sim",
-    srcs = ["simulator.cc"],
-    hdrs = ["simulator.h"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    optimisation = "moderate",
     visibility = ["//visibility:public"],
     deps = [
-        ":two_ends",
+        ":interfaces",
         "//model",
         "//model:internal",
-        "//sim/collectives",
         "//sim/core",
-        "//sim/fabric",
+        "//sim/run",
         "//third_party:fmt",
     ],
 )

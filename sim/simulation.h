@@ -1,52 +1,68 @@
-// Runs one cell through the simulator, and tells all that the run showed.
+// The simulator as a library: add hosts and switches, connect them, install traffic, and run.
+//
+//   Simulation simulation;
+//   const NodeId a = simulation.add_host("a", setup);
+//   const NodeId b = simulation.add_host("b", setup);
+//   simulation.connect(a, b, Rate::gbps(100));
+//   simulation.install_stream(a, b, setup);
+//   const Counters counters = simulation.run(std::chrono::seconds(1));
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "model/scenario/setup.h"
-#include "sim/core/gauge.h"
-#include "sim/core/steady_state.h"
-#include "sim/devices/testbed.h"
-#include "sim/transports/traffic.h"
+#include "model/row.h"
+#include "model/setup.h"
+#include "sim/application.h"
+#include "sim/congestion_control.h"
+#include "sim/simulator.h"
 
 namespace wiretwin::sim {
 
-/// A cell's hardware and programs, started, with the clock at 0.
-struct Experiment {
-  Experiment(const Setup& setup, Fidelity fidelity, Tracer tracer);
-
-  World world;
-  Testbed testbed;
-  std::unique_ptr<Traffic> traffic;
+/// One direction of a cable that carried data.
+struct PortCounters {
+  std::string name;  ///< Such as `top to a`.
+  double busy_pct = 0;
+  double paused_pct = 0;
+  Bytes peak_queue;  ///< At a switch, or a host that forwards.
 };
 
-/// The busiest instance of a stage, as a share of the time. A thread's core counts as a whole.
-struct StageLoad {
-  Point point;
-  double load;
+/// The rows have an `outcome`, `stages` and `notes`, but no cell and no interval.
+struct Counters {
+  Row total;
+  std::vector<Row> flows;  ///< The streams as they were installed, then the connections.
+  std::vector<PortCounters> ports;
 };
 
-struct Simulation {
-  /// 0 if the cell has no such stage.
-  double load_of(Point point) const;
+/// The Catalog that resolved a Setup must outlive the simulation. Every call throws InputError for
+/// what cannot be simulated.
+class Simulation {
+ public:
+  Simulation();
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
 
-  RunTotals run;                 ///< Of both directions together.
-  std::vector<StageLoad> loads;  ///< In the order of `Point`.
-  double tx_cores = 0;
-  double rx_cores = 0;
-  std::vector<std::string_view> effects;  ///< As in `Row`.
-  Duration call_time{};                   ///< A compute call's, averaged over the threads.
-  /// Whether a receiver that waits also makes the sender wait, rather than lose packets.
-  bool pushes_back = false;
+  /// It has the platform, `rails`, `pcie_gen`, `pcie_lanes` and `mtu` of `setup`, and one NIC.
+  NodeId add_host(std::string name, const Setup& setup);
+  /// It has the platform's `switch` values, and `pfc` and `ecn`, which are on unless stated.
+  NodeId add_switch(std::string name, const Setup& setup);
+  void connect(NodeId a, NodeId b, Rate rate);
 
-  /// As things stood when the simulation stopped, which may be before the cell's end.
-  PerTally<double> counted;
-  Count in_flight = 0;
-  Count events = 0;
+  /// The stream that `setup` describes, with its profile, `pairs` and workload.
+  void install_stream(NodeId from, NodeId to, const Setup& setup,
+                      CongestionControlFactory control = {});
+  /// It must outlive the runs. With one, a run never stops early at steady state.
+  void install(Application& application);
+
+  /// Each run starts afresh, and the same seed gives the same counters.
+  Counters run(Duration duration, Fidelity fidelity = Fidelity::fast, std::uint64_t seed = 1) const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
-
-/// The cell must be a stream between two ends.
-Simulation simulate(const Setup& setup, Fidelity fidelity, Tracer tracer = {});
 
 }  // namespace wiretwin::sim

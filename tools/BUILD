@@ -36,7 +36,6 @@ cc_binary(
         ":tables",
         "//model:internal",
         "//scenarios:built_in",
-        "//sim/core",
         "//third_party:fmt",
     ],
 )

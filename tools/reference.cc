@@ -4,10 +4,10 @@
 #include <cstdio>
 
 #include "model/rows/row.h"
+#include "model/rows/stage.h"
 #include "model/scenario/catalog.h"
 #include "model/scenario/settings.h"
 #include "scenarios/built_in.h"
-#include "sim/core/gauge.h"
 #include "tools/tables.h"
 
 namespace wiretwin {
@@ -33,8 +33,10 @@ void print_columns(std::string_view title, std::span<const Field<Owner>> columns
 
 void print_bottlenecks() {
   fmt::print("\n## Bottlenecks\n\n| Name | What limits the rate |\n|---|---|\n");
-  for (const sim::PointInfo& point : sim::kPoints) {
-    fmt::print("| `{}` | {} |\n", point.name, point.help);
+  for (const StageInfo& stage : kStages) {
+    if (&stage != &info_of(Stage::custom)) {
+      fmt::print("| `{}` | {} |\n", stage.name, stage.help);
+    }
   }
 }
 

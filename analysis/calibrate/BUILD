@@ -1,6 +1,7 @@
 load("//tools:cc.bzl", "cc_module", "optimisation_copts")
 
 package(default_visibility = [
+    "//analysis/api:__pkg__",
     "//cli:__pkg__",
     "//tests:__subpackages__",
 ])

@@ -208,7 +208,7 @@ class Solver {
       follows_next_stage_[i] = is_short_of_plateau(cell, rows[i]);
       // What exceeds the model's usual error is for the fit to remove, and no sign of noise.
       const double usual = std::max(usual_error(cell.setup, rows[i]), kLeastSigma);
-      const bool is_stalled = rows[i].outcome.bottleneck == "rnr";
+      const bool is_stalled = rows[i].outcome.limit() == Stage::rnr;
       const double model = is_first || is_stalled ? usual : std::min(scatter[i], usual);
       const double sigma = std::hypot(model, cell.spread);
       const double reach = kHuberSigmas * std::max(sigma, typical[i]);
@@ -333,13 +333,12 @@ double loss_error(const Observation& cell, const Row& predicted) {
 double usual_error(const Setup& setup, const Row& predicted) {
   const ErrorSpec& error = setup.platform.error;
   if (setup.cell.is_collective()) {
-    const StageUse* const waiting = find_named(predicted.stages, "latency");
-    return std::lerp(error.link, error.collectives, waiting != nullptr ? waiting->load : 0) / 100;
+    return std::lerp(error.link, error.collectives, load_of(predicted, Stage::latency)) / 100;
   }
   if (is_arithmetic(predicted.outcome.bottleneck) && !is_socket(setup.cell.transport)) {
     return error.link / 100;
   }
-  if (predicted.outcome.bottleneck == "rnr") {
+  if (predicted.outcome.limit() == Stage::rnr) {
     return error.stalls / 100;
   }
   return (is_socket(setup.cell.transport) ? error.sockets : error.polled) / 100;

@@ -106,7 +106,7 @@ std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
   std::map<std::pair<std::string, Transport>, TransportFit> groups;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i].setup.cell;
-    const std::string& limit = solution.rows[i].outcome.bottleneck;
+    const Stage limit = solution.rows[i].outcome.limit();
     if (solution.is_outlier[i]) {
       continue;
     }
@@ -116,7 +116,7 @@ std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
     note_settings(group.entry, cell);
     // Any cell shows that each stage carries its rate, but only one that its threads limit says how
     // well their costs are known.
-    if (is_arithmetic(limit) || limit == "rnr" || limit.starts_with("pcie")) {
+    if (has_fixed_rate(limit) || limit == Stage::rnr || is_pcie(limit)) {
       continue;
     }
     group.scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread,

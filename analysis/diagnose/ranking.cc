@@ -34,7 +34,7 @@ Symptoms at_receiver_only(const Symptoms& faulty, const Symptoms& sound) {
   Symptoms symptoms = faulty;
   symptoms.loss_pct = std::max(0.0, 100 * (1 - faulty.gbps / sent));
   symptoms.drop_place = DropPlace::nic;
-  symptoms.bottleneck = "pcie_rx";
+  symptoms.bottleneck = info_of(Stage::pcie_rx).name;
   return symptoms;
 }
 
@@ -166,7 +166,8 @@ std::string Suspect::cause() const {
 }
 
 bool Suspect::limits_bytes() const {
-  return simulated.bottleneck == "wire" || simulated.bottleneck.starts_with("pcie");
+  const Stage limit = stage_named(simulated.bottleneck);
+  return limit == Stage::wire || is_pcie(limit);
 }
 
 std::vector<Suspect> find_suspects(const Measurement& measurement, SimulationCache& trials) {

@@ -69,8 +69,8 @@ double seconds_needed(const Cell& cell, const Outcome& first) {
   }
   // A slow receiver loses nothing until its pool is full, which takes about a packet's wait in it.
   const double wait = first.latency_p99_us.value_or(0) / 1e6;
-  const bool is_filling = cell.transport == Transport::dpdk &&
-                          first.bottleneck.starts_with("rx_") && seconds < kEnoughWaits * wait / 2;
+  const bool is_filling = cell.transport == Transport::dpdk && is_receiving_thread(first.limit()) &&
+                          seconds < kEnoughWaits * wait / 2;
   return is_filling ? kEnoughWaits * wait : 0;
 }
 

@@ -27,7 +27,7 @@ bool touches(const Ends& ends, std::size_t host, Side side) {
 }
 
 bool says_unreachable(const FleetPath& path, const std::string& host) {
-  return path.state == State::failed && path.note.starts_with(unreachable_note(host));
+  return path.state == State::failed && path.unreachable_host == host;
 }
 
 struct PathCounts {

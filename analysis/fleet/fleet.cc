@@ -51,7 +51,11 @@ void sum_up(FleetPath& path, std::span<const Row> judged) {
     const double predicted = row.judgement.predicted_gbps.value_or(0);
     if (row.outcome.has_failed()) {
       ++failed;
-      path.note = std::max(path.note, row.outcome.note);
+      if (row.outcome.note >= path.note) {
+        const Note* const unreachable = find_note(row, Note::Kind::unreachable);
+        path.note = row.outcome.note;
+        path.unreachable_host = unreachable != nullptr ? unreachable->host : "";
+      }
     } else if (row.outcome.gbps) {
       rates.push_back(*row.outcome.gbps);
       if (predicted > 0) {

@@ -25,6 +25,7 @@ struct FleetPath {
   Figure gbps;
   Figure share;      ///< Of what the model gives.
   std::string note;  ///< Why it failed.
+  std::string unreachable_host;
   std::vector<std::size_t> rows;
 };
 

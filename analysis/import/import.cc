@@ -116,7 +116,7 @@ std::string assumptions(const Setup& setup, std::span<const std::string_view> gu
       assumed.push_back(fmt::format("{}={}", setting.name, to_text(setting.read(setup.cell))));
     }
   }
-  return assumed.empty() ? "" : fmt::format("assumed {}", fmt::join(assumed, " "));
+  return fmt::to_string(fmt::join(assumed, " "));
 }
 
 /// perftest adds up both directions, even where only `--set` says that there were two.
@@ -156,15 +156,23 @@ Plan plan_findings(Findings findings, const Sweep& overrides, Catalog& catalog) 
     if (const Cell& cell = plan.rows[i].cell; cell.is_collective() && outcome.time_us) {
       set_collective_time(outcome, cell, *outcome.time_us);
     }
-    std::vector<std::string> notes = reading.remarks;
-    notes.push_back(assumptions(plan.setups[i], reading.guessed, overrides));
-    std::erase(notes, "");
-    for (const std::string& note : notes) {
-      if (said.insert(note).second) {
-        findings.warn(0, note + (note.starts_with("assumed") ? "; --set changes them" : ""));
-      }
+    std::vector<Note> notes;
+    for (const std::string& remark : reading.remarks) {
+      notes.push_back({.text = remark});
     }
-    outcome.note = fmt::to_string(fmt::join(notes, "; "));
+    if (const std::string assumed = assumptions(plan.setups[i], reading.guessed, overrides);
+        !assumed.empty()) {
+      notes.push_back(Note::assuming(assumed));
+    }
+    std::erase_if(notes, [](const Note& note) { return note.text.empty(); });
+    outcome.note.clear();
+    for (const Note& note : notes) {
+      if (said.insert(note.text).second) {
+        findings.warn(
+            0, note.text + (note.kind == Note::Kind::assumptions ? "; --set changes them" : ""));
+      }
+      add_note(plan.rows[i], note);
+    }
   }
   number_repeats(plan.rows);
   plan.warnings = std::move(findings.warnings);

@@ -3,13 +3,15 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
 
 namespace wiretwin::cli {
 
 class ProgressBar {
  public:
   ProgressBar();
-  void operator()(std::size_t done, std::size_t total);
+  /// `share` is of one more cell, which is slow.
+  void operator()(std::size_t done, std::size_t total, std::optional<double> share = std::nullopt);
 
  private:
   bool is_shown_;

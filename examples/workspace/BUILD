@@ -15,3 +15,13 @@ cc_binary(
         "@wiretwin//sim",
     ],
 )
+
+cc_binary(
+    name = "dctcp",
+    srcs = ["dctcp.cc"],
+    deps = [
+        "@wiretwin//model",
+        "@wiretwin//scenarios:built_in",
+        "@wiretwin//sim",
+    ],
+)

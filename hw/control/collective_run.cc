@@ -256,7 +256,7 @@ Row run_collective(std::vector<RankJob> ranks, Duration warm_up, std::optional<D
   const std::uint32_t run_id = std::random_device()();
   for (RankJob& rank : ranks) {
     if (const std::string& problem = rank.endpoint.survey.problem; !problem.empty()) {
-      throw RunFailure(Status::failed, unreachable_note(name_of_rank(rank)) + problem);
+      throw RunFailure(Note::not_reaching(name_of_rank(rank), problem));
     }
     rank.job.run_id = run_id;
     rank.job.warm_up = warm_up;

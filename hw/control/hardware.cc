@@ -76,7 +76,9 @@ Row failed_row(Cell cell, const RunFailure& failure) {
   for (const std::string_view setting : kLinkSettings) {
     forget(cell, setting);
   }
-  return {.cell = std::move(cell), .outcome = {.status = failure.status(), .note = failure.what()}};
+  Row row{.cell = std::move(cell), .outcome = {.status = failure.status()}};
+  add_note(row, failure.note());
+  return row;
 }
 
 /// One-way times would hold the difference between two clocks.
@@ -134,7 +136,7 @@ Reports Hardware::perform(Jobs& jobs, const PairRun& pair) const {
   const Endpoints& ends = pair.ends;
   for (const Endpoint* end : {&ends.near, &ends.far}) {
     if (!end->survey.problem.empty()) {
-      throw RunFailure(Status::failed, unreachable_note(end->name) + end->survey.problem);
+      throw RunFailure(Note::not_reaching(end->name, end->survey.problem));
     }
   }
   const Cell& cell = jobs.near.cell;

@@ -15,6 +15,8 @@ namespace {
 
 constexpr auto kSeverityNames =
     std::to_array<std::string_view>({"ok", "harmless", "note", "warning", "missing"});
+constexpr std::array kSeverityTones{Tone::good, Tone::plain, Tone::plain, Tone::doubtful,
+                                    Tone::bad};
 constexpr std::size_t kTableWidth = 110;
 
 std::string_view name_of(Severity level) {
@@ -65,7 +67,7 @@ std::string hanging(const std::string& start, const std::string& text) {
   return lines.empty() ? start + "\n" : lines;
 }
 
-std::string table_of(std::span<const Finding> findings) {
+std::string table_of(std::span<const Finding> findings, Palette palette) {
   std::size_t width = 0;
   for (const Finding& finding : findings) {
     width = std::max(width, finding.subject.size());
@@ -75,7 +77,10 @@ std::string table_of(std::span<const Finding> findings) {
   };
   std::string table = hanging(start("level", "check", "subject"), "finding");
   for (const Finding& finding : findings) {
-    table += hanging(start(name_of(finding.level), finding.check, finding.subject), finding.text);
+    const std::string_view level = name_of(finding.level);
+    table +=
+        palette.paint(level, kSeverityTones.at(static_cast<std::size_t>(finding.level))) +
+        hanging(start(level, finding.check, finding.subject), finding.text).substr(level.size());
     if (finding.cost) {
       table += hanging(start("", "", ""),
                        fmt::format("Cost: {} Gb/s ({})", gain_of(finding), finding.cost->basis));
@@ -90,9 +95,9 @@ std::string table_of(std::span<const Finding> findings) {
 
 }  // namespace
 
-std::string format_findings(std::span<const Finding> findings, Format format) {
+std::string format_findings(std::span<const Finding> findings, Format format, Palette palette) {
   if (format == Format::table) {
-    return table_of(findings);
+    return table_of(findings, palette);
   }
   std::string text = format == Format::csv ? csv_line({}, &ExtraColumn::name) : "";
   for (const Finding& finding : findings) {

@@ -77,6 +77,7 @@ class ValueVisitor {
   template <class Owner, std::size_t Size>
   void visit(std::string_view prefix, const std::array<Parameter<Owner>, Size>& table,
              Owner& owner) {
+    section_ = &owner;
     for (const Parameter<Owner>& entry : table) {
       const Value value = value_for({.name = std::string(prefix) + std::string(entry.name),
                                      .domain = entry.domain,
@@ -91,9 +92,15 @@ class ValueVisitor {
   /// Asked of the sections that a file may leave out.
   virtual bool wants_section(std::string_view /*prefix*/) const { return true; }
 
+ protected:
+  /// The part of the platform or profile that is being visited.
+  const void* section() const { return section_; }
+
  private:
   /// Unknown leaves the value as it is.
   virtual Value value_for(Provenance wanted) = 0;
+
+  const void* section_ = nullptr;
 };
 
 /// Sets every value from a file's.

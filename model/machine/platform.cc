@@ -1,5 +1,7 @@
 #include "model/machine/platform.h"
 
+#include "model/rows/stage.h"
+
 namespace wiretwin {
 namespace {
 
@@ -45,9 +47,10 @@ constexpr std::array kPcie{
                                       "The most data in one PCIe packet"),
     parameter<&PcieSpec::max_read_request>("max_read_request", kTransferSize, "",
                                            "The most data that one read asks for"),
-    parameter<&PcieSpec::read_latency>("read_latency", kCostDomain, "tx_depth read_depth",
+    parameter<&PcieSpec::read_latency>("read_latency", kCostDomain, "tx_depth rx_depth read_depth",
                                        "From a doorbell to the first data reaching the NIC"),
-    parameter<&PcieSpec::write_latency>("write_latency", kCostDomain, "tx_depth read_depth",
+    parameter<&PcieSpec::write_latency>("write_latency", kCostDomain,
+                                        "tx_depth rx_depth read_depth",
                                         "From a write leaving the NIC to a core seeing it"),
     parameter<&PcieSpec::cold_page_stall>(
         "cold_page_stall", kCostDomain, "pcie_tx pcie_rx",
@@ -57,7 +60,8 @@ constexpr std::array kPcie{
 constexpr std::array kNic{
     parameter<&NicSpec::link>("link", Domain::real(1e-3, 1e4, Unit::gbps), "wire",
                               "The default `link_gbps`"),
-    parameter<&NicSpec::latency>("latency", kCostDomain, "tx_depth read_depth socket_buffer",
+    parameter<&NicSpec::latency>("latency", kCostDomain,
+                                 "tx_depth read_depth socket_buffer congestion_window",
                                  "Through both NICs' pipelines and the cable"),
     parameter<&NicSpec::packet_time>("packet_time", kCostDomain, "nic",
                                      "The least time between two packets sent through one rail"),
@@ -74,8 +78,8 @@ constexpr std::array kNic{
                                            "read_depth",
                                            "RDMA reads that a queue pair may have unanswered"),
     parameter<&NicSpec::duplex_time>("duplex_time", kCostDomain, "nic_duplex",
-                                     "In a RoCE collective, the NIC's time for each packet that it "
-                                     "sends or receives, on any rail"),
+                                     "A port's time for each packet of data that it sends or "
+                                     "receives, on any rail"),
     parameter<&NicSpec::layer>("layer", Domain::one_of(kLinkLayers), "",
                                "Whose headers `roce` traffic carries"),
     parameter<&NicSpec::ack_timeout>(
@@ -158,6 +162,8 @@ constexpr std::array kGpu{
     parameter<&GpuSpec::dma_slowdown>("dma_slowdown", Domain::real(0, 100), "shared_memory",
                                       "How much longer the NIC's transfers take while a kernel "
                                       "fills the memory's bandwidth; 1 is twice as long"),
+    parameter<&GpuSpec::shortest_kernel>("shortest_kernel", kWaitDomain, "gpu",
+                                         "How long a kernel holds the GPU, however little it does"),
 };
 
 constexpr std::array kNode{
@@ -186,6 +192,10 @@ constexpr std::array kError{
         "collectives", kErrorDomain, "",
         "The same for the part of a collective's time that no link accounts for"),
 };
+
+static_assert(names_only_stages(kCpu) && names_only_stages(kPcie) && names_only_stages(kNic) &&
+              names_only_stages(kSwitch) && names_only_stages(kDcqcn) && names_only_stages(kGpu) &&
+              names_only_stages(kNode) && names_only_stages(kError));
 
 }  // namespace
 

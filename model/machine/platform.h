@@ -88,6 +88,7 @@ struct GpuSpec {
   Duration launch_cost{};
   Duration sync_latency{};
   double dma_slowdown = 0;
+  Duration shortest_kernel{};
 };
 
 /// How far measurements stray from predictions, in percent, where no fitted cells tell.

@@ -1,5 +1,7 @@
 #include "model/machine/software.h"
 
+#include "model/rows/stage.h"
+
 namespace wiretwin {
 namespace {
 
@@ -222,6 +224,11 @@ constexpr std::array kCollective{
 };
 
 std::string prefix_of(Transport transport) { return std::string(name_of(transport)) + "."; }
+
+static_assert(names_only_stages(kDefaults) && names_only_stages(kDpdk) &&
+              names_only_stages(kRoce) && names_only_stages(kSocket) && names_only_stages(kTcp) &&
+              names_only_stages(kUdp) && names_only_stages(kWorkload) &&
+              names_only_stages(kCollective));
 
 }  // namespace
 

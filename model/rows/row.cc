@@ -107,6 +107,12 @@ constexpr std::array kOutcome{
         "Measured: a hash of what was asked for, by which `--resume` knows the row"),
     field<&Outcome::note>("note", Domain::text(),
                           "Free text; in a prediction, the estimates that it rests on"),
+    field<&Outcome::method>(
+        "method", Domain::text(),
+        "Predicted: `exact`, or the short cuts taken, of `trains`, `long-trains`, "
+        "`ideal-switches`, `extrapolated` and `unsettled`"),
+    field<&Outcome::simulated_s>("simulated_s", Domain::real(0, 1e9),
+                                 "Predicted: how many seconds were really simulated"),
 };
 
 constexpr std::array kJudgement{
@@ -153,6 +159,11 @@ constexpr std::array kDiagnosis{
 
 }  // namespace
 
+double load_of(const Row& row, Stage stage) {
+  const auto found = std::ranges::find(row.stages, stage, &StageUse::stage);
+  return found == row.stages.end() ? 0 : found->load;
+}
+
 void set_latencies(Outcome& outcome, const Histogram& latencies) {
   const auto percentile = [&](double share) {
     const auto latency = latencies.percentile(share);
@@ -161,10 +172,6 @@ void set_latencies(Outcome& outcome, const Histogram& latencies) {
   outcome.latency_p50_us = percentile(0.5);
   outcome.latency_p99_us = percentile(0.99);
   outcome.latency_p999_us = percentile(0.999);
-}
-
-std::string unreachable_note(std::string_view host) {
-  return "cannot reach " + std::string(host) + ": ";
 }
 
 Figure rate_of(const Cell& cell, const Outcome& outcome) {

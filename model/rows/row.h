@@ -8,6 +8,8 @@
 
 #include "model/base/field.h"
 #include "model/base/histogram.h"
+#include "model/rows/note.h"
+#include "model/rows/stage.h"
 #include "model/rows/timeline.h"
 #include "model/scenario/cell.h"
 
@@ -29,6 +31,7 @@ using Figure = std::optional<double>;
 /// What running a cell gave. `row.cc` documents each member.
 struct Outcome {
   bool has_failed() const { return status == Status::failed || status == Status::timeout; }
+  Stage limit() const { return stage_named(bottleneck); }
 
   std::string source;
   std::optional<Count> rep;
@@ -84,6 +87,8 @@ struct Outcome {
   std::string versions;
   std::string cell_id;
   std::string note;
+  std::string method;
+  Figure simulated_s;
 };
 
 /// Fills in the latency percentiles, unless the histogram is empty.
@@ -119,6 +124,8 @@ struct Diagnosis {
 
 /// How much of a simulated run the busiest instance of a stage worked, or waited.
 struct StageUse {
+  Stage stage() const { return stage_named(name); }
+
   std::string_view name;
   std::string_view help;
   double load = 0;
@@ -146,7 +153,15 @@ struct Row {
   Timeline timeline;
   /// In a fabric, each flow's own figures, in the order that the setting `flow` counts them.
   std::vector<Outcome> flows;
+  /// The parts of `outcome.note` that came through `add_note`, or that a file's reader knew.
+  std::vector<Note> notes;
 };
+
+void add_note(Row& row, Note note);
+/// The first of that kind, or null.
+const Note* find_note(const Row& row, Note::Kind kind);
+/// 0 if the row has no such stage.
+double load_of(const Row& row, Stage stage);
 
 /// The figure by which a row is judged: `gbps`, or a collective's size over its time.
 Figure rate_of(const Cell& cell, const Outcome& outcome);

@@ -83,6 +83,7 @@ class RowBuilder {
       throw InputError(record.where, fmt::format("more than the limit of {} unknown columns",
                                                  kMostUnknownColumns));
     }
+    row.notes = read_notes(row.outcome.note);
     results_.rows.push_back(std::move(row));
     results_.places.push_back(record.where);
   }

@@ -23,6 +23,7 @@ struct TextColumn {
   std::string name;
   bool is_numeric = false;
   std::vector<std::string> cells;
+  std::vector<Tone> tones;  ///< Empty if all are plain.
 };
 
 std::string for_reading(std::string_view name, const Value& value) {
@@ -59,6 +60,19 @@ TextColumn figure_column(std::span<const Row> rows, std::span<const Field<Part>>
   const Field<Part>& field = *find_named(table, name);
   return column_of(rows, name, field.domain.is_numeric(),
                    [&](const Row& row) { return for_reading(name, field.get(row.*part)); });
+}
+
+Tone tone_of_status(const Row& row) { return row.outcome.has_failed() ? Tone::bad : Tone::plain; }
+
+Tone tone_of_verdict(const Row& row) {
+  constexpr std::array kByVerdict{Tone::good, Tone::bad, Tone::doubtful, Tone::bad, Tone::plain};
+  return kByVerdict.at(
+      static_cast<std::size_t>(row.judgement.verdict.value_or(Verdict::unchecked)));
+}
+
+TextColumn toned(TextColumn column, std::span<const Row> rows, Tone (*tone_of)(const Row&)) {
+  std::ranges::transform(rows, std::back_inserter(column.tones), tone_of);
+  return column;
 }
 
 /// A default that follows from the other settings would only widen the table.
@@ -101,15 +115,17 @@ class TableNotes {
   std::string text_;
 };
 
-std::string lay_out(const std::vector<TextColumn>& columns, std::size_t rows) {
+std::string lay_out(const std::vector<TextColumn>& columns, std::size_t rows, Palette palette) {
   std::vector<std::string> lines(rows + 1);
   for (const TextColumn& column : columns) {
     const std::size_t width =
         std::max(column.name.size(), std::ranges::max(column.cells, {}, &std::string::size).size());
     for (std::size_t i = 0; i <= rows; ++i) {
       const std::string& cell = i == 0 ? column.name : column.cells[i - 1];
-      lines[i] += column.is_numeric ? fmt::format("{:>{}}  ", cell, width)
-                                    : fmt::format("{:<{}}  ", cell, width);
+      const std::string gap(fmt::format("{:{}}", cell, width).size() - cell.size(), ' ');
+      const std::string text =
+          palette.paint(cell, i == 0 || column.tones.empty() ? Tone::plain : column.tones[i - 1]);
+      lines[i] += (column.is_numeric ? gap + text : text + gap) + "  ";
     }
   }
   std::string text;
@@ -151,7 +167,7 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
         judgement("change_pct"),
         column_of(rows, "outlier", false,
                   [](const Row& row) { return row.judgement.outlier == true ? "outlier" : ""; }),
-        judgement("verdict"),
+        toned(judgement("verdict"), rows, tone_of_verdict),
         judgement("predicted_bottleneck")};
   }
   return {outcome("gbps"),
@@ -176,7 +192,9 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
 
 }  // namespace
 
-std::string format_table(std::span<const Row> rows) {
+std::string format_table(std::span<const Row> rows) { return format_painted_table(rows, {}); }
+
+std::string format_painted_table(std::span<const Row> rows, Palette palette) {
   if (rows.empty()) {
     return {};
   }
@@ -189,7 +207,9 @@ std::string format_table(std::span<const Row> rows) {
       heading.push_back(column.name + "=" + column.cells.front());
     }
   };
-  place(figure_column(rows, outcome_columns(), &Row::outcome, "status"), true);
+  place(
+      toned(figure_column(rows, outcome_columns(), &Row::outcome, "status"), rows, tone_of_status),
+      true);
   for (const Setting& setting : settings()) {
     TextColumn column = column_of(rows, setting.name, setting.domain.is_numeric(),
                                   [&](const Row& row) { return to_text(setting.read(row.cell)); });
@@ -227,7 +247,8 @@ std::string format_table(std::span<const Row> rows) {
   }));
   std::erase_if(columns, [](const TextColumn& column) { return column.is_empty(); });
   return fmt::format("{}\n\n", fmt::join(wrap_words(heading, kHeadingWidth), "\n")) +
-         lay_out(columns, rows.size()) + (footnotes.text().empty() ? "" : "\n" + footnotes.text());
+         lay_out(columns, rows.size(), palette) +
+         (footnotes.text().empty() ? "" : "\n" + footnotes.text());
 }
 
 }  // namespace wiretwin

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/base/palette.h"
 #include "model/rows/row.h"
 #include "model/scenario/variable.h"
 
@@ -21,5 +22,6 @@ std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_
 
 /// The settings that vary and the main figures, under a heading of the settings that do not.
 std::string format_table(std::span<const Row> rows);
+std::string format_painted_table(std::span<const Row> rows, Palette palette);
 
 }  // namespace wiretwin

@@ -25,6 +25,7 @@ struct Track {
   TrackGroup group{};
   std::string name;  ///< The stage, as `bottleneck` names it.
   std::vector<Slice> slices;
+  std::string port;  ///< For a cable or its pauses in a fabric, such as `host1 to switch0`.
 };
 
 /// The state of the whole path at one time. The rates are those since the level before.
@@ -36,9 +37,16 @@ struct Level {
   double calls = 0;   ///< Compute calls in flight.
 };
 
+/// The queue of one switch port.
+struct QueueTrace {
+  std::string port;
+  std::vector<Bytes> peaks;  ///< For each level, the longest that it was since the one before.
+};
+
 struct Timeline {
   std::vector<Track> tracks;
   std::vector<Level> levels;
+  std::vector<QueueTrace> queues;
 };
 
 /// The most levels that a timeline of that many slices may have.

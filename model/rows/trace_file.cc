@@ -30,9 +30,11 @@ void add_tracks(Events& events, const Timeline& timeline, std::size_t process,
                 std::size_t& thread) {
   std::map<std::string, int> instances;
   for (const Track& track : timeline.tracks) {
-    add_name(events, "thread", process, ++thread,
-             fmt::format("{}: {} {}", kTrackGroupNames.at(static_cast<std::size_t>(track.group)),
-                         track.name, ++instances[track.name]));
+    add_name(
+        events, "thread", process, ++thread,
+        fmt::format("{}: {} {}", kTrackGroupNames.at(static_cast<std::size_t>(track.group)),
+                    track.name,
+                    track.port.empty() ? std::to_string(++instances[track.name]) : track.port));
     const std::string name = json_string(track.name);
     for (const Slice& slice : track.slices) {
       // In whole nanoseconds, lest rounding make neighbours overlap.
@@ -46,17 +48,21 @@ void add_tracks(Events& events, const Timeline& timeline, std::size_t process,
 }
 
 void add_levels(Events& events, const Row& row, std::size_t process) {
-  for (const Level& level : row.timeline.levels) {
+  for (std::size_t i = 0; i < row.timeline.levels.size(); ++i) {
+    const Level& level = row.timeline.levels[i];
     const auto add = [&](std::string_view name, std::string_view unit, double value) {
       events.push_back(
-          fmt::format(R"({{"ph":"C","name":"{}","pid":{},"ts":{:.3f},"args":{{"{}":{:.6g}}}}})",
-                      name, process, to_microseconds(level.time), unit, value));
+          fmt::format(R"({{"ph":"C","name":{},"pid":{},"ts":{:.3f},"args":{{"{}":{:.6g}}}}})",
+                      json_string(name), process, to_microseconds(level.time), unit, value));
     };
     add("nic: sent", "Gb/s", level.sent.in_gbps());
     add("wire: arrived", "Gb/s", level.arrived.in_gbps());
     add("queues: on their way", "messages", level.queued);
     if (row.cell.has_workload()) {
       add("queues: in flight", "calls", level.calls);
+    }
+    for (const QueueTrace& queue : row.timeline.queues) {
+      add("switch queue: " + queue.port, "bytes", static_cast<double>(queue.peaks.at(i).count()));
     }
   }
 }

@@ -4,15 +4,24 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <new>
 #include <thread>
 
 namespace wiretwin {
 
-Row run_row(const Plan& plan, std::size_t index, const Backend& backend) {
-  Row row = backend.run(plan.setups[index]);
-  row.outcome.rep = plan.setups[index].rep;
-  row.extras = plan.rows[index].extras;
+namespace {
+
+Row run_as(const Setup& setup, const Row& planned, const Backend& backend) {
+  Row row = backend.run(setup);
+  row.outcome.rep = setup.rep;
+  row.extras = planned.extras;
   return row;
+}
+
+}  // namespace
+
+Row run_row(const Plan& plan, std::size_t index, const Backend& backend) {
+  return run_as(plan.setups[index], plan.rows[index], backend);
 }
 
 std::vector<Row> run_plan(const Plan& plan, const Backend& backend, const RunOptions& options) {
@@ -22,12 +31,24 @@ std::vector<Row> run_plan(const Plan& plan, const Backend& backend, const RunOpt
   std::size_t done = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < rows.size(); i = next++) {
-      try {
-        rows[i] = run_row(plan, i, backend);
-      } catch (const std::exception& error) {
+      const auto fail = [&](const char* cause) {
         rows[i] = {.cell = plan.rows[i].cell,
-                   .outcome = {.status = Status::failed, .note = error.what()},
+                   .outcome = {.status = Status::failed, .note = cause},
                    .extras = plan.rows[i].extras};
+      };
+      try {
+        Setup setup = plan.setups[i];
+        if (options.on_slow_cell) {
+          setup.on_progress = [&](double share) {
+            const std::scoped_lock lock(progress_mutex);
+            options.on_slow_cell(done, rows.size(), share);
+          };
+        }
+        rows[i] = run_as(setup, plan.rows[i], backend);
+      } catch (const std::bad_alloc&) {
+        fail("this cell needs more memory than there is; make it smaller, or use fewer --threads");
+      } catch (const std::exception& error) {
+        fail(error.what());
       }
       if (options.on_progress) {
         const std::scoped_lock lock(progress_mutex);

@@ -24,6 +24,8 @@ struct RunOptions {
   unsigned threads = 1;
   /// Called after each cell, from one thread at a time.
   std::function<void(std::size_t done, std::size_t total)> on_progress;
+  /// Called now and then during a slow cell, likewise, with the share of it that is done.
+  std::function<void(std::size_t done, std::size_t total, double share)> on_slow_cell;
 };
 
 /// The plan's row of that index, with what the backend gave in place of any outcome that it had.

@@ -24,15 +24,20 @@ constexpr Domain kPacedRate{
     .kind = Domain::Kind::real, .unit = Unit::gbps, .min = 1e-4, .max = 1e4, .or_zero = true};
 
 template <auto Member>
+const void* address_in(const Cell& cell) {
+  return &(cell.*Member);
+}
+
+template <auto Member>
 constexpr Setting setting(std::string_view name, Domain domain, std::string_view default_text,
                           std::string_view help) {
-  return {field<Member>(name, domain, help), DefaultFrom::table, default_text};
+  return {field<Member>(name, domain, help), DefaultFrom::table, default_text, address_in<Member>};
 }
 
 template <auto Member>
 constexpr Setting setting(std::string_view name, Domain domain, DefaultFrom default_from,
                           std::string_view help) {
-  return {field<Member>(name, domain, help), default_from, {}};
+  return {field<Member>(name, domain, help), default_from, {}, address_in<Member>};
 }
 
 constexpr std::array kSettings{
@@ -72,7 +77,7 @@ constexpr std::array kSettings{
     setting<&Cell::repeats>("repeats", Domain::whole(1, 1000), "1",
                             "Runs of each cell of a scenario, a row each"),
     setting<&Cell::seed>("seed", Domain::whole(0, 0xffffffff), "1",
-                         "Seeds the simulator's random wake-up times"),
+                         "Seeds the simulator's random wake-up times, ECN marks and ECMP hashes"),
     setting<&Cell::link>("link_gbps", Domain::real(1e-3, 1e4, Unit::gbps), DefaultFrom::platform,
                          "The cable's rate"),
     setting<&Cell::mtu>("mtu", Domain::whole(576, 65536, Unit::bytes), "9000",

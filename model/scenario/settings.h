@@ -22,6 +22,7 @@ struct Setting : Field<Cell> {
 
   DefaultFrom default_from = DefaultFrom::table;
   std::string_view default_text;
+  const void* (*address_in)(const Cell&) = nullptr;
 };
 
 std::span<const Setting> settings();

@@ -1,6 +1,7 @@
 // Everything that a backend needs to run one cell.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "model/machine/platform.h"
@@ -24,6 +25,8 @@ struct Setup {
   Count rep = 1;                 ///< Which repeat; each draws other random numbers.
   Count trace_slices = 0;        ///< The most that the row's timeline may hold; 0 records none.
   std::shared_ptr<const void> overridden_descriptions;
+  /// If set, a backend may call it during a long run, with the share that is done.
+  std::function<void(double)> on_progress;
 };
 
 /// Gives the cell that value for the named setting, unless it has one.

@@ -6,6 +6,9 @@
 namespace wiretwin {
 namespace {
 
+/// A call this many times the shortest kernel no longer depends on that.
+constexpr double kShortCall = 10;
+
 double busiest(const Provenance& value, const Row& row) {
   const auto decided = [&](std::string_view stage) { return decides(value, stage); };
   if (decided(row.outcome.bottleneck) || std::ranges::any_of(row.effects, decided)) {
@@ -21,9 +24,13 @@ double busiest(const Provenance& value, const Row& row) {
 }
 
 /// Several values decide a kernel's time, but each cell's kernels use only some of them.
-bool is_unused_by_kernels(const Provenance& value, const Cell& cell) {
+bool is_unused_by_kernels(const Provenance& value, const Setup& setup, const Row& row) {
+  const Cell& cell = setup.cell;
   if (cell.workload_time > Duration{}) {
-    return value.stages == "gpu";
+    return value.stages == info_of(Stage::gpu).name;
+  }
+  if (value.name == "gpu.shortest_kernel") {
+    return row.outcome.compute_us > kShortCall * to_microseconds(setup.platform.gpu.shortest_kernel);
   }
   return value.name ==
          (cell.workload == Workload::gemm_fp16 ? "gpu.fp32_tflops" : "gpu.fp16_tflops");
@@ -41,7 +48,7 @@ std::vector<Influence> influences(const Setup& setup, const Row& simulated) {
   std::vector<Influence> found;
   const auto consider = [&](const Provenance& value) {
     const double load = busiest(value, simulated);
-    if (load > 0 && !cell.overrides.contains(value.name) && !is_unused_by_kernels(value, cell)) {
+    if (load > 0 && !cell.overrides.contains(value.name) && !is_unused_by_kernels(value, setup, simulated)) {
       found.push_back({&value, load});
     }
   };

@@ -79,22 +79,22 @@ class StageUncertainty {
         remoteness_(remoteness(setup, fitted_)) {}
 
   /// The standard deviation of the logarithm of what the stage can carry.
-  double of(std::string_view stage) const {
+  double of(Stage stage) const {
     const ErrorSpec& error = setup_.platform.error;
-    if (is_arithmetic(stage)) {
+    if (has_fixed_rate(stage)) {
       return error.link / 100;
     }
-    if (stage == "rnr") {
+    if (stage == Stage::rnr || stage == Stage::retransmit) {
       return error.stalls / 100;
     }
     // PCIe's rate is mostly arithmetic, whoever drives it. Fitted cells show that it carries their
     // rates, but seldom how much more.
-    if (stage.starts_with("pcie")) {
-      const bool limits = row_.outcome.bottleneck.starts_with("pcie");
+    if (is_pcie(stage)) {
+      const bool limits = is_pcie(row_.outcome.limit());
       return std::hypot(error.link, (limits ? 1 : remoteness_) * error.polled) / 100;
     }
     double usual = is_socket(setup_.cell.transport) ? error.sockets : error.polled;
-    usual = setup_.cell.is_collective() && stage != "nvlink" ? error.collectives : usual;
+    usual = setup_.cell.is_collective() && stage != Stage::nvlink ? error.collectives : usual;
     const double model = (fitted_ != nullptr ? fitted_->error_pct.value_or(usual) : usual) / 100;
     // Near fitted cells, their own error already holds the values' errors.
     return std::hypot(model, remoteness_ * std::hypot(model, of_values(stage)));
@@ -102,14 +102,15 @@ class StageUncertainty {
 
  private:
   /// The values share the stage's time, in shares that only further runs would tell.
-  double of_values(std::string_view stage) const {
+  double of_values(Stage stage) const {
     double squares = 0;
     double count = 0;
     for (const Influence& influence : values_) {
       const auto decided = [&](std::string_view name) { return decides(*influence.value, name); };
-      const bool has_effects = !setup_.cell.is_collective() || stage == "latency" ||
-                               stage == "channel" || stage == "proxy";
-      if (decided(stage) || (has_effects && std::ranges::any_of(row_.effects, decided))) {
+      const bool has_effects = !setup_.cell.is_collective() || stage == Stage::latency ||
+                               stage == Stage::channel || stage == Stage::proxy;
+      if (decided(info_of(stage).name) ||
+          (has_effects && std::ranges::any_of(row_.effects, decided))) {
         squares += std::pow(sigma_of(*influence.value), 2);
         ++count;
       }
@@ -130,20 +131,18 @@ void set_time_interval(Row& simulated, const Setup& setup) {
   Outcome& outcome = simulated.outcome;
   const double time_us = outcome.time_us.value_or(0);
   const StageUncertainty uncertainty(setup, simulated);
-  const auto is_compute = [](const StageUse& stage) {
-    return stage.name == "gpu" || stage.name == "cpu_workload";
-  };
+  const auto computes = [](const StageUse& use) { return is_compute(use.stage()); };
   const StageUse busiest = std::ranges::max(simulated.stages, {}, [&](const StageUse& stage) {
-    return stage.is_wait || is_compute(stage) ? 0 : stage.load;
+    return stage.is_wait || computes(stage) ? 0 : stage.load;
   });
-  const auto found = std::ranges::find_if(simulated.stages, is_compute);
+  const auto found = std::ranges::find_if(simulated.stages, computes);
   const StageUse compute = found != simulated.stages.end() ? *found : StageUse{};
   const bool is_timed = setup.cell.workload_time > Duration{};
   // Where the waiting counts for much, so does the library's choice of protocol and channels.
   const double waiting = std::clamp(kWaitingWeight * (1 - busiest.load - compute.load), 0.0, 1.0);
-  const double sigma = std::hypot(busiest.load * uncertainty.of(busiest.name),
-                                  is_timed ? 0 : compute.load * uncertainty.of(compute.name),
-                                  waiting * uncertainty.of("latency"));
+  const double sigma = std::hypot(busiest.load * uncertainty.of(busiest.stage()),
+                                  is_timed ? 0 : compute.load * uncertainty.of(compute.stage()),
+                                  waiting * uncertainty.of(Stage::latency));
   const double least =
       setup.cell.payload.bits() / 1e3 / (ceilings_of(setup).lowest().in_gbps() * kCeilingMargin);
   outcome.time_us_low =
@@ -172,7 +171,7 @@ void set_interval(Row& simulated, const Setup& setup) {
     carried = limits ? gbps : carried;
     if (limits || (!stage.is_wait && stage.load > 0)) {
       const double capacity = limits ? gbps : carried / stage.load;
-      const double factor = std::exp(kReach * uncertainty.of(stage.name));
+      const double factor = std::exp(kReach * uncertainty.of(stage.stage()));
       low = std::min(low, capacity / factor);
       high = std::min(high, capacity * factor);
     }

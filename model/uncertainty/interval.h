@@ -6,8 +6,8 @@
 
 namespace wiretwin {
 
-/// Whether a stage's rate follows from the settings alone, with nothing to fit.
-inline bool is_arithmetic(std::string_view stage) { return stage == "wire" || stage == "pacer"; }
+/// `has_fixed_rate`, by the stage's name.
+inline bool is_arithmetic(std::string_view stage) { return has_fixed_rate(stage_named(stage)); }
 
 /// Sets `gbps_low` and `gbps_high` from the row's own stage loads, so it needs no further run.
 void set_interval(Row& simulated, const Setup& setup);

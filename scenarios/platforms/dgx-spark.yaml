@@ -36,6 +36,7 @@ gpu:
   integrated: {value: true, origin: spec}
   launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
   memory: {value: 238 GB/s, origin: spec, source: published read bandwidth; the memory's peak is 273}
+  shortest_kernel: {value: 2 us, origin: estimated, source: an empty CUDA kernel runs for 1 to 3 us}
   sms: {value: 48, origin: spec}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:

@@ -36,6 +36,7 @@ gpu:
   integrated: {value: false, origin: spec}
   launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
   memory: {value: 840 GB/s, origin: estimated, source: seven eighths of its peak of 960}
+  shortest_kernel: {value: 2 us, origin: estimated, source: an empty CUDA kernel runs for 1 to 3 us}
   sms: {value: 142, origin: spec, source: RTX 6000 Ada}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:

@@ -36,6 +36,7 @@ gpu:
   integrated: {value: false, origin: estimated}
   launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
   memory: {value: 1400 GB/s, origin: estimated}
+  shortest_kernel: {value: 2 us, origin: estimated, source: an empty CUDA kernel runs for 1 to 3 us}
   sms: {value: 108, origin: estimated}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:

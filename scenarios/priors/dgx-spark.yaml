@@ -48,6 +48,7 @@ gpu:
   copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
   launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
+  shortest_kernel: {value: 2 us, origin: estimated, source: an empty CUDA kernel runs for 1 to 3 us}
   dma_slowdown: {value: 0.5, origin: estimated}
 
 node:

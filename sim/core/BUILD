@@ -8,10 +8,8 @@ cc_module(
     visibility = [
         "//sim:__subpackages__",
         "//tests:__subpackages__",
-        "//tools:__pkg__",
     ],
     deps = [
-        "//model:histogram",
-        "//model:units",
+        "//model:internal",
     ],
 )

@@ -1,11 +1,11 @@
-// Carries values into the future, in order.
+// Carries values into the future, in order. However many there are, one event is pending.
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <functional>
 #include <utility>
 
+#include "sim/core/fifo.h"
 #include "sim/core/scheduler.h"
 
 namespace wiretwin::sim {
@@ -13,29 +13,33 @@ namespace wiretwin::sim {
 template <class T>
 class DelayLine : Pinned {
  public:
-  DelayLine(Scheduler& scheduler, std::function<void(T)> receive)
+  DelayLine(Scheduler& scheduler, std::function<void(const T&)> receive)
       : scheduler_(scheduler), receive_(std::move(receive)) {}
 
   /// `value` comes out at `time`, or right after the one before it.
-  void send(T value, Instant time) {
-    latest_ = std::max(latest_, time);
-    values_.push_back(value);
-    scheduler_.at(latest_, Callback::to<&DelayLine::emit>(this));
+  void send(const T& value, Instant time) {
+    if (values_.empty()) {
+      scheduler_.at(time, Callback::to<&DelayLine::emit>(this));
+    }
+    values_.push({time, value});
   }
 
-  const std::deque<T>& contents() const { return values_; }
+  Count size() const { return values_.size(); }
+  const T& operator[](Count index) const { return values_[index].second; }
 
  private:
   void emit() {
-    const T value = values_.front();
-    values_.pop_front();
+    const T value = values_.pop().second;
+    if (!values_.empty()) {
+      scheduler_.at(std::max(values_.front().first, scheduler_.now()),
+                    Callback::to<&DelayLine::emit>(this));
+    }
     receive_(value);
   }
 
   Scheduler& scheduler_;
-  std::function<void(T)> receive_;
-  std::deque<T> values_;
-  Instant latest_;
+  std::function<void(const T&)> receive_;
+  Fifo<std::pair<Instant, T>> values_;
 };
 
 }  // namespace wiretwin::sim

@@ -5,18 +5,20 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "model/base/units.h"
 
 namespace wiretwin::sim {
 
-/// A member function of an object that outlives the call. Allocates nothing.
+/// A function of an object that outlives the call. Allocates nothing.
 class Callback {
  public:
   template <auto Method, class Target>
   static Callback to(Target* target) {
-    return {target, [](void* object) { (static_cast<Target*>(object)->*Method)(); }};
+    return {target, [](void* object) { std::invoke(Method, *static_cast<Target*>(object)); }};
   }
 
   void operator()() const { call_(target_); }
@@ -51,22 +53,34 @@ class Scheduler {
 
   /// Runs every event up to and including `end`, and leaves the clock there.
   void run_until(Instant end);
+  /// The same, but the clock stays at the last event.
+  void run_events(Instant end = Instant::max());
+  /// No event runs after the present one.
+  void stop() { has_stopped_ = true; }
+  bool has_stopped() const { return has_stopped_; }
+  bool has_events() const { return !heap_.empty(); }
+
+  /// Called every million events or so.
+  void set_heartbeat(std::function<void()> heartbeat) { heartbeat_ = std::move(heartbeat); }
 
  private:
+  /// The time above the order, so that one comparison without a branch decides.
+  __extension__ using Key = unsigned __int128;
   struct Event {
-    bool precedes(const Event& other) const {
-      return time != other.time ? time < other.time : order < other.order;
-    }
-
-    Instant time;
-    std::uint64_t order;
+    Key key;
     Callback callback;
   };
 
+  void replace_first(const Event& event);
+
   std::vector<Event> heap_;
+  /// Most events add another, which then takes their place for half the work.
+  bool is_first_spent_ = false;
+  bool has_stopped_ = false;
   Instant now_;
   std::uint64_t next_order_ = 0;
   Count events_run_ = 0;
+  std::function<void()> heartbeat_;
 };
 
 }  // namespace wiretwin::sim

@@ -1,4 +1,4 @@
-// All that the devices of one run share. Nothing is global, so runs may go side by side.
+// All that the parts of one run share. Nothing is global, so runs may go side by side.
 #pragma once
 
 #include <cstdint>
@@ -12,43 +12,69 @@
 
 namespace wiretwin::sim {
 
+/// How finely a run is simulated.
+struct Detail {
+  Fidelity fidelity = Fidelity::fast;
+  /// How many of a NIC's bursts travel as one train, and the same for NVLink.
+  Count bursts_per_train = 1;
+  Count nvlink_bursts_per_train = 1;
+  /// Whether switches have queues without end, and so never drop, pause or mark.
+  bool has_ideal_switches = false;
+};
+
 class World : public Scheduler, Pinned {
  public:
-  World(Fidelity fidelity, std::uint64_t seed, Tracer tracer = {})
-      : fidelity_(fidelity), random_(seed), tracer_(std::move(tracer)) {}
+  World(Detail detail, std::uint64_t seed, Tracer tracer = {})
+      : detail_(detail), seed_(seed), random_(seed), tracer_(std::move(tracer)) {}
 
-  Fidelity fidelity() const { return fidelity_; }
-  std::mt19937_64& random() { return random_; }
+  const Detail& detail() const { return detail_; }
+  Fidelity fidelity() const { return detail_.fidelity; }
 
-  Gauge& add_gauge(Point point) {
-    return gauges_.emplace_back(point, gauges_.size(), tracer_ ? &tracer_ : nullptr);
+  std::uint64_t seed() {
+    has_used_seed_ = true;
+    return seed_;
+  }
+  std::uint64_t random() {
+    has_used_seed_ = true;
+    return random_();
+  }
+  /// From 0 up to 1. The standard distributions are avoided because they differ between libraries.
+  double uniform() { return static_cast<double>(random() >> 11) * 0x1p-53; }
+  bool has_used_seed() const { return has_used_seed_; }
+
+  Gauge& add_gauge(Stage stage) { return add_gauge(stage, info_of(stage)); }
+  Gauge& add_gauge(Stage stage, const StageInfo& info) {
+    return gauges_.emplace_back(stage, info, gauges_.size(), tracer_ ? &tracer_ : nullptr);
   }
   const std::deque<Gauge>& gauges() const { return gauges_; }
 
  private:
-  Fidelity fidelity_;
+  Detail detail_;
+  std::uint64_t seed_;
   std::mt19937_64 random_;
+  bool has_used_seed_ = false;
   Tracer tracer_;
   std::deque<Gauge> gauges_;
 };
 
 /// A piece of hardware that serves one thing at a time, and whose busy time is gauged.
-class Stage {
+class Resource {
  public:
-  Stage(World& world, Point point) : world_(world), gauge_(world.add_gauge(point)) {}
+  explicit Resource(Gauge& gauge) : gauge_(gauge) {}
+  Resource(World& world, Stage stage) : gauge_(world.add_gauge(stage)) {}
 
+  const Gauge& gauge() const { return gauge_; }
   Instant free_at() const { return server_.free_at(); }
 
-  /// `work` is the whole train's; it is shared evenly, rounding up.
-  void pass(Train& train, Duration work) {
-    gauge_.add(server_.pass(train, Duration{ceil_div(work.count(), train.size())}));
+  void pass(Train& train, Duration each) { gauge_.add(server_.pass(train, each)); }
+
+  Span book(Instant ready, Duration work) {
+    const Span span = server_.book(ready, work);
+    gauge_.add(span);
+    return span;
   }
 
-  /// Takes capacity for small control traffic, which slips between packets and does not queue.
-  void charge(Duration work) { gauge_.add(server_.book(world_.now(), work)); }
-
  private:
-  World& world_;
   Gauge& gauge_;
   Server server_;
 };

@@ -1,6 +1,8 @@
 #include "tests/benchmarks/ns3_peer.h"
 
 #include <ns3/application-container.h>
+#include <ns3/bulk-send-helper.h>
+#include <ns3/config.h>
 #include <ns3/inet-socket-address.h>
 #include <ns3/internet-stack-helper.h>
 #include <ns3/ipv4-address-helper.h>
@@ -10,8 +12,13 @@
 #include <ns3/packet-sink.h>
 #include <ns3/point-to-point-helper.h>
 #include <ns3/simulator.h>
+#include <ns3/socket.h>
 #include <ns3/string.h>
 #include <ns3/traffic-control-helper.h>
+#include <ns3/udp-socket-factory.h>
+#include <ns3/uinteger.h>
+
+#include <string>
 
 namespace wiretwin::benchmark {
 namespace {
@@ -44,9 +51,42 @@ class Peer {
     return ends.GetAddress(0);
   }
 
+  /// For the cables that follow.
+  void limit_queues(std::int64_t bytes) {
+    link_.SetQueue("ns3::DropTailQueue", "MaxSize", ns3::StringValue(std::to_string(bytes) + "B"));
+  }
+
+  /// Nodes 1 to `senders` each hand their cable that many datagrams at once in every period.
+  /// Returns the share that node 0, which has that address, receives.
+  double run_bursts(std::uint32_t senders, ns3::Ipv4Address address, int datagrams, double period,
+                    int periods) {
+    const ns3::InetSocketAddress destination(address, kPort);
+    for (std::uint32_t sender = 1; sender <= senders; ++sender) {
+      const auto socket =
+          ns3::Socket::CreateSocket(nodes_.Get(sender), ns3::UdpSocketFactory::GetTypeId());
+      socket->Connect(destination);
+      for (int i = 0; i < periods; ++i) {
+        ns3::Simulator::Schedule(ns3::Seconds(period * (i + 0.1)), &Peer::send_burst, this, socket,
+                                 datagrams);
+      }
+    }
+    return bytes_received("ns3::UdpSocketFactory", destination, period * (periods + 1)) / payload_ /
+           (senders * 1.0 * datagrams * periods);
+  }
+
+  /// The same nodes each send one TCP flow. Returns the bytes that node 0 receives.
+  double run_tcp(std::uint32_t senders, ns3::Ipv4Address address, double seconds) {
+    const ns3::InetSocketAddress destination(address, kPort);
+    ns3::BulkSendHelper source("ns3::TcpSocketFactory", destination);
+    source.SetAttribute("SendSize", ns3::UintegerValue(65536));
+    for (std::uint32_t sender = 1; sender <= senders; ++sender) {
+      source.Install(nodes_.Get(sender));
+    }
+    return bytes_received("ns3::TcpSocketFactory", destination, seconds);
+  }
+
   /// Nodes 1 to `senders` share out one link's rate to node 0, which has that address.
   std::int64_t run(std::int64_t packets, std::uint32_t senders, ns3::Ipv4Address address) {
-    constexpr std::uint16_t kPort = 9;
     const double frame = payload_ + 30;  // UDP, IPv4 and PPP headers.
     const ns3::InetSocketAddress destination(address, kPort);
     ns3::OnOffHelper source("ns3::UdpSocketFactory", destination);
@@ -55,17 +95,31 @@ class Peer {
     for (std::uint32_t sender = 1; sender <= senders; ++sender) {
       source.Install(nodes_.Get(sender));
     }
-    const ns3::ApplicationContainer sink =
-        ns3::PacketSinkHelper("ns3::UdpSocketFactory", destination).Install(nodes_.Get(0));
-
-    ns3::Simulator::Stop(ns3::Seconds(static_cast<double>(packets) * frame * 8 / bps_));
-    ns3::Simulator::Run();
-    const auto received = dynamic_cast<ns3::PacketSink&>(*sink.Get(0)).GetTotalRx() / payload_;
-    ns3::Simulator::Destroy();
-    return static_cast<std::int64_t>(received);
+    const double seconds = static_cast<double>(packets) * frame * 8 / bps_;
+    return static_cast<std::int64_t>(bytes_received("ns3::UdpSocketFactory", destination, seconds) /
+                                     payload_);
   }
 
  private:
+  static constexpr std::uint16_t kPort = 9;
+
+  void send_burst(const ns3::Ptr<ns3::Socket>& socket, int datagrams) const {
+    for (int i = 0; i < datagrams; ++i) {
+      socket->Send(nullptr, payload_, 0);
+    }
+  }
+
+  double bytes_received(const std::string& protocol, const ns3::InetSocketAddress& destination,
+                        double seconds) {
+    const ns3::ApplicationContainer sink =
+        ns3::PacketSinkHelper(protocol, destination).Install(nodes_.Get(0));
+    ns3::Simulator::Stop(ns3::Seconds(seconds));
+    ns3::Simulator::Run();
+    const auto received = dynamic_cast<ns3::PacketSink&>(*sink.Get(0)).GetTotalRx();
+    ns3::Simulator::Destroy();
+    return static_cast<double>(received);
+  }
+
   double bps_;
   std::uint32_t payload_;
   ns3::NodeContainer nodes_;
@@ -73,7 +127,42 @@ class Peer {
   ns3::Ipv4AddressHelper addresses_{"198.18.0.0", "255.255.255.0"};
 };
 
+/// Ethernet puts this much more on the cable than ns-3's PPP.
+constexpr std::uint32_t kEthernetOverPpp = 36;
+
+/// Returns the receiver's address. Only the switch's queue towards it is short.
+ns3::Ipv4Address cable_star(Peer& peer, const SharedPort& port) {
+  const std::uint32_t hub = port.senders + 1;
+  peer.limit_queues(std::int64_t{1} << 30);
+  for (std::uint32_t sender = 1; sender <= port.senders; ++sender) {
+    peer.cable(sender, hub);
+  }
+  peer.limit_queues(port.buffer_bytes);
+  return peer.cable(0, hub);
+}
+
 }  // namespace
+
+double ns3_udp_loss_pct(const SharedPort& port, std::uint32_t payload, int burst, double period) {
+  constexpr int kPeriods = 50;
+  Peer peer(port.senders + 2, port.gbps, payload + kEthernetOverPpp);
+  return 100 * (1 - peer.run_bursts(port.senders, cable_star(peer, port), burst, period, kPeriods));
+}
+
+double ns3_tcp_gbps(const SharedPort& port, double seconds) {
+  constexpr std::uint32_t kSegment = 1448;
+  constexpr double kFrame = 1538;
+  ns3::Config::SetDefault("ns3::TcpL4Protocol::SocketType", ns3::StringValue("ns3::TcpCubic"));
+  ns3::Config::SetDefault("ns3::TcpSocket::SegmentSize", ns3::UintegerValue(kSegment));
+  // As in Linux.
+  ns3::Config::SetDefault("ns3::TcpSocketBase::MinRto", ns3::StringValue("200ms"));
+  for (const char* buffer : {"ns3::TcpSocket::SndBufSize", "ns3::TcpSocket::RcvBufSize"}) {
+    ns3::Config::SetDefault(buffer, ns3::UintegerValue(3 << 20));
+  }
+  // A slower cable gives its shorter frames the same time.
+  Peer peer(port.senders + 2, port.gbps * (kFrame - kEthernetOverPpp) / kFrame, kSegment);
+  return peer.run_tcp(port.senders, cable_star(peer, port), seconds) * 8 / seconds / 1e9;
+}
 
 std::int64_t run_ns3(std::int64_t packets) {
   Peer peer(2, 100, 1024);

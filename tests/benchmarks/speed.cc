@@ -1,4 +1,5 @@
-// The simulator's speed and memory, beside ns-3 in the same run. Exits 1 if a target is missed.
+// The simulator's speed, memory and answers, beside ns-3 in the same run. Exits 1 if a target is
+// missed.
 //
 //   ./bazelw run //tests/benchmarks:speed [-- PART]
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <ctime>
 #include <functional>
@@ -135,7 +137,7 @@ void measure_speed(Report& report) {
   }
 
   report_rates(report, "--exact, packets per CPU-second", exact_packets / exact.seconds(),
-               peer_packets / peer.seconds(), 50, 200);
+               peer_packets / peer.seconds(), 200, 200);
   report.add(fmt::format("{} July cells, to ns-3's {} packets", july.rows.size(), kPeerPackets),
              fmt::format("{:.2f} x ({:.3f} s; ns-3 {:.3f} s)", campaign.seconds() / peer.seconds(),
                          campaign.seconds(), peer.seconds()),
@@ -163,30 +165,68 @@ void measure_incast(Report& report) {
     });
   }
   report_rates(report, "16-to-1 incast, packets per CPU-second", exact_packets / exact.seconds(),
-               peer_packets / peer.seconds(), 30, 100);
+               peer_packets / peer.seconds(), 60, 200);
 }
 
 void measure_all_reduce(Report& report) {
-  std::vector<std::tuple<std::string, Cost, Cost>> runs;
-  for (const std::string machine :
-       {"dgx-spark algorithm=ring", "dgx-spark algorithm=tree", "ndv4", "ndv4 software=mscclpp"}) {
-    const std::string cell =
-        "software=nccl collective=all_reduce payload_bytes=1GiB platform=" + machine;
-    runs.emplace_back(machine, cost_of(cell + " ranks=128", Fidelity::fast),
-                      cost_of(cell + " ranks=1024", Fidelity::fast));
+  std::vector<std::tuple<std::string, Cost, double>> runs;
+  for (const auto& [ranks, most] : {std::pair{1024, 10}, {4096, 40}}) {
+    for (const char* machine : {"dgx-spark algorithm=ring", "dgx-spark algorithm=tree", "ndv4",
+                                "ndv4 software=mscclpp"}) {
+      const std::string cell = fmt::format("ranks={} platform={}", ranks, machine);
+      runs.emplace_back(
+          cell,
+          cost_of("software=nccl collective=all_reduce payload_bytes=1GiB " + cell, Fidelity::fast),
+          most);
+    }
   }
   // After the forks, whose peaks would include its memory.
   BestTime peer;
   for (int round = 0; round < kRounds; ++round) {
     peer.time([] { run_ns3(kPeerPackets); });
   }
-  for (const auto& [machine, small, large] : runs) {
-    const double ratio = large.seconds / peer.seconds();
-    report.add("1 GiB, 1,024 ranks, " + machine,
-               fmt::format("{:.1f} x ns-3, {:.0f} MB; {:.0f} x and {:.1f} x 128 ranks'", ratio,
-                           large.megabytes, large.seconds / small.seconds,
-                           large.megabytes / small.megabytes),
-               "30 x and 2,000 MB", ratio <= 30 && large.megabytes < 2000);
+  for (const auto& [cell, cost, most] : runs) {
+    const double ratio = cost.seconds / peer.seconds();
+    report.add(cell, fmt::format("{:.1f} x ns-3, {:.0f} MB", ratio, cost.megabytes),
+               fmt::format("{} x and 1,000 MB", most), ratio <= most && cost.megabytes < 1000);
+  }
+}
+
+/// With `queue_share` at its most, one queue may take all but a sliver of the buffer.
+std::string incast_through(const SharedPort& port) {
+  return fmt::format(
+      "hosts={} pattern=incast link_gbps={} mtu=1500 pfc=false ecn=false switch.buffer={} "
+      "switch.queue_share=64 ",
+      port.senders + 1, port.gbps, port.buffer_bytes);
+}
+
+void measure_agreement(Report& report) {
+  constexpr std::uint32_t kPayload = 1400;
+  constexpr double kTargetGbps = 2;
+  Cells cells;
+  for (const auto& [burst, buffer] :
+       {std::pair{32, 256}, {128, 256}, {512, 256}, {512, 1024}, {1024, 4096}}) {
+    const SharedPort port{4, 10, buffer << 10};
+    const double period = port.senders * 8.0 * kPayload * burst / (kTargetGbps * 1e9);
+    const double peer = ns3_udp_loss_pct(port, kPayload, burst, period);
+    const double own = testing::known(
+        cells
+            .predict(fmt::format("{} transport=udp payload_bytes={} batch={} target_gbps={}",
+                                 incast_through(port), kPayload, burst, kTargetGbps))
+            .loss_pct);
+    report.add(fmt::format("UDP loss, bursts of {}, {} KiB", burst, buffer),
+               fmt::format("{:.2f}%; ns-3 {:.2f}%", own, peer), "within 2 points",
+               std::abs(own - peer) <= 2);
+  }
+  for (const auto& [gbps, buffer, seconds] :
+       {std::tuple{1, 256, 4.0}, {1, 1024, 4.0}, {10, 1024, 1.0}}) {
+    const SharedPort port{4, 1.0 * gbps, buffer << 10};
+    const double peer = ns3_tcp_gbps(port, seconds);
+    const double own = cells.gbps(fmt::format("{} transport=tcp payload_bytes=64KiB duration_s={}",
+                                              incast_through(port), seconds));
+    report.add(fmt::format("Four TCP flows, {} Gb/s, {} KiB", gbps, buffer),
+               fmt::format("{:.3f} Gb/s; ns-3 {:.3f}", own, peer), "within 5%",
+               std::abs(own / peer - 1) <= 0.05);
   }
 }
 
@@ -196,7 +236,8 @@ struct Part {
 };
 
 constexpr std::array kParts{Part{"memory", measure_memory}, Part{"all-reduce", measure_all_reduce},
-                            Part{"streams", measure_speed}, Part{"incast", measure_incast}};
+                            Part{"streams", measure_speed}, Part{"incast", measure_incast},
+                            Part{"agreement", measure_agreement}};
 
 /// Every part, if none is named.
 int run(std::string_view only) {

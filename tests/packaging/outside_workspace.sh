@@ -22,6 +22,7 @@ echo "== Every released label resolves from outside, and private ones do not"
 mkdir labels private
 printf 'filegroup(name = "released", srcs = [%s])\n' \
   "$(sed 's|.*|"@wiretwin&",|' "$clone/tests/compatibility/version_1/labels.txt")" >labels/BUILD
+echo 'filegroup(name = "later", srcs = ["@wiretwin//analysis/api"])' >>labels/BUILD
 example build --nobuild //...
 echo 'filegroup(name = "private", srcs = ["@wiretwin//model:internal"])' >private/BUILD
 refusal=$(example build --nobuild //private 2>&1 || true)
@@ -31,6 +32,11 @@ echo "== A program links the simulator"
 read -r size _ gbps _ < <(example run :smallest_message)
 echo "$size bytes: $gbps Gb/s"
 awk -v gbps="$gbps" 'BEGIN { exit !(gbps >= 90 && gbps < 100) }'
+
+echo "== Its own congestion control fills the cable with a far shorter queue, and loses nothing"
+example run :dctcp | tee dctcp.txt
+awk '{ gbps[NR] = $2; drops[NR] = $5; queue[NR] = $11 }
+  END { exit !(gbps[1] > 9 && gbps[2] > 9 && drops[1] > 0 && drops[2] == 0 && 4 * queue[2] < queue[1]) }' dctcp.txt
 
 echo "== A scenario target finds the platform file beside it, and writes where the user is"
 example run :uplink -- -o uplink.jsonl

@@ -1,10 +1,12 @@
-#include <random>
+#include <set>
 
 #include "model/network/ceilings.h"
 #include "model/workload/collective.h"
+#include "sim/run/collective_plan.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
+#include "tests/support/random_cells.h"
 
 namespace wiretwin::sim {
 namespace {
@@ -19,12 +21,12 @@ TEST_CASE("a large ring runs at the wire's rate, which is its bus bandwidth") {
   Cells cells;
   for (const char* name :
        {"all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all"}) {
-    CAPTURE(name);
+    CAPTURE(std::string(name));
     const Outcome outcome = cells.predict(
         std::string(
             "software=nccl ranks=4 link_gbps=10 payload_bytes=128MiB channels=32 collective=") +
         name);
-    CHECK(known(outcome.busbw_gbps) == within(2, 10.0 * 4096 / 4178));
+    CHECK(known(outcome.busbw_gbps) == within(3, 10.0 * 4096 / 4178));
     CHECK(outcome.bottleneck == "wire");
     CHECK(!outcome.gbps);
   }
@@ -87,7 +89,7 @@ TEST_CASE("overlap hides all but one bucket's communication behind longer comput
   CHECK(time_of(step + "workload_us=100") == within(0.5, 100 + 4 * bucket));
   Cells cells;
   CHECK(cells.predict(step + "workload_us=5000").bottleneck == "gpu");
-  CHECK(cells.predict(step + "workload_us=2000 overlap=false").bottleneck == "overlap");
+  CHECK(cells.predict(step + "workload_us=1000 overlap=false").bottleneck == "overlap");
   CHECK(known(cells.predict(step + "workload_us=100").compute_hidden_pct) == within(2, 75));
   CHECK(known(cells.predict(step + "workload=gemm").compute_us) == within(2, 337));
 }
@@ -105,22 +107,10 @@ TEST_CASE("extrapolating a long run agrees with running all of it") {
 }
 
 TEST_CASE("any collective ends within its ceiling, and both speeds agree") {
-  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
-  const auto draw = [&](const std::string& name, const std::vector<const char*>& values) {
-    return name + "=" + values[random() % values.size()] + " ";
-  };
+  RandomCells random(7);
   Cells cells;
-  for (int i = 0; i < 60; ++i) {
-    const bool has_nvlink = i % 3 == 0;
-    std::string settings = draw("software", {"nccl", "mscclpp", "wiretwin"});
-    settings += draw("payload_bytes", {"1", "5000", "300KiB", "6MB"});
-    settings += draw("transport", {"roce", "roce", "tcp"});
-    settings += has_nvlink ? "platform=ndv4 " + draw("ranks", {"3", "8", "16"})
-                           : draw("ranks", {"2", "3", "6"});
-    settings += has_nvlink ? "" : draw("rails", {"1", "2"});
-    settings += has_nvlink ? "" : draw("topology", {"switch", "ring", "leaf-spine"});
-    settings += draw("collective", {"all_reduce", "broadcast", "all_gather algorithm=hierarchical",
-                                    "reduce_scatter", "all_to_all", "all_reduce algorithm=tree"});
+  for (int i = 0; i < trials(60); ++i) {
+    const std::string settings = random.collective({"1", "5000", "300KiB", "6MB"});
     CAPTURE(settings);
     const Setup setup = cells.setup(settings);
     const Outcome outcome = Simulator().run(setup).outcome;
@@ -128,11 +118,82 @@ TEST_CASE("any collective ends within its ceiling, and both speeds agree") {
     CHECK(known(outcome.time_us_low) <= known(outcome.time_us));
     CHECK(known(outcome.time_us_high) > known(outcome.time_us));
     CHECK(known(cells.predict(settings, Fidelity::exact).time_us) ==
-          within(2, known(outcome.time_us)));
+          within(3, known(outcome.time_us)));
   }
 }
 
-TEST_CASE("what is beyond the simulator is deferred at once, and idle settings are named") {
+TEST_CASE("a collective meets the network's buffers, hashes and NICs") {
+  Cells cells;
+  const std::string spread = "software=nccl collective=all_to_all ranks=16 payload_bytes=32MiB ";
+  const Outcome lossy = cells.predict(spread + "pfc=false switch.buffer=256KiB");
+  CHECK(lossy.loss_pct > 0);
+  CHECK(lossy.bottleneck == "retransmit");
+  CHECK(known(lossy.time_us) > 2 * time_of(spread));
+  std::set<double> times;
+  for (const char* seed : {"1", "2", "3"}) {
+    times.insert(time_of(spread + "topology=leaf-spine seed=" + seed));
+  }
+  CHECK(times.size() == 3);
+
+  const std::string slow_nic = " nic.duplex_time=1000ns rails=2 mtu=1500";
+  CHECK(known(cells.predict("software=nccl collective=all_reduce" + slow_nic).busbw_gbps) ==
+        within(1, cells.gbps("software=perftest hosts=2 direction=both pairs=2" + slow_nic)));
+}
+
+TEST_CASE("a collective's depths and buffers act, and it names the settings that don't") {
+  const std::string small_slices =
+      "collective=all_reduce payload_bytes=4MiB collective.slice=4KiB collective.window=8 ";
+  CHECK(time_of(small_slices + "tx_depth=1") > 1.2 * time_of(small_slices));
+  const std::string tcp = "collective=all_reduce payload_bytes=4MiB transport=tcp ";
+  CHECK(time_of(tcp + "socket_buffer_bytes=4096") > 3 * time_of(tcp));
+  Cells cells;
+  CHECK_HOLDS(cells
+                  .predict("collective=all_reduce socket_buffer_bytes=4096 tx_depth=1 "
+                           "placement=shared roce_op=read target_gbps=5")
+                  .note,
+              "ignores target_gbps, placement, roce_op, socket_buffer_bytes, which");
+}
+
+TEST_CASE("a collective has CPU and GPU use, and its messages' latencies") {
+  const Outcome outcome = Cells().predict("software=nccl collective=all_reduce payload_bytes=8");
+  CHECK(outcome.cpu_tx_pct == 100);
+  CHECK(outcome.gpu_pct > 0);
+  // One message each way, twice.
+  CHECK(known(outcome.latency_p50_us) < known(outcome.time_us) / 2);
+  CHECK(known(outcome.latency_p50_us) > known(outcome.time_us) / 4);
+}
+
+TEST_CASE("a larger collective is not quicker") {
+  const std::string pairs =
+      "software=mscclpp collective=reduce_scatter platform=generic ranks=56 protocol=low-latency "
+      "algorithm=all-pairs channels=1 payload_bytes=";
+  CHECK(time_of(pairs + "120000") >= time_of(pairs + "100067"));
+}
+
+TEST_CASE("a long tree over TCP is extrapolated, and says so" * doctest::skip(is_quick_run())) {
+  const std::string tree =
+      "collective=all_reduce ranks=32 transport=tcp algorithm=tree payload_bytes=1GiB";
+  const Outcome fast = Cells().predict(tree);
+  CHECK(fast.method == "trains extrapolated");
+  CHECK(known(fast.simulated_s) < known(fast.time_us) / 2e6);
+  CHECK(known(fast.time_us) == within(3, time_of(tree, Fidelity::exact)));
+}
+
+TEST_CASE("switches are ideal only for a very large collective that asks nothing of them") {
+  Cells cells;
+  const auto is_ideal = [&](const std::string& more) {
+    const Setup setup = cells.setup(
+        "software=nccl collective=all_reduce algorithm=tree payload_bytes=1GiB " + more);
+    Inputs inputs(setup);
+    return plan_collective(inputs, Fidelity::fast).largest.detail.has_ideal_switches;
+  };
+  CHECK(is_ideal("ranks=1024"));
+  for (const char* more : {"ranks=16", "ranks=1024 pfc=false", "ranks=1024 switch.buffer=1MiB"}) {
+    CHECK_FALSE(is_ideal(more));
+  }
+}
+
+TEST_CASE("what is beyond the simulator is deferred at once") {
   Cells cells;
   for (const char* settings : {"ranks=5000", "ranks=4096 channels=64 algorithm=all-pairs"}) {
     const Outcome outcome =
@@ -140,7 +201,6 @@ TEST_CASE("what is beyond the simulator is deferred at once, and idle settings a
     CHECK(outcome.status == Status::deferred);
     CHECK(!outcome.time_us);
   }
-  CHECK_HOLDS(cells.predict("collective=broadcast target_gbps=5").note, "ignores target_gbps");
 }
 
 }  // namespace

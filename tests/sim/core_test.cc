@@ -4,7 +4,9 @@
 #include "model/base/histogram.h"
 #include "sim/core/delay_line.h"
 #include "sim/core/stratified.h"
-#include "sim/core/world.h"
+#include "sim/core/timer.h"
+#include "sim/nic/descriptor_ring.h"
+#include "sim/run/testbed.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -42,16 +44,15 @@ TEST_CASE("events run in order of time, and ties in order of insertion") {
 
 /// Poisson arrivals, one a microsecond, each offered to `serve` as a train of one.
 void poisson_arrivals(int count, const std::function<void(Train&)>& serve) {
-  World world(Fidelity::exact, 7);
+  World world({Fidelity::exact}, 7);
   Train train(Fidelity::exact);
-  std::exponential_distribution<double> gap;
   std::function<void(int)> arrive;
-  DelayLine<int> arrivals(world, [&](int left) { arrive(left); });
+  DelayLine<int> arrivals(world, [&](const int& left) { arrive(left); });
   arrive = [&](int left) {
     train.reset(1, world.now());
     serve(train);
     if (left > 1) {
-      arrivals.send(left - 1, world.now() + scaled(1us, gap(world.random())));
+      arrivals.send(left - 1, world.now() + scaled(1us, -std::log(1 - world.uniform())));
     }
   };
   arrive(count);
@@ -72,19 +73,43 @@ TEST_CASE("a server's mean wait is that of an M/D/1 queue") {
   }
 }
 
-TEST_CASE("a full queue drops as M/D/1/1 and M/D/1/2 do") {
+TEST_CASE("a full ring drops as M/D/1/1 and M/D/1/2 do") {
   constexpr int kArrivals = 200'000;
   constexpr double kLoad = 0.9;
   const std::array expected{kLoad / (1 + kLoad), 1 - 1 / (std::exp(-kLoad) + kLoad)};
+  Cells cells;
+  const Setup setup = cells.setup("pcie.read_latency=0 pcie.write_latency=0");
   for (const Count depth : {1, 2}) {
-    Server server;
+    Inputs inputs(setup);
+    Testbed testbed(plan_for_cell(inputs, 2, {}, {}));
+    Host& host = testbed.add_host(inputs);
+    DescriptorRing ring(testbed.add_nic(host), host.cpu().pin({Stage::rx_poller}), depth);
     double dropped = 0;
     poisson_arrivals(kArrivals, [&](Train& train) {
-      server.pass_or_drop(train, scaled(1us, kLoad), depth);
+      ring.receive(train, scaled(1us, kLoad));
       dropped += train.size() == 0 ? 1 : 0;
     });
     CHECK(dropped / kArrivals == within(2, expected.at(static_cast<std::size_t>(depth - 1))));
   }
+}
+
+TEST_CASE("a timer fires once, at its latest deadline") {
+  Scheduler scheduler;
+  std::string log;
+  Mark mark{&log, 't'};
+  Timer timer(scheduler, Callback::to<&Mark::set>(&mark));
+  for (const auto deadline : {5us, 2us, 7us}) {
+    timer.set(Instant{deadline});
+  }
+  scheduler.run_until(Instant{6us});
+  CHECK(log.empty());
+  scheduler.run_until(Instant{7us});
+  CHECK(log == "t");
+  timer.set(Instant{8us});
+  timer.cancel();
+  scheduler.run_until(Instant{1s});
+  CHECK(log == "t");
+  CHECK_FALSE(timer.has_events());
 }
 
 TEST_CASE("a train's ends leave a chain of servers when its packets, timed one by one, do") {
@@ -105,17 +130,17 @@ TEST_CASE("a train's ends leave a chain of servers when its packets, timed one b
       fast_servers.at(i).pass(fast, each);
       exact_servers.at(i).pass(exact, each);
     }
-    REQUIRE(fast.first() == exact.times().front());
-    REQUIRE(fast.last() == exact.times().back());
+    REQUIRE(fast.first() == exact.time_of(0));
+    REQUIRE(fast.last() == exact.time_of(size - 1));
   }
 }
 
 TEST_CASE("a gauge counts only the time that has passed") {
-  Gauge busy(Point::wire, 0, nullptr);
+  Gauge busy(Stage::wire, info_of(Stage::wire), 0, nullptr);
   busy.add({Instant{1us}, Instant{5us}});
   CHECK(busy.total_at(Instant{2us}) == 1us);
   CHECK(busy.total_at(Instant{9us}) == 4us);
-  Gauge wait(Point::pacer, 1, nullptr);
+  Gauge wait(Stage::pacer, info_of(Stage::pacer), 1, nullptr);
   wait.set_waiting(true, Instant{1us});
   wait.set_waiting(true, Instant{2us});
   CHECK(wait.total_at(Instant{4us}) == 3us);
@@ -137,8 +162,8 @@ TEST_CASE("percentiles are within 0.4%") {
 }
 
 TEST_CASE("sixteen stratified draws have the mean of the whole range") {
-  std::mt19937_64 random(1);
-  Stratified stratified(random);
+  World world({}, 1);
+  Stratified stratified(world);
   double sum = 0;
   for (int i = 0; i < 16; ++i) {
     sum += stratified.draw();

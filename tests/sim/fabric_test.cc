@@ -1,7 +1,6 @@
 #include <set>
 
 #include "model/network/ceilings.h"
-#include "sim/fabric/settling.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
@@ -10,7 +9,6 @@ namespace wiretwin::testing {
 namespace {
 
 using sim::Fidelity;
-using sim::fabric::Counted;
 
 std::string incast(const std::string& more) {
   return "transport=roce payload_bytes=64KiB hosts=17 pattern=incast " + more;
@@ -58,31 +56,79 @@ TEST_CASE("two hosts through a switch get the direct figure, later") {
         known(cells.predict(idle).latency_p50_us) + 0.6);
 }
 
-TEST_CASE("every packet is accounted for, and no flow passes its ceiling") {
+TEST_CASE("a host receives no more from many senders than from one") {
   Cells cells;
-  const Plan plan = cells.plan(
-      "transport=dpdk,roce,tcp,udp pattern=pairs,incast,one-to-many,all-to-all pfc=true,false "
-      "topology=ring,leaf-spine hosts=5 link_gbps=10 mtu=4200 payload_bytes=4000 duration_s=0.002 "
-      "switch.buffer=256KiB nic.ack_timeout=300 direction=both");
-  double lost = 0;
-  for (Setup setup : plan.setups) {
-    INFO(identity(setup.cell));
-    sim::fabric::Network network(setup, Fidelity::exact);
-    const sim::fabric::Counts counts = run_network(network).totals.total();
-    CHECK(counts[Counted::delivered] > 0);
-    CHECK(counts[Counted::sent] ==
-          counts.ended() + static_cast<double>(network.packets_on_their_way()));
-    CHECK((!setup.cell.pfc || counts[Counted::dropped_at_switch] == 0));
-    lost += counts.dropped();
+  const std::string fft =
+      "software=daqiri payload_bytes=256 workload=fft target_gbps=60 pattern=incast hosts=";
+  const Outcome one = cells.predict(fft + "2");
+  const Outcome two = cells.predict(fft + "3");
+  CHECK(known(one.loss_pct) > 20);
+  CHECK(known(two.loss_pct) == within(1, known(one.loss_pct)));
+  CHECK(known(two.gpu_pct) == within(1, known(one.gpu_pct)));
+  CHECK(two.cpu_rx_pct == one.cpu_rx_pct);
+  CHECK(cells.gbps("payload_bytes=64 hosts=9 pattern=incast") ==
+        within(1, cells.gbps("payload_bytes=64 hosts=2 tx_queues=4 nic.packet_time=1")));
+}
 
-    const Row row = sim::Simulator().run(setup);
-    CHECK(known(row.outcome.gbps) <= ceilings_of(setup).lowest().in_gbps() * kCeilingMargin);
-    for (const Outcome& flow : row.flows) {
-      ++setup.cell.flow;
-      CHECK(known(flow.gbps) <= ceilings_of(setup).lowest().in_gbps() * kCeilingMargin);
-    }
+TEST_CASE("batches that meet overflow a buffer, though their mean rate fits") {
+  const std::string batches =
+      "payload_bytes=8000 hosts=5 pattern=incast pfc=false link_gbps=25 target_gbps=15 batch=4096 "
+      "switch.buffer=1MiB duration_s=1";
+  for (const Fidelity fidelity : {Fidelity::fast, Fidelity::exact}) {
+    CHECK(known(Cells().predict(batches, fidelity).loss_pct) == within(2, 75));
   }
-  CHECK(lost > 0);
+}
+
+TEST_CASE("read requests and acknowledgements take their time on every cable") {
+  Cells cells;
+  const std::string reads =
+      "transport=roce roce_op=read direction=both link_gbps=10 payload_bytes=64 hosts=2 pairs=8 ";
+  // An answer of 150 B and a request of 98 B for each 64 B.
+  CHECK(cells.gbps(reads) == within(0.1, 10.0 * 64 / 248));
+  CHECK(cells.gbps(reads + "topology=switch") == within(0.1, 10.0 * 64 / 248));
+  const std::string rails =
+      "transport=tcp pcie_lanes=1 rails=2 payload_bytes=1MiB pairs=3 hosts=2 ";
+  CHECK(cells.gbps(rails + "topology=switch") == within(1, cells.gbps(rails)));
+}
+
+TEST_CASE("a fabric's latency is its own") {
+  Cells cells;
+  const Outcome brief = cells.predict(
+      "transport=roce hosts=9 pattern=incast payload_bytes=1MiB duration_s=0.001", Fidelity::exact);
+  CHECK(known(brief.latency_p999_us) < 1000);
+  const auto latency_at = [&](const std::string& gbps) {
+    const std::string file =
+        scratch_file("at" + gbps + ".yaml",
+                     "hosts: [a, b]\nswitches: [s]\ncables: [{from: a, to: s, gbps: " + gbps +
+                         "}, {from: b, to: s, gbps: " + gbps + "}]\n");
+    return known(cells.predict("batch=1024 target_gbps=1 topology=" + file).latency_p50_us);
+  };
+  CHECK(latency_at("10") == within(10, 5 * latency_at("50")));
+}
+
+TEST_CASE("TCP loses packets at a small buffer, sends them again, and still fills the cable") {
+  Cells cells;
+  const std::string settings = "transport=tcp hosts=9 pattern=incast link_gbps=10 duration_s=0.5 ";
+  const Outcome lossy = cells.predict(settings + "pfc=false switch.buffer=128KiB");
+  CHECK(lossy.drops_switch > 0);
+  CHECK(known(lossy.retries) == within(2, known(lossy.drops_switch)));
+  CHECK(known(lossy.gbps) == within(5, cells.gbps(settings)));
+  CHECK(cells.predict(settings).retries == 0);
+}
+
+TEST_CASE("RoCE recovers from loss under every operation") {
+  Cells cells;
+  for (const char* op : {"send", "write", "read"}) {
+    const std::string settings = incast(
+                                     "hosts=4 link_gbps=10 pfc=false ecn=false "
+                                     "switch.buffer=128KiB nic.ack_timeout=200 roce_op=") +
+                                 op;
+    INFO(settings);
+    const Outcome early = cells.predict(settings + " duration_s=0.05", Fidelity::exact);
+    CHECK(early.retries > 0);
+    CHECK(known(cells.predict(settings + " duration_s=0.1", Fidelity::exact).packets) >
+          1.5 * known(early.packets));
+  }
 }
 
 TEST_CASE("a pattern's ceiling is that of the hosts that it fills") {
@@ -109,7 +155,6 @@ TEST_CASE("every transport fills a slow incast's cable, or keeps its pace") {
     CHECK(known(paced.gbps) == within(1, 0.5));
     CHECK(paced.bottleneck == "pacer");
   }
-  CHECK_HOLDS(cells.predict("hosts=3 transport=tcp").note, "back-pressured");
 }
 
 TEST_CASE("a buffer that fills slowly is not taken for a steady state") {

@@ -4,7 +4,7 @@
 
 #include "model/network/ceilings.h"
 #include "model/rows/row_writer.h"
-#include "sim/simulation.h"
+#include "sim/run/stream_cell.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
@@ -17,31 +17,136 @@ using namespace testing;
 
 using namespace std::chrono_literals;
 
-TEST_CASE("sent = delivered + dropped + in flight") {
+TEST_CASE("sent = delivered + dropped + in flight, for messages and for packets") {
   Cells cells;
   RandomCells random(1);
-  for (int trial = 0; trial < trials(240); ++trial) {
-    std::string settings = random.any() + " duration_s=7ms";
-    settings += trial < trials(120) ? "" : random.workload();
+  Counts seen;
+  for (int trial = 0; trial < trials(360); ++trial) {
+    std::string settings = random.any();
+    settings += trial % 3 == 0 ? random.workload() : "";
+    settings += trial % 4 < 2 ? random.fabric() : "";
     CAPTURE(settings);
-    const Simulation run =
-        simulate(cells.setup(settings), trial % 2 == 0 ? Fidelity::exact : Fidelity::fast);
-    CHECK(run.counted[Tally::offered] > 0);
-    CHECK(run.counted[Tally::offered] == run.counted[Tally::delivered] + run.counted.dropped() +
-                                             static_cast<double>(run.in_flight));
-    const auto gathered = static_cast<double>(cells.setup(settings).cell.workload_batch);
-    CHECK(run.counted[Tally::call_launched] * gathered <= run.counted[Tally::delivered]);
+    const Setup setup = cells.setup(settings);
+    Inputs inputs(setup);
+    const auto testbed = build_stream(inputs, trial % 2 == 0 ? Fidelity::exact : Fidelity::fast);
+    testbed->world().run_until(Instant{4ms});
+    const Counts counted = testbed->meters().totals();
+    CHECK(counted[Tally::offered] > 0);
+    CHECK(counted[Tally::offered] == counted[Tally::delivered] + counted.dropped() +
+                                         static_cast<double>(testbed->messages_in_flight()));
+    CHECK(counted.packets_on_their_way() == static_cast<double>(testbed->packets_in_flight()));
+    CHECK(counted[Tally::call_launched] * static_cast<double>(setup.cell.workload_batch) <=
+          counted[Tally::delivered]);
+    CHECK((!setup.cell.pfc || counted[Tally::packet_lost_at_switch] == 0));
+    seen += counted;
+  }
+  for (const Tally tally :
+       {Tally::dropped_at_switch, Tally::dropped_at_ring, Tally::packet_resent}) {
+    CHECK((is_quick_run() || seen[tally] > 0));
   }
 }
 
-TEST_CASE("no cell passes a ceiling") {
+TEST_CASE("no cell or flow passes a ceiling") {
   Cells cells;
   RandomCells random(2);
-  for (int trial = 0; trial < trials(100); ++trial) {
-    const std::string settings = random.any() + " duration_s=0.3";
+  for (int trial = 0; trial < trials(140); ++trial) {
+    std::string settings = random.any();
+    settings += trial % 3 == 0 ? random.fabric() + " duration_s=0.01" : " duration_s=0.3";
     CAPTURE(settings);
-    CHECK(cells.gbps(settings) <= ceilings_of(cells.setup(settings)).lowest().in_gbps() * 1.001);
+    Setup setup = cells.setup(settings);
+    const Row row = Simulator().run(setup);
+    CHECK(known(row.outcome.gbps) <= ceilings_of(setup).lowest().in_gbps() * 1.001);
+    for (const Outcome& flow : row.flows) {
+      ++setup.cell.flow;
+      CHECK(known(flow.gbps) <= ceilings_of(setup).lowest().in_gbps() * kCeilingMargin);
+    }
   }
+}
+
+bool is_undisturbed(const Outcome& outcome) {
+  return outcome.loss_pct == 0 && outcome.rnr_retries == 0 && outcome.ecn_marks.value_or(0) == 0;
+}
+
+TEST_CASE("a faster part never hurts a single flow that meets no loss, stall or mark") {
+  constexpr std::array kFaster{
+      "link_gbps=800",      "pcie_gen=6",      "cpu.fast_speed=1.5",    "nic.packet_time=20",
+      "nic.duplex_time=10", "nic.latency=100", "pcie.read_latency=300", "pcie.cold_page_stall=0"};
+  Cells cells;
+  RandomCells random(6);
+  int compared = 0;
+  for (int trial = 0; trial < trials(120); ++trial) {
+    const std::string settings = random.plain() +
+                                 " pairs=1 rails=1 direction=one-way duration_s=1" +
+                                 (trial % 3 == 0 ? " hosts=2 topology=switch " : " ");
+    const char* const faster = kFaster.at(static_cast<std::size_t>(trial) % kFaster.size());
+    CAPTURE(settings);
+    CAPTURE(std::string(faster));
+    const Outcome before = cells.predict(settings);
+    const Outcome after = cells.predict(settings + faster);
+    // A worker that sleeps when it finds nothing to do sleeps sooner on a faster core.
+    const bool sleeps_sooner = after.limit() == Stage::worker_sleep && faster == kFaster[2];
+    if (is_undisturbed(before) && is_undisturbed(after) && !sleeps_sooner) {
+      CHECK(known(after.gbps) >= 0.99 * known(before.gbps));
+      ++compared;
+    }
+  }
+  CHECK(compared > trials(120) / 3);
+}
+
+TEST_CASE("an idle switch changes only the latency, and what follows from it") {
+  Cells cells;
+  RandomCells random(7);
+  for (int trial = 0; trial < trials(80); ++trial) {
+    const std::string settings = random.plain() + " hosts=2 duration_s=1 ";
+    CAPTURE(settings);
+    const Outcome direct = cells.predict(settings);
+    const Outcome switched = cells.predict(settings + "topology=switch ecn=false");
+    const Stage limit = switched.limit();
+    if (is_wait(limit)) {
+      CHECK(known(switched.gbps) <= 1.01 * known(direct.gbps));
+    } else {
+      CHECK(known(switched.gbps) == within(1, known(direct.gbps)));
+    }
+    CHECK(switched.drops_switch == 0);
+  }
+}
+
+TEST_CASE("a setting that a row says it ignored changes none of its figures") {
+  Cells cells;
+  RandomCells random(8);
+  int named = 0;
+  for (int trial = 0; trial < trials(90); ++trial) {
+    std::string settings = trial % 3 == 2 ? random.collective({"5000", "2MB"}) : random.any();
+    settings += trial % 3 == 1 ? random.fabric() : "";
+    settings +=
+        trial % 2 == 0 ? random.workload() : " overlap=false fft_length=64 workload_batch=3";
+    settings += " duration_s=2ms";
+    CAPTURE(settings);
+    const Setup setup = cells.setup(settings);
+    const Row row = Simulator().run(setup);
+    Cell without = setup.cell;
+    without.known = setup.stated;
+    for (const Setting& setting : wiretwin::settings()) {
+      if (const Note* const note = find_note(row, Note::Kind::ignored_settings);
+          note != nullptr &&
+          note->text.find(fmt::format(" {},", setting.name)) != std::string::npos) {
+        forget(without, setting.name);
+        ++named;
+      }
+    }
+    Cell bare{.overrides = setup.cell.overrides};
+    for (const Setting& setting : wiretwin::settings()) {
+      if (is_known(setting.read(without))) {
+        setting.write(bare, setting.read(without));
+      }
+    }
+    const Outcome plain = Simulator().run(cells.catalog().resolve(bare)).outcome;
+    for (const auto figure :
+         {&Outcome::gbps, &Outcome::time_us, &Outcome::latency_p99_us, &Outcome::gpu_pct}) {
+      CHECK(plain.*figure == row.outcome.*figure);
+    }
+  }
+  CHECK(named > trials(90));
 }
 
 TEST_CASE("a paced rate well below the limit is delivered whole") {
@@ -84,12 +189,9 @@ TEST_CASE("the default mode agrees with --exact on workloads, which never stop t
     std::string settings = random.any() + " duration_s=0.6";
     settings += random.workload();
     CAPTURE(settings);
-    Setup setup = cells.setup(settings);
-    const double fast = simulate(setup, Fidelity::fast).run.totals[Tally::delivered];
-    const double exact = simulate(setup, Fidelity::exact).run.totals[Tally::delivered];
-    CHECK(fast == within(1, exact));
-    setup.cell.duration /= 4;
-    CHECK(simulate(setup, Fidelity::fast).run.totals[Tally::delivered] < exact);
+    const double exact = known(cells.predict(settings, Fidelity::exact).packets);
+    CHECK(known(cells.predict(settings).packets) == within(1, exact));
+    CHECK(known(cells.predict(settings + " duration_s=0.15").packets) < exact);
   }
 }
 
@@ -135,12 +237,16 @@ TEST_CASE("a rare stall is not steady state") {
 
 TEST_CASE("the default mode does stop early") {
   Cells cells;
-  const Setup setup = cells.setup("software=daqiri payload_bytes=1024 batch=256 link_gbps=100");
-  CHECK(simulate(setup, Fidelity::fast).run.simulated < 100ms);
+  const std::string dpdk = "software=daqiri payload_bytes=1024 batch=256 link_gbps=100";
+  const Outcome fast = cells.predict(dpdk);
+  CHECK(known(fast.simulated_s) < 0.1);
+  CHECK(fast.method == "trains extrapolated");
+  CHECK(cells.predict(dpdk + " duration_s=1ms").method == "trains");
+  const Outcome exact = cells.predict(dpdk + " duration_s=0.1", Fidelity::exact);
+  CHECK(exact.method == "exact");
+  CHECK(exact.simulated_s == 0.1);
   // One pair is on a slow core, and never reaches its share of the target.
-  CHECK(
-      simulate(cells.setup("transport=tcp pairs=6 target_gbps=50"), Fidelity::fast).run.simulated <
-      1s);
+  CHECK(known(cells.predict("transport=tcp pairs=6 target_gbps=50").simulated_s) < 1);
 }
 
 TEST_CASE("fetching packets one at a time changes no saturated rate") {

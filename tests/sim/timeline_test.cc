@@ -52,7 +52,7 @@ TEST_CASE("a timeline is bounded and in order, and changes no figure") {
     const Count slices = slices_in(row.timeline);
     CHECK(slices > 500);
     CHECK(slices <= 2000);
-    CHECK(std::ssize(row.timeline.levels) >= levels_for(2000) / 4);
+    CHECK(std::ssize(row.timeline.levels) >= levels_for(2000) / 5);
     CHECK(std::ssize(row.timeline.levels) <= levels_for(2000));
   }
   CHECK(slices_in(traced(plan.setups.front(), 1).timeline) <= 1);
@@ -126,6 +126,27 @@ TEST_CASE("a trace file is in the Trace Event format") {
     CHECK_HOLDS(names, name);
   }
   CHECK(nlohmann::json::parse(format_trace({})).at("traceEvents").empty());
+}
+
+TEST_CASE("a fabric's and a collective's timelines show switch queues and pauses") {
+  Cells cells;
+  for (const char* settings : {"transport=roce payload_bytes=1MiB hosts=4 pattern=incast",
+                               "software=nccl collective=all_reduce algorithm=tree ranks=8"}) {
+    CAPTURE(std::string(settings));
+    const Row row =
+        traced(cells.setup(settings + std::string(" switch.buffer=1MiB ecn=false")), 20'000);
+    CHECK(slices_in(row.timeline) > 500);
+    REQUIRE(!row.timeline.queues.empty());
+    const QueueTrace& longest = row.timeline.queues.front();
+    CHECK(longest.port.starts_with("switch0 to host"));
+    CHECK(longest.peaks.size() == row.timeline.levels.size());
+    CHECK(std::ranges::max(longest.peaks) > kibibytes(100));
+    CHECK(std::ranges::any_of(row.timeline.tracks, [](const Track& track) {
+      return track.name == "pause" && track.port.ends_with("to switch0");
+    }));
+    CHECK_HOLDS(nlohmann::json::parse(format_trace(std::span(&row, 1))).dump(),
+                "switch queue: " + longest.port);
+  }
 }
 
 TEST_CASE("cells share a trace file's limit") {

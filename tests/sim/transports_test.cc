@@ -1,4 +1,4 @@
-#include "sim/simulation.h"
+#include "sim/run/stream_cell.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
 
@@ -117,6 +117,16 @@ TEST_CASE("shallow queues limit, and say so") {
         "rnr");
 }
 
+TEST_CASE("a receive descriptor takes time to return, so a ring of one loses packets") {
+  Cells cells;
+  const std::string paced = "software=daqiri payload_bytes=4128 target_gbps=80 batch=1024 ";
+  const Outcome shallow = cells.predict(paced + "rx_depth=1");
+  // A packet comes every 0.33 us, and the descriptor is away for nearly 1 us.
+  CHECK(known(shallow.loss_pct) == within(3, 200.0 / 3));
+  CHECK(shallow.bottleneck == "rx_depth");
+  CHECK(cells.predict(paced + "rx_depth=8192").loss_pct == 0);
+}
+
 TEST_CASE("offloads make a batch of small datagrams cheap") {
   Cells cells;
   CHECK(cells.gbps("transport=udp payload_bytes=1200") >
@@ -189,12 +199,13 @@ TEST_CASE("a prediction names the estimates that it rests on") {
 TEST_CASE("the wire's trace point shows every packet's time") {
   Cells cells;
   Duration busy{};
-  const Simulation run =
-      simulate(cells.setup("payload_bytes=912 link_gbps=100 target_gbps=1 duration_s=9.9ms"),
-               Fidelity::exact, [&](Point point, std::size_t, Span span) {
-                 busy += point == Point::wire ? span.end - span.begin : 0ns;
-               });
-  CHECK(run.counted[Tally::delivered] == 20 * 64);
+  const Setup setup = cells.setup("payload_bytes=912 link_gbps=100 target_gbps=1");
+  Inputs inputs(setup);
+  const auto testbed = build_stream(inputs, Fidelity::exact, [&](const Gauge& gauge, Span span) {
+    busy += gauge.stage() == Stage::wire ? span.end - span.begin : 0ns;
+  });
+  testbed->world().run_until(Instant{9900us});
+  CHECK(testbed->meters().totals()[Tally::delivered] == 20 * 64);
   CHECK(busy == 20 * 64 * 80ns);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/workload/workload.h"
-#include "sim/simulation.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
@@ -50,6 +49,10 @@ TEST_CASE("RoCE's queues are made to hold a workload's buffers") {
               "rx_depth, 64");
   CHECK_HOLDS(refusal([&] { cells.setup(small + "workload_batch=65 tx_depth=64 roce_op=read"); }),
               "tx_depth, 64");
+}
+
+TEST_CASE("no kernel is shorter than the GPU's shortest") {
+  CHECK(Cells().predict("workload=fft workload_batch=1 duration_s=1ms").compute_us == 2 * 2);
 }
 
 TEST_CASE("a kernel takes its arithmetic's time or its traffic's") {
@@ -196,7 +199,7 @@ TEST_CASE("compute that is barely too slow, or very slow, is not mistaken for st
   const Outcome never = cells.predict(roce("workload_us=1e8 roce_op=read duration_s=2"));
   CHECK(never.packets == 4);
   CHECK_HOLDS(never.note, "no compute call ends");
-  CHECK(simulate(cells.setup(roce("")), Fidelity::fast).run.simulated < 1s);
+  CHECK(known(cells.predict(roce("")).simulated_s) < 1);
 }
 
 TEST_CASE("one interrupt core takes every connection's receive work") {

@@ -1,4 +1,4 @@
-// Seeded settings of streams, as `Cells` takes them.
+// Seeded settings of cells, as `Cells` takes them.
 #pragma once
 
 #include <fmt/format.h>
@@ -55,6 +55,39 @@ class RandomCells {
     settings += sometimes("workload_us", {"20", "700"});
     settings += transport_ == "roce" ? "" : sometimes("workload_batch", {"1", "100"});
     return settings + sometimes("gpu.integrated", {"false"});
+  }
+
+  /// To follow either of the first two.
+  std::string fabric() {
+    std::string settings = " hosts=" + pick({"2", "3", "4", "6"});
+    settings += " topology=" + pick({"switch", "switch", "leaf-spine", "ring"});
+    settings += " pattern=" + pick({"pairs", "incast", "incast", "one-to-many", "all-to-all"});
+    return settings + congestion();
+  }
+
+  /// A whole cell, of one of those sizes.
+  std::string collective(const std::vector<std::string>& sizes) {
+    std::string settings = "software=" + pick({"nccl", "mscclpp", "wiretwin"});
+    settings += " payload_bytes=" + pick(sizes);
+    settings += " transport=" + pick({"roce", "roce", "tcp"});
+    if (random_() % 3 == 0) {
+      settings += " platform=ndv4 ranks=" + pick({"3", "8", "16"});
+    } else {
+      settings += " ranks=" + pick({"2", "3", "6", "12"});
+      settings += " rails=" + pick({"1", "2"});
+      settings += " topology=" + pick({"switch", "ring", "leaf-spine"});
+    }
+    return settings + " collective=" +
+           pick({"all_reduce", "broadcast", "all_gather algorithm=hierarchical", "reduce_scatter",
+                 "all_to_all", "all_reduce algorithm=tree"});
+  }
+
+  /// To follow a fabric or a collective that has a switch.
+  std::string congestion() {
+    std::string settings = sometimes("pfc", {"false"});
+    settings += sometimes("ecn", {"false"});
+    settings += sometimes("nic.ack_timeout", {"500"});
+    return settings + sometimes("switch.buffer", {"256KiB", "2MiB"});
   }
 
  private:

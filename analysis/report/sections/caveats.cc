@@ -28,7 +28,7 @@ std::vector<std::string> assumptions(const ReportData& results) {
   std::set<std::string> notes;
   for (const Row& row : results.judged().rows) {
     if (const Outcome& outcome = row.outcome;
-        !is_prediction(outcome) && outcome.note.find("assumed ") != std::string::npos) {
+        !is_prediction(outcome) && find_note(row, Note::Kind::assumptions) != nullptr) {
       notes.insert(
           fmt::format("{}: {}.", listed({"Imported", outcome.source}, " from "), outcome.note));
     }

@@ -157,19 +157,14 @@ Section payload_matrices(const ReportData& results, std::string title, const Set
   return section;
 }
 
-std::string tint_of(std::string_view stage) {
-  if (stage.starts_with("gpu") || stage == "overlap" || stage == "cpu_workload" ||
-      stage == "channel") {
+std::string tint_of(Stage stage) {
+  if (stage == Stage::overlap || is_compute(stage) || stage == Stage::channel) {
     return "gpu";
   }
-  if (stage.starts_with("pcie") || stage.starts_with("nic") || stage == "wire" ||
-      stage == "switch_port" || stage == "nvlink") {
+  if (is_hardware(stage)) {
     return "path";
   }
-  return (stage.starts_with("tx_") && stage != "tx_depth") || stage.starts_with("rx_") ||
-                 stage == "proxy"
-             ? "cpu"
-             : "";
+  return is_wait(stage) || stage == Stage::custom ? "" : "cpu";
 }
 
 ReportTable bottlenecks_of(const ReportData& results, const EntryGroup& kind) {
@@ -198,7 +193,7 @@ ReportTable bottlenecks_of(const ReportData& results, const EntryGroup& kind) {
       const auto column = std::ranges::find(sizes, payload.get(entry->cell())) - sizes.begin();
       const std::string& stage = entry->predictions.front()->outcome.bottleneck;
       row[static_cast<std::size_t>(column) + 1] = {
-          .text = stage, .is_predicted = true, .tint = tint_of(stage)};
+          .text = stage, .is_predicted = true, .tint = tint_of(stage_named(stage))};
     }
   }
   table.drop_empty_columns();

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -18,10 +19,19 @@ class RunFailure : public std::runtime_error {
  public:
   RunFailure(Status status, const std::string& cause)
       : std::runtime_error(cause), status_(status) {}
+  explicit RunFailure(const Note& unreachable)
+      : std::runtime_error(unreachable.text),
+        status_(Status::failed),
+        kind_(unreachable.kind),
+        host_(std::make_shared<const std::string>(unreachable.host)) {}
+
   Status status() const { return status_; }
+  Note note() const { return {kind_, what(), host_ ? *host_ : ""}; }
 
  private:
   Status status_;
+  Note::Kind kind_ = Note::Kind::remark;
+  std::shared_ptr<const std::string> host_;  ///< Shared, since copying an exception must not throw.
 };
 
 struct WorkerCommands {

@@ -24,21 +24,25 @@ struct Stretch {
 };
 
 /// With the name that the simulator gives the same thread or stream.
-Track track_for(const Cell& cell, Activity activity, bool is_near) {
+Stage stage_for(const Cell& cell, Activity activity, bool is_near) {
   if (activity == Activity::copying) {
-    return {TrackGroup::gpu, "gpu_copy"};
+    return Stage::gpu_copy;
   }
   if (activity == Activity::computing) {
-    return cell.workload_device == WorkloadDevice::gpu ? Track{TrackGroup::gpu, "gpu"}
-                                                       : Track{TrackGroup::cores, "cpu_workload"};
+    return cell.workload_device == WorkloadDevice::gpu ? Stage::gpu : Stage::cpu_workload;
   }
   if (cell.transport == Transport::roce) {
-    return {TrackGroup::cores, is_near ? "tx_engine" : "rx_engine"};
+    return is_near ? Stage::tx_engine : Stage::rx_engine;
   }
   if (activity == Activity::sending) {
-    return {TrackGroup::cores, "tx_worker"};
+    return Stage::tx_worker;
   }
-  return {TrackGroup::cores, is_socket(cell.transport) ? "rx_reader" : "rx_worker"};
+  return is_socket(cell.transport) ? Stage::rx_reader : Stage::rx_worker;
+}
+
+Track track_for(const Cell& cell, Activity activity, bool is_near) {
+  const StageInfo& info = info_of(stage_for(cell, activity, is_near));
+  return {info.place, std::string(info.name)};
 }
 
 void add_slices(Track& track, const Journal& journal, const Stretch& stretch) {

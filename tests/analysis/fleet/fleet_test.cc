@@ -104,7 +104,7 @@ TEST_CASE("with too few pairs it does not guess") {
   CHECK(causes({path(1, 2, 50), path(1, 3, 100)}) == "host=n2 or link=n1-n2");
   CHECK_HOLDS(text_of(all_paths(2, with_host(1, 0))), "Too few pairs to tell");
   Row refused = path(1, 2, 0);
-  refused.outcome.note = "cannot reach n2: no route";
+  add_note(refused, Note::not_reaching("n2", "no route"));
   CHECK(causes({refused}) == "host=n2");
   Row unjudged = path(1, 2, 50);
   unjudged.judgement = {};

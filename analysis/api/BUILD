@@ -1,0 +1,14 @@
+load("//tools:cc.bzl", "cc_module")
+
+cc_module(
+    name = "api",
+    srcs = ["analysis.cc"],
+    hdrs = ["analysis.h"],
+    optimisation = "light",
+    visibility = ["//visibility:public"],
+    deps = [
+        "//analysis",
+        "//analysis/calibrate",
+        "//model",
+    ],
+)

@@ -1,0 +1,55 @@
+#include "model/rows/note.h"
+
+#include <algorithm>
+
+#include "model/rows/row.h"
+
+namespace wiretwin {
+namespace {
+
+constexpr std::string_view kAssumed = "assumed ";
+constexpr std::string_view kCannotReach = "cannot reach ";
+constexpr std::string_view kBetweenNotes = "; ";
+
+}  // namespace
+
+std::string unreachable_note(std::string_view host) {
+  return std::string(kCannotReach).append(host).append(": ");
+}
+
+Note Note::assuming(std::string_view settings) {
+  return {Kind::assumptions, std::string(kAssumed).append(settings)};
+}
+
+Note Note::not_reaching(std::string_view host, std::string_view problem) {
+  return {Kind::unreachable, unreachable_note(host).append(problem), std::string(host)};
+}
+
+void add_note(Row& row, Note note) {
+  row.outcome.note.append(row.outcome.note.empty() ? "" : kBetweenNotes).append(note.text);
+  row.notes.push_back(std::move(note));
+}
+
+const Note* find_note(const Row& row, Note::Kind kind) {
+  const auto found = std::ranges::find(row.notes, kind, &Note::kind);
+  return found == row.notes.end() ? nullptr : &*found;
+}
+
+std::vector<Note> read_notes(std::string_view column) {
+  if (const std::size_t colon = column.find(": ");
+      column.starts_with(kCannotReach) && colon != std::string_view::npos) {
+    const std::string_view host = column.substr(0, colon).substr(kCannotReach.size());
+    return {Note::not_reaching(host, column.substr(colon + 2))};
+  }
+  std::vector<Note> notes;
+  while (!column.empty()) {
+    const std::string_view text = column.substr(0, column.find(kBetweenNotes));
+    if (text.starts_with(kAssumed)) {
+      notes.push_back(Note::assuming(text.substr(kAssumed.size())));
+    }
+    column.remove_prefix(std::min(column.size(), text.size() + kBetweenNotes.size()));
+  }
+  return notes;
+}
+
+}  // namespace wiretwin

@@ -1,0 +1,104 @@
+// Carries a collective's messages between ranks: over NVLink inside a host, and otherwise through
+// the sender's proxy thread and a connection for each peer and channel.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "sim/core/delay_line.h"
+#include "sim/host/nvlink.h"
+#include "sim/nic/net_device.h"
+#include "sim/transport/messenger.h"
+
+namespace wiretwin::sim {
+
+/// Where a rank runs. A host's ranks are consecutive.
+struct RankSite {
+  Host& host;
+  Count gpu = 0;
+  NetDevice* device = nullptr;  ///< Null if all ranks share a host.
+};
+
+struct RankMessage {
+  // Narrow, since an all-to-all queues millions.
+  std::int32_t from = 0;
+  std::int32_t to = 0;
+  std::int32_t channel = 0;
+  std::int32_t step = 0;
+  Count round = 0;
+  Bytes size;
+  Instant ready;
+};
+
+class RankLinks : Pinned {
+ public:
+  /// A rank has messages on their way on at most this many connections; others wait their turn.
+  static constexpr Count kMostBusy = 64;
+  /// Beyond this many in all, a rank closes those that are idle.
+  static constexpr Count kAmpleConnections = 200'000;
+
+  RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites, Count channels,
+            std::function<void(const RankMessage&)> on_arrival);
+
+  bool share_a_host(Count a, Count b) const { return a / ranks_per_host_ == b / ranks_per_host_; }
+  Thread& thread_of(Count rank) { return proxies_[static_cast<std::size_t>(rank)].thread; }
+  /// Each rank's channel must send in order of `ready`.
+  void send(const RankMessage& message);
+  Count queued() const { return queued_; }
+
+ private:
+  struct Proxy;
+  struct Peer {
+    void on_message() { proxy->owner.on_message(*this); }
+
+    Proxy* proxy = nullptr;
+    std::unique_ptr<Messenger> messenger;
+    Fifo<RankMessage> on_their_way;
+  };
+
+  struct Proxy : Pinned {
+    Proxy(RankLinks& links, const RankSite& rank_site);
+
+    RankLinks& owner;
+    RankSite site;
+    Thread& thread;
+    DelayLine<RankMessage> posting;
+    Fifo<RankMessage> waiting;
+    std::unordered_map<Count, Peer> peers;  ///< By rank and channel.
+    Count busy = 0;
+  };
+
+  /// The GPUs of one host.
+  struct Island : Pinned {
+    Island(RankLinks& links, Host& host);
+
+    std::vector<Fifo<RankMessage>> on_their_way;  ///< For each pair.
+    Nvlink nvlink;
+  };
+
+  void post(const RankMessage& message);
+  void drain(Proxy& proxy);
+  Peer& peer_for(Proxy& proxy, const RankMessage& message);
+  void on_message(Peer& peer);
+  void deliver(const RankMessage& message);
+
+  World& world_;
+  Inputs& inputs_;
+  Meter& meter_;
+  const CollectiveProfile& profile_;
+  Count channels_;
+  Count ranks_per_host_;
+  std::function<void(const RankMessage&)> on_arrival_;
+  std::deque<Proxy> proxies_;
+  std::deque<Island> islands_;
+  /// For each rank's channel, the messages that the proxy has yet to notice.
+  std::deque<DelayLine<RankMessage>> unnoticed_;
+  Count connections_ = 0;
+  Count queued_ = 0;
+};
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,92 @@
+#include "sim/net/network.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wiretwin::sim {
+
+Network::Network(World& world, Topology topology, std::function<Inputs&(Count)> inputs_of)
+    : world_(world),
+      topology_(std::move(topology)),
+      inputs_of_(std::move(inputs_of)),
+      router_(topology_),
+      pool_(world.fidelity()) {}
+
+EgressPort& Network::port_of(Count link) {
+  if (const auto found = ports_.find(link); found != ports_.end()) {
+    return found->second;
+  }
+  const Count source = topology_.source_of(link);
+  const Count target = topology_.target_of(link);
+  const bool is_trunk = topology_.is_switch(source) && topology_.is_switch(target);
+  // A direct cable's delay is part of the NICs' latency.
+  const Duration delay = is_fabric()
+                             ? inputs_of_(std::max(source, target))[&Platform::switches].cable_delay
+                             : Duration{};
+  const CableSpec cable{is_trunk ? Stage::switch_port : Stage::wire, topology_.cable_of(link).rate,
+                        delay};
+  return ports_.try_emplace(link, world_, pool_, cable).first->second;
+}
+
+Switch& Network::switch_at(Count node) {
+  return switches_.try_emplace(node, inputs_of_(node), world_.detail().has_ideal_switches)
+      .first->second;
+}
+
+NetworkRoute Network::route(Count from, Count to, Count connection) {
+  const bool has_choices = is_fabric() && topology_.shape != Topology::Shape::one_switch;
+  const std::uint64_t hash =
+      has_choices ? world_.seed() * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(connection) : 0;
+  const std::span<const Count> links = router_.route(from, to, hash);
+  NetworkRoute route;
+  route.hops.reserve(links.size());
+  for (const Count link : links) {
+    EgressPort& port = port_of(link);
+    if (!route.hops.empty()) {
+      Switch& between = switch_at(topology_.source_of(link));
+      route.hops.back().port->lead_to(between);
+      port.follow(between);
+      route.may_drop |= between.may_drop();
+      route.may_be_paused = !between.may_drop();
+    }
+    route.hops.push_back({&port, {}});
+  }
+  return route;
+}
+
+std::string Network::name_of_link(Count link) const {
+  const auto name = [&](Count node) { return topology_.names[static_cast<std::size_t>(node)]; };
+  return name(topology_.source_of(link)) + " to " + name(topology_.target_of(link));
+}
+
+std::vector<Count> Network::deadlocked_links() const {
+  // A pause can end only when a packet that came by that link leaves the switch.
+  std::map<const EgressPort*, Count> stuck;
+  std::vector<const EgressPort*> moving;
+  for (const auto& [link, port] : ports_) {
+    if (port.is_stopped()) {
+      stuck[&port] = link;
+    } else {
+      moving.push_back(&port);
+    }
+  }
+  while (!moving.empty() && !stuck.empty()) {
+    const Fifo<Burst*>& queue = moving.back()->queue();
+    moving.pop_back();
+    for (Count i = 0; i < queue.size(); ++i) {
+      if (const EgressPort* const ingress = &EgressPort::ingress_of(*queue[i]);
+          stuck.erase(ingress) > 0) {
+        moving.push_back(ingress);
+      }
+    }
+  }
+  std::vector<Count> links;
+  links.reserve(stuck.size());
+  for (const auto& [port, link] : stuck) {
+    links.push_back(link);
+  }
+  std::ranges::sort(links);
+  return links;
+}
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,57 @@
+// The cables and switches between NICs. Only those that some path takes are made.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/network/topology.h"
+#include "sim/core/inputs.h"
+#include "sim/core/world.h"
+#include "sim/net/egress_port.h"
+
+namespace wiretwin::sim {
+
+struct NetworkRoute {
+  std::vector<Path::Hop> hops;
+  bool may_drop = false;
+  bool may_be_paused = true;  ///< Whether its last cable heeds the receiving NIC's pause frames.
+};
+
+class Network : Pinned {
+ public:
+  /// `inputs_of` gives each node's settings. Every cable has a rate.
+  Network(World& world, Topology topology, std::function<Inputs&(Count node)> inputs_of);
+
+  const Topology& topology() const { return topology_; }
+  BurstPool& pool() { return pool_; }
+  const BurstPool& pool() const { return pool_; }
+  /// Whether it is more than two NICs and their cable.
+  bool is_fabric() const { return topology_.shape != Topology::Shape::direct; }
+
+  /// `connection` tells apart those between the same two NICs, as a source port does for ECMP.
+  NetworkRoute route(Count from, Count to, Count connection);
+
+  /// By the topology's number of their link.
+  const std::map<Count, EgressPort>& ports() const { return ports_; }
+  std::map<Count, EgressPort>& ports() { return ports_; }
+  std::string name_of_link(Count link) const;
+
+  /// The links that are paused for good, since each waits for room that another holds.
+  std::vector<Count> deadlocked_links() const;
+
+ private:
+  EgressPort& port_of(Count link);
+  Switch& switch_at(Count node);
+
+  World& world_;
+  Topology topology_;
+  std::function<Inputs&(Count)> inputs_of_;
+  Router router_;
+  BurstPool pool_;
+  std::map<Count, EgressPort> ports_;
+  std::map<Count, Switch> switches_;
+};
+
+}  // namespace wiretwin::sim

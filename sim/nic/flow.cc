@@ -1,0 +1,120 @@
+#include "sim/nic/flow.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/nic/net_device.h"
+
+namespace wiretwin::sim {
+
+Flow::Flow(const FlowEnds& ends, Delivery delivery)
+    : world_(ends.from.device().host().world()),
+      pool_(ends.from.device().network().pool()),
+      from_(ends.from),
+      to_(ends.to),
+      meter_(ends.meter),
+      latency_((sender().card().spec().latency + receiver().card().spec().latency) / 2) {
+  Network& network = sender().network();
+  NetworkRoute route = network.route(sender().node(), receiver().node(), ends.connection);
+  forward_.hops = std::move(route.hops);
+  is_paused_by_nic_ = route.may_be_paused &&
+                      (delivery == Delivery::reliable || receiver().card().spec().pause_frames);
+  may_lose_ = route.may_drop;
+  if (delivery == Delivery::reliable) {
+    route = network.route(receiver().node(), sender().node(), ends.connection);
+    back_.hops = std::move(route.hops);
+    may_lose_ |= route.may_drop;
+  }
+  for (const Gauge* const gauge :
+       {&from_.rail().to_nic.gauge(), &from_.rail().engine.gauge(), &sender().pipeline().gauge(),
+        &receiver().pipeline().gauge(), &to_.rail().to_memory.gauge()}) {
+    meter_.passes(*gauge);
+  }
+  for (const Path::Hop& hop : forward_.hops) {
+    meter_.passes(hop.port->busy_gauge());
+    meter_.passes(hop.port->pause_gauge());
+  }
+}
+
+Burst& Flow::begin_burst(const Offer& offer) {
+  Burst& burst = pool_.take(forward_);
+  burst.train.set_fidelity(timing_);
+  burst.header = offer.header;
+  burst.header.number = packets_fetched_;
+  packets_fetched_ += offer.shape.packets.count;
+  burst.wire = offer.shape.packets.wire;
+  burst.kind = BurstKind::data;
+  burst.is_ecn_capable = offer.is_ecn_capable;
+  burst.delay = latency_;
+  return burst;
+}
+
+void Flow::send_back(const PacketHeader& header, Bytes on_wire, BurstKind kind, Duration delay) {
+  Burst& packet = pool_.take(back_);
+  packet.header = header;
+  packet.wire = on_wire;
+  packet.kind = kind;
+  packet.is_ecn_capable = false;
+  packet.delay = latency_ + delay;
+  back_.hops.front().port->slip(packet);
+}
+
+void Flow::Way::arrive_in_order(const Burst& burst, Callback on_arrival) {
+  Instant& latest = hops.back().latest;
+  latest = std::max(latest, burst.train.last());
+  flow.world_.at(latest, on_arrival);
+}
+
+void Flow::DataWay::on_left(Burst& burst) {
+  flow.meter_.add(Tally::packet_sent, burst.train.size());
+  flow.from_.on_left(flow, burst);
+}
+
+Instant Flow::DataWay::room_at(const Burst& burst, Duration on_cable) const {
+  return flow.is_paused_by_nic_ ? flow.to_.room_at(burst, on_cable + burst.delay) : Instant{};
+}
+
+void Flow::DataWay::on_carried(Burst& burst) {
+  burst.train.delay(burst.delay);
+  if (!flow.is_paused_by_nic_ && !flow.to_.has_room_for(burst)) {
+    flow.meter_.add(Tally::packet_lost_at_nic, burst.train.size());
+    flow.on_lost(burst, Tally::dropped_at_nic);
+    flow.pool_.give_back(burst);
+    return;
+  }
+  if (burst.marked > 0) {
+    flow.meter_.add(Tally::packet_marked, burst.marked);
+    flow.on_marked();
+  }
+  flow.to_.receive(burst);
+  arrive_in_order(burst, Callback::to<&arrive>(&burst));
+}
+
+void Flow::DataWay::on_dropped(const Burst& burst) {
+  flow.meter_.add(Tally::packet_lost_at_switch, burst.train.size());
+  flow.on_lost(burst, Tally::dropped_at_switch);
+}
+
+Count Flow::DataWay::datagrams_in(const Burst& burst) const {
+  return flow.datagrams_in(burst.header.number, burst.train.size() - burst.split_off);
+}
+
+void Flow::DataWay::arrive(Burst& burst) {
+  Flow& owner = of(burst);
+  owner.meter_.add(Tally::packet_arrived, burst.train.size());
+  owner.on_arrived(burst);
+  owner.pool_.give_back(burst);
+}
+
+void Flow::ControlWay::on_carried(Burst& burst) {
+  burst.train.delay(burst.delay);
+  arrive_in_order(burst, Callback::to<&arrive>(&burst));
+}
+
+void Flow::ControlWay::arrive(Burst& burst) {
+  Flow& owner = of(burst);
+  owner.on_control(burst.header);
+  owner.pool_.give_back(burst);
+}
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,133 @@
+// What a transport and the NICs say to each other.
+#pragma once
+
+#include "sim/core/meter.h"
+#include "sim/net/burst.h"
+#include "sim/net/network.h"
+#include "sim/nic/nic_function.h"
+
+namespace wiretwin::sim {
+
+struct FlowEnds {
+  NicFunction& from;
+  NicFunction& to;
+  Meter& meter;
+  /// Tells apart the connections between two NICs, as a source port does.
+  Count connection = 0;
+};
+
+/// The next packets of a send queue.
+struct Offer {
+  PacketHeader header;
+  BurstShape shape;
+  Duration spacing{};  ///< Between its packets, if they are paced.
+  bool is_ecn_capable = false;
+};
+
+enum class Delivery {
+  datagrams,  ///< Nothing comes back, and a full NIC may drop them.
+  reliable,   ///< Control packets come back, and a full NIC pauses its cable if it can.
+};
+
+/// A send queue, and whatever receives its packets at the far end.
+class Flow : Pinned {
+ public:
+  Flow(const FlowEnds& ends, Delivery delivery);
+  virtual ~Flow() = default;
+
+ protected:
+  /// Returns false if nothing is queued; the flow must then ring the doorbell again.
+  virtual bool fetch(Offer& offer, const BurstLimit& limit) = 0;
+  /// That many packets have left the sender.
+  virtual void on_sent(Count /*packets*/) {}
+  /// A switch marked some of the packets that have just reached the receiving NIC.
+  virtual void on_marked() {}
+  /// Its last packet is in the receiver's memory. A switch may have split it.
+  virtual void on_arrived(Burst& burst) = 0;
+  /// `where` is `dropped_at_switch` or `dropped_at_nic`.
+  virtual void on_lost(const Burst& /*burst*/, Tally /*where*/) {}
+  /// A control packet has come back.
+  virtual void on_control(const PacketHeader& /*header*/) {}
+  /// The datagrams that end in these packets.
+  virtual Count datagrams_in(Count /*first_packet*/, Count /*packets*/) const { return 0; }
+
+  /// For a receive ring of that depth. What it drops of a longer train depends on each packet's time.
+  void time_packets_for(Count ring_depth) {
+    timing_ = ring_depth < burst_limit().packets ? Fidelity::exact : timing_;
+  }
+  void ring() { from_.ring(*this); }
+  /// From the receiver to the sender, who acts on it `delay` after it has come.
+  void send_back(const PacketHeader& header, Bytes on_wire, BurstKind kind = BurstKind::control,
+                 Duration delay = {});
+
+  World& world() const { return world_; }
+  Meter& meter() const { return meter_; }
+  NetDevice& sender() const { return from_.device(); }
+  NetDevice& receiver() const { return to_.device(); }
+  const BurstLimit& burst_limit() const { return from_.burst_limit(); }
+  /// Of its first cable.
+  Rate line_rate() const { return forward_.hops.front().port->rate(); }
+  /// Whether any packet of a reliable flow can be lost.
+  bool may_lose() const { return may_lose_; }
+  /// Whether the NICs and the network hold nothing of it.
+  bool is_drained() const {
+    return !is_queued_ && departures_ + forward_.bursts + back_.bursts == 0;
+  }
+
+ private:
+  friend class NicFunction;
+
+  class Way : public Path {
+   public:
+    explicit Way(Flow& owner) : flow(owner) {}
+
+    Flow& flow;
+
+   protected:
+    /// A short burst must not overtake the end of a long one.
+    void arrive_in_order(const Burst& burst, Callback on_arrival);
+  };
+
+  class DataWay final : public Way {
+   public:
+    using Way::Way;
+
+   private:
+    void on_left(Burst& burst) override;
+    Instant room_at(const Burst& burst, Duration on_cable) const override;
+    void on_carried(Burst& burst) override;
+    void on_dropped(const Burst& burst) override;
+    Count datagrams_in(const Burst& burst) const override;
+    static void arrive(Burst& burst);
+  };
+
+  class ControlWay final : public Way {
+   public:
+    using Way::Way;
+
+   private:
+    void on_carried(Burst& burst) override;
+    static void arrive(Burst& burst);
+  };
+
+  static Flow& of(const Burst& burst) { return static_cast<Way*>(burst.path)->flow; }
+  Burst& begin_burst(const Offer& offer);
+
+  World& world_;
+  BurstPool& pool_;
+  NicFunction& from_;
+  NicFunction& to_;
+  Meter& meter_;
+  DataWay forward_{*this};
+  ControlWay back_{*this};
+  Duration latency_;  ///< Through both NICs.
+  Fidelity timing_ = world_.fidelity();
+  Instant paced_until_;
+  Count packets_fetched_ = 0;
+  Count departures_ = 0;
+  bool is_queued_ = false;
+  bool is_paused_by_nic_ = false;
+  bool may_lose_ = false;
+};
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,34 @@
+#include "sim/nic/net_device.h"
+
+namespace wiretwin::sim {
+
+NicCard::NicCard(Host& host)
+    : host_(host),
+      spec_(host.inputs()[&Platform::nic]),
+      pcie_spec_(host.inputs()[&Platform::pcie]),
+      pcie_(host.inputs().reading(&Cell::pcie_gen, &Cell::pcie_lanes)) {}
+
+Rail& NicCard::rail(Count index) {
+  while (std::ssize(rails_) <= index) {
+    rails_.emplace_back(host_.world());
+  }
+  return rails_[static_cast<std::size_t>(index)];
+}
+
+NetDevice::NetDevice(NicCard& card, Network& network, Count node, Count first_rail)
+    : card_(card),
+      network_(network),
+      node_(node),
+      first_rail_(first_rail),
+      pipeline_(card.host().world(), Stage::nic_duplex) {}
+
+NicFunction& NetDevice::function_for(Count connection) {
+  const Count lane = connection % host().inputs()[&Cell::rails];
+  while (std::ssize(functions_) <= lane) {
+    const Count rail = (first_rail_ + std::ssize(functions_)) % card_.pcie_spec().rails;
+    functions_.emplace_back(*this, card_.rail(rail));
+  }
+  return functions_[static_cast<std::size_t>(lane)];
+}
+
+}  // namespace wiretwin::sim

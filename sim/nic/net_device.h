@@ -1,0 +1,72 @@
+// A NIC, the PCIe rails behind it, and its ports.
+#pragma once
+
+#include <deque>
+
+#include "model/network/pcie.h"
+#include "sim/host/host.h"
+#include "sim/net/network.h"
+#include "sim/nic/nic_function.h"
+
+namespace wiretwin::sim {
+
+/// A PCIe link, and the NIC's send engine behind it.
+struct Rail {
+  explicit Rail(World& world)
+      : to_nic(world, Stage::pcie_tx),
+        engine(world, Stage::nic),
+        to_memory(world, Stage::pcie_rx) {}
+
+  Resource to_nic;
+  Resource engine;
+  Resource to_memory;
+};
+
+class NicCard : Pinned {
+ public:
+  explicit NicCard(Host& host);
+
+  Host& host() const { return host_; }
+  const NicSpec& spec() const { return spec_; }
+  const PcieSpec& pcie_spec() const { return pcie_spec_; }
+  const PcieLink& pcie() const { return pcie_; }
+  Rail& rail(Count index);
+
+ private:
+  Host& host_;
+  const NicSpec& spec_;
+  const PcieSpec& pcie_spec_;
+  PcieLink pcie_;
+  std::deque<Rail> rails_;
+};
+
+/// One port of a NIC, and so one node of the network.
+class NetDevice : Pinned {
+ public:
+  /// Its rails count from the card's `first_rail`.
+  NetDevice(NicCard& card, Network& network, Count node, Count first_rail = 0);
+
+  NicCard& card() const { return card_; }
+  Host& host() const { return card_.host(); }
+  Network& network() const { return network_; }
+  Count node() const { return node_; }
+  Bytes mtu() const { return host().inputs()[&Cell::mtu]; }
+  /// The packets of all its rails and both directions pass this.
+  Resource& pipeline() { return pipeline_; }
+
+  /// A number for one more connection from here, by which ECMP tells it from the others.
+  Count take_source_port() { return source_ports_++; }
+  /// Connections take its rails in turn, so this is the function for that one's.
+  NicFunction& function_for(Count connection);
+
+ private:
+  NicCard& card_;
+  Network& network_;
+  Count node_;
+  Count first_rail_;
+  Count source_ports_ = 0;
+  Resource pipeline_;
+  std::deque<NicFunction> functions_;
+};
+
+}  // namespace wiretwin::sim

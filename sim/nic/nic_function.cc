@@ -1,0 +1,157 @@
+#include "sim/nic/nic_function.h"
+
+#include <algorithm>
+
+#include "sim/nic/flow.h"
+#include "sim/nic/net_device.h"
+
+namespace wiretwin::sim {
+namespace {
+
+constexpr Bytes kPage = kibibytes(4);
+
+/// Descriptors or completions that cross the link together.
+Packets block(Bytes size) { return {.count = 1, .dma = size}; }
+
+}  // namespace
+
+NicFunction::NicFunction(NetDevice& device, Rail& rail)
+    : world_(device.host().world()),
+      device_(device),
+      rail_(rail),
+      pcie_rate_(device.card().pcie().usable_rate()),
+      limit_{device.card().spec().burst_packets * world_.detail().bursts_per_train,
+             kLargestBurst * world_.detail().bursts_per_train},
+      send_buffer_(std::max(device.card().spec().buffer, limit_.size * 2)),
+      receive_buffer_time_(pcie_rate_.time_for(device.card().spec().buffer)),
+      resume_time_(pcie_rate_.time_for(kLargestBurst)),
+      departures_(world_, [this](const Departure& departure) { release(departure); }) {}
+
+Duration NicFunction::translation_time(const BurstShape& shape) const {
+  return shape.has_cold_buffers ? scaled(device_.card().pcie_spec().cold_page_stall,
+                                         shape.packets.dma.bits() / kPage.bits())
+                                : Duration{};
+}
+
+const NicFunction::RailTimes& NicFunction::reading_times(const BurstShape& shape) {
+  if (shape != read_shape_) {
+    const PcieLink& pcie = device_.card().pcie();
+    const Bookkeeping& books = shape.bookkeeping;
+    const Bytes read =
+        pcie.completions(shape.packets) + pcie.completions(block(books.tx_descriptors));
+    const Bytes asked = pcie.read_requests(shape.packets) +
+                        pcie.read_requests(block(books.tx_descriptors)) +
+                        pcie.writes(block(books.tx_completions));
+    read_shape_ = shape;
+    reading_ = {share_of(pcie_rate_.time_for(read) + translation_time(shape), shape.packets.count),
+                pcie_rate_.time_for(asked)};
+  }
+  return reading_;
+}
+
+const NicFunction::RailTimes& NicFunction::writing_times(const BurstShape& shape) {
+  if (shape != written_shape_) {
+    const PcieLink& pcie = device_.card().pcie();
+    const Bookkeeping& books = shape.bookkeeping;
+    const Bytes written = pcie.writes(shape.packets) + pcie.writes(block(books.rx_completions)) +
+                          pcie.read_requests(block(books.rx_descriptors));
+    written_shape_ = shape;
+    writing_ = {
+        share_of(pcie_rate_.time_for(written) + translation_time(shape), shape.packets.count),
+        pcie_rate_.time_for(pcie.completions(block(books.rx_descriptors)))};
+  }
+  return writing_;
+}
+
+void NicFunction::ring(Flow& flow) {
+  if (!flow.is_queued_) {
+    flow.is_queued_ = true;
+    waiting_.push(&flow);
+    fetch();
+  }
+}
+
+void NicFunction::fetch() {
+  while (!waiting_.empty() && buffered_ + limit_.size <= send_buffer_) {
+    Flow& flow = *waiting_.pop();
+    Offer offer;
+    if (!flow.fetch(offer, limit_)) {
+      flow.is_queued_ = false;
+      continue;
+    }
+    waiting_.push(&flow);
+    Burst& burst = flow.begin_burst(offer);
+    const Packets& packets = offer.shape.packets;
+    buffered_ += packets.dma;
+    burst.buffered = packets.dma;
+    burst.is_paced = offer.spacing > Duration{};
+    const RailTimes& writing = flow.to_.writing_times(offer.shape);
+    burst.write_time = writing.each;
+    burst.refill_time = writing.control;
+
+    const RailTimes& reading = reading_times(offer.shape);
+    const NicCard& card = device_.card();
+    burst.train.reset(packets.count, world_.now() + card.pcie_spec().read_latency);
+    rail_.to_memory.book(world_.now(), reading.control);
+    rail_.to_nic.pass(burst.train, card.host().dma_time(reading.each));
+    rail_.engine.pass(burst.train, card.spec().packet_time);
+    if (burst.is_paced || flow.paced_until_ > burst.train.first()) {
+      const Instant begin = std::max(burst.train.first(), flow.paced_until_);
+      burst.train.hold_until(begin, offer.spacing);
+      flow.paced_until_ = begin + offer.spacing * packets.count;
+    }
+    // An event, because the rails that share the port must reach it in order of time.
+    world_.at(burst.train.first(), Callback::to<&reach_port>(&burst));
+  }
+}
+
+void NicFunction::reach_port(Burst& burst) {
+  Flow::of(burst).from_.pass_pipeline(burst.train);
+  burst.path->hops.front().port->send(burst);
+}
+
+/// Its latency is part of the NIC's, so only its rate counts here.
+void NicFunction::pass_pipeline(Train& train) {
+  const Duration each = device_.card().spec().duplex_time;
+  train.hold_until(device_.pipeline().book(world_.now(), each * train.size()).begin, each);
+}
+
+void NicFunction::on_left(Flow& flow, const Burst& burst) {
+  ++flow.departures_;
+  departures_.send({&flow, burst.buffered, burst.train.size()},
+                   burst.is_paced ? burst.train.first() : burst.train.last());
+}
+
+void NicFunction::release(const Departure& departure) {
+  buffered_ -= departure.buffered;
+  departure.flow->on_sent(departure.packets);
+  --departure.flow->departures_;
+  fetch();
+}
+
+// The receive buffer holds what the rail has yet to write.
+Instant NicFunction::room_at(const Burst& burst, Duration on_its_way) const {
+  const Instant emptied = rail_.to_memory.free_at() - on_its_way;
+  const Duration writing = burst.write_time * burst.train.size();
+  if (emptied + writing - receive_buffer_time_ <= world_.now()) {
+    return {};
+  }
+  return std::min(emptied + std::max(writing, resume_time_) - receive_buffer_time_, emptied);
+}
+
+bool NicFunction::has_room_for(const Burst& burst) const {
+  return rail_.to_memory.free_at() + burst.write_time * burst.train.size() - receive_buffer_time_ <=
+         burst.train.last();
+}
+
+void NicFunction::receive(Burst& burst) {
+  const NicCard& card = device_.card();
+  pass_pipeline(burst.train);
+  if (burst.has_tail && burst.refill_time > Duration{}) {
+    rail_.to_nic.book(world_.now(), burst.refill_time);
+  }
+  rail_.to_memory.pass(burst.train, card.host().dma_time(burst.write_time));
+  burst.train.delay(card.pcie_spec().write_latency);
+}
+
+}  // namespace wiretwin::sim

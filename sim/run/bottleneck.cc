@@ -1,0 +1,88 @@
+#include "sim/run/bottleneck.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace wiretwin::sim {
+namespace {
+
+/// Loads this close are a tie.
+constexpr double kTie = 0.001;
+/// Less loss than this does not decide the rate.
+constexpr double kNotableLoss = 0.001;
+/// Below this, a ring overflows because it is short and not because its reader is slow.
+constexpr double kBusyReceiver = 0.5;
+
+/// A resource idle for less than this is the limit, whatever also waits for it.
+double notable_idle(Stage wait) {
+  // The pacer waits only when it is the limit. A collective always has steps to wait for.
+  return wait == Stage::pacer ? 0.003 : (wait == Stage::latency ? 0.4 : 0.03);
+}
+
+bool explains_idle_time(Stage wait, double load, const StageLoad& busiest) {
+  const double idle = 1 - busiest.load;
+  return idle > notable_idle(wait) && load > idle / 2;
+}
+
+/// A receiver that waits for compute calls is to blame for what backs up behind it. If the compute
+/// is itself the busiest stage, more overlap would gain less than faster compute.
+const StageInfo& unless_compute(const Loads& loads, const StageLoad& busiest,
+                                const StageInfo& otherwise) {
+  if (!explains_idle_time(Stage::overlap, loads.of(Stage::overlap), busiest)) {
+    return otherwise;
+  }
+  return is_compute(busiest.stage) ? *busiest.info : info_of(Stage::overlap);
+}
+
+}  // namespace
+
+StageLoad busiest_from(const Loads& loads, Stage first) {
+  StageLoad best{first, &info_of(first), -1};
+  for (const StageLoad& each : loads.stages) {
+    if (each.stage >= first && !is_wait(each.stage) && each.load >= best.load - kTie) {
+      best = {each.stage, each.info, std::max(each.load, best.load)};
+    }
+  }
+  return best;
+}
+
+const StageInfo& bottleneck_of(const Loads& loads) {
+  // Where packets are lost, what comes before the loss does not limit what is delivered.
+  const Counts& totals = loads.totals;
+  const double notable = kNotableLoss * totals[Tally::delivered];
+  if (totals[Tally::dropped_at_socket] > notable) {
+    const StageLoad busiest = busiest_from(loads, Stage::rx_reader);
+    return unless_compute(loads, busiest, *busiest.info);
+  }
+  if (totals[Tally::dropped_at_ring] > notable) {
+    const StageLoad busiest = busiest_from(loads, Stage::rx_softirq);
+    return unless_compute(loads, busiest,
+                          busiest.load < kBusyReceiver ? info_of(Stage::rx_depth) : *busiest.info);
+  }
+  if (totals[Tally::dropped_at_nic] > notable) {
+    return info_of(Stage::pcie_rx);
+  }
+  if (totals[Tally::dropped_at_switch] > notable) {
+    return info_of(loads.of(Stage::switch_port) >= loads.of(Stage::wire) - kTie ? Stage::switch_port
+                                                                                : Stage::wire);
+  }
+
+  // Otherwise the busiest resource, unless some wait explains most of its idle time.
+  const StageLoad busiest = busiest_from(loads, Stage::tx_worker);
+  const auto wait = std::ranges::find_if(loads.stages, [&](const StageLoad& each) {
+    return each.stage > Stage::overlap && explains_idle_time(each.stage, each.load, busiest);
+  });
+  const StageLoad& limit = wait == loads.stages.end() ? busiest : *wait;
+  return loads.pushes_back && limit.stage != Stage::pacer
+             ? unless_compute(loads, busiest, *limit.info)
+             : *limit.info;
+}
+
+void set_stages(Row& row, const Loads& loads) {
+  for (const auto& [stage, info, load] : loads.stages) {
+    row.stages.push_back({info->name, info->help, load, is_wait(stage)});
+  }
+  row.outcome.bottleneck = bottleneck_of(loads).name;
+}
+
+}  // namespace wiretwin::sim

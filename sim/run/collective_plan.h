@@ -1,0 +1,28 @@
+// How much of a collective is simulated, and how finely.
+#pragma once
+
+#include <string>
+
+#include "sim/app/ranks.h"
+
+namespace wiretwin::sim {
+
+/// One run of the simulator.
+struct CollectiveTrial {
+  Count hosts = 0;
+  CollectiveSeries series;
+  Detail detail;
+};
+
+struct CollectivePlan {
+  CollectiveSeries whole;
+  /// Where it has fewer rounds or hosts than the whole, one with half as many shows what each
+  /// further one adds.
+  CollectiveTrial largest;
+  /// Why it is beyond the simulator; otherwise empty.
+  std::string excess;
+};
+
+CollectivePlan plan_collective(Inputs& inputs, Fidelity fidelity);
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,130 @@
+#include "sim/run/loads.h"
+
+#include <algorithm>
+#include <map>
+
+namespace wiretwin::sim {
+namespace {
+
+/// Threads that take turns on a core are limited together; the busiest answers for them.
+void pool_shared_cores(const Cpu& cpu, std::vector<double>& loads) {
+  std::map<const Core*, std::vector<std::size_t>> tracks_on;
+  for (const Thread& thread : cpu.threads()) {
+    if (!thread.core().has_spinner) {
+      tracks_on[&thread.core()].push_back(thread.gauge().track());
+    }
+  }
+  for (const auto& [core, tracks] : tracks_on) {
+    double total = 0;
+    for (const std::size_t track : tracks) {
+      total += loads[track];
+    }
+    loads[std::ranges::max(tracks, {}, [&](std::size_t track) { return loads[track]; })] =
+        std::min(total, 1.0);
+  }
+}
+
+/// The time that the path spends on messages in vain limits nothing; it is lost to the `wait`.
+void charge_waste(Loads& loads, Tally waste, Stage wait) {
+  if (loads.totals[waste] == 0) {
+    return;
+  }
+  const double wasted = loads.totals[waste] / (loads.totals[waste] + loads.totals[Tally::landed]);
+  double lost = 0;
+  for (StageLoad& each : loads.stages) {
+    if (is_hardware(each.stage) && each.stage != Stage::nvlink) {
+      lost = std::max(lost, each.load * wasted);
+      each.load *= 1 - wasted;
+    }
+  }
+  loads.raise(wait, std::min(loads.of(wait) + lost, 1.0));
+}
+
+Loads with_losses(Loads loads) {
+  charge_waste(loads, Tally::refused, Stage::rnr);
+  charge_waste(loads, Tally::discarded, Stage::retransmit);
+  if (const double dropped = loads.totals[Tally::dropped_at_ring]; dropped > 0) {
+    loads.raise(Stage::rx_depth, dropped / (dropped + loads.totals[Tally::landed]));
+  }
+  return loads;
+}
+
+}  // namespace
+
+double Loads::of(Stage stage) const {
+  const auto found = std::ranges::find(stages, stage, &StageLoad::stage);
+  return found == stages.end() ? 0 : found->load;
+}
+
+void Loads::raise(const StageLoad& load) {
+  auto place = std::ranges::lower_bound(stages, load.stage, {}, &StageLoad::stage);
+  for (; place != stages.end() && place->stage == load.stage; ++place) {
+    if (place->info->name == load.info->name) {
+      place->load = std::max(place->load, load.load);
+      return;
+    }
+  }
+  stages.insert(place, load);
+}
+
+LoadReader::LoadReader(const Testbed& testbed, const RunTotals& run)
+    : testbed_(testbed), run_(run), loads_(run.loads), cores_(run.loads.size()) {
+  for (double& load : loads_) {
+    load = std::clamp(load, 0.0, 1.0);
+  }
+  // A NIC's pauses are its rail's doing, and that has a gauge of its own.
+  for (const auto& [link, port] : testbed.network().ports()) {
+    loads_[port.pause_gauge().track()] *= port.leads_to_switch() ? 1 : 0;
+  }
+  for (const Host& host : testbed.hosts()) {
+    for (const Thread& thread : host.cpu().threads()) {
+      cores_[thread.gauge().track()] = thread.cpu_use(loads_[thread.gauge().track()]);
+    }
+    pool_shared_cores(host.cpu(), loads_);
+  }
+}
+
+void LoadReader::add(Loads& loads, const Gauge& gauge) const {
+  const Stage stage = gauge.stage();
+  (stage < Stage::wire ? loads.tx_cores : loads.rx_cores) += cores_[gauge.track()];
+  if (const double load = loads_[gauge.track()]; load > 0 || stage != Stage::pause) {
+    loads.raise({stage, &gauge.info(), load});
+  }
+}
+
+Loads LoadReader::of_run() const {
+  Loads loads;
+  for (std::size_t flow = 0; flow < run_.flows.size(); ++flow) {
+    loads.totals += run_.flows[flow];
+    const Traffic* const traffic = testbed_.flows()[flow].traffic;
+    loads.pushes_back = loads.pushes_back || traffic == nullptr || traffic->pushes_back();
+  }
+  for (const Gauge& gauge : testbed_.world().gauges()) {
+    add(loads, gauge);
+  }
+  return with_losses(loads);
+}
+
+std::vector<const Gauge*> LoadReader::gauges_of(std::size_t flow) const {
+  std::vector<const Gauge*> gauges = testbed_.meters().flows()[flow].gauges();
+  if (!testbed_.meters().has_several()) {
+    for (const Gauge& gauge : testbed_.world().gauges()) {
+      gauges.push_back(&gauge);
+    }
+  }
+  std::ranges::sort(gauges, {}, &Gauge::track);
+  gauges.erase(std::ranges::unique(gauges).begin(), gauges.end());
+  return gauges;
+}
+
+Loads LoadReader::of_flow(std::size_t flow) const {
+  const Traffic* const traffic = testbed_.flows()[flow].traffic;
+  Loads loads{.totals = run_.flows[flow],
+              .pushes_back = traffic == nullptr || traffic->pushes_back()};
+  for (const Gauge* const gauge : gauges_of(flow)) {
+    add(loads, *gauge);
+  }
+  return with_losses(loads);
+}
+
+}  // namespace wiretwin::sim

@@ -1,0 +1,233 @@
+#include "sim/run/row_reading.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "sim/run/bottleneck.h"
+
+namespace wiretwin::sim {
+namespace {
+
+/// A flow below this share of the fastest is worth naming.
+constexpr double kNotablySlow = 0.8;
+/// A link less busy than this is not what slows it.
+constexpr double kNearlyFull = 0.8;
+
+}  // namespace
+
+std::string method_of(const Detail& detail, bool is_extrapolated, bool is_unsettled) {
+  std::vector<std::string_view> words;
+  for (const auto& [applies, word] :
+       {std::pair{detail.fidelity == Fidelity::fast, "trains"},
+        {std::max(detail.bursts_per_train, detail.nvlink_bursts_per_train) > 1, "long-trains"},
+        {detail.has_ideal_switches, "ideal-switches"},
+        {is_extrapolated, "extrapolated"},
+        {is_unsettled, "unsettled"}}) {
+    if (applies) {
+      words.emplace_back(word);
+    }
+  }
+  return words.empty() ? "exact" : fmt::to_string(fmt::join(words, " "));
+}
+
+std::string deadlock_note(const Network& network) {
+  const std::vector<Count> links = network.deadlocked_links();
+  return links.empty() ? ""
+                       : fmt::format(
+                             "PFC deadlock: {} links are paused for good, such as {}; set "
+                             "pfc=false, or cable no loop",
+                             links.size(), network.name_of_link(links.front()));
+}
+
+RunReader::RunReader(const Testbed& testbed, const RunTotals& run)
+    : testbed_(testbed),
+      run_(run),
+      loads_(testbed, run),
+      links_by_track_(run.loads.size()),
+      deadlocked_(testbed.network().deadlocked_links()),
+      deadlock_note_(deadlock_note(testbed.network())) {
+  for (const auto& [number, port] : testbed.network().ports()) {
+    links_by_track_[port.busy_gauge().track()] = {number, &port};
+  }
+}
+
+Row RunReader::whole_row() const {
+  std::vector<std::size_t> all(run_.flows.size());
+  std::iota(all.begin(), all.end(), 0);
+  return row_of(all, loads_.of_run(), run_.latencies);
+}
+
+Row RunReader::flow_row(std::size_t flow) const {
+  const Meters& meters = testbed_.meters();
+  Row row = row_of(std::span(&flow, 1), loads_.of_flow(flow),
+                   meters.has_several() ? meters.flows()[flow].own_latencies() : run_.latencies);
+  const std::vector<std::string>& names = testbed_.network().topology().names;
+  row.outcome.src_host = names[static_cast<std::size_t>(testbed_.flows()[flow].from)];
+  row.outcome.dst_host = names[static_cast<std::size_t>(testbed_.flows()[flow].to)];
+  return row;
+}
+
+std::vector<RunReader::UsedLink> RunReader::links_of(std::span<const std::size_t> flows) const {
+  std::vector<UsedLink> links;
+  const auto add = [&](const UsedLink& link) {
+    if (link.port != nullptr && link.port->carries_data()) {
+      links.push_back(link);
+    }
+  };
+  if (flows.size() == run_.flows.size()) {
+    std::ranges::for_each(links_by_track_, add);
+  } else {
+    for (const Gauge* const gauge : loads_.gauges_of(flows.front())) {
+      add(links_by_track_[gauge->track()]);
+    }
+  }
+  return links;
+}
+
+Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads,
+                      const Histogram& latencies) const {
+  Row row{.outcome = {.source = "sim",
+                      .status = Status::predicted,
+                      .cpu_tx_pct = rounded_figure(100 * loads.tx_cores),
+                      .cpu_rx_pct = rounded_figure(100 * loads.rx_cores),
+                      .method = method_of(testbed_.world().detail(), run_.simulated < run_.duration,
+                                          run_.ending == RunEnding::unsettled),
+                      .simulated_s = rounded_figure(to_seconds(run_.simulated))}};
+  Outcome& outcome = row.outcome;
+  set_stages(row, loads);
+  add_counts(outcome, flows);
+  if (run_.has_latencies) {
+    set_latencies(outcome, latencies);
+  }
+  if (std::ranges::count(loads.stages, Stage::gpu, &StageLoad::stage) > 0) {
+    outcome.gpu_pct = rounded_figure(100 * loads.of(Stage::gpu));
+  }
+  const auto has = [&](bool (Cpu::*effect)() const) {
+    return std::ranges::any_of(testbed_.hosts(),
+                               [&](const Host& host) { return (host.cpu().*effect)(); });
+  };
+  if (has(&Cpu::has_pinned_slow_core)) {
+    row.effects.push_back(effect_name(Effect::slow_core));
+  }
+  if (has(&Cpu::has_crossed_clusters)) {
+    row.effects.push_back(effect_name(Effect::cluster_crossing));
+  }
+  if (testbed_.network().is_fabric()) {
+    const std::vector<UsedLink> links = links_of(flows);
+    add_pauses(outcome, links, flows.empty() ? 1 : testbed_.flows()[flows.front()].directions);
+    add_notes(row, links);
+  }
+  return row;
+}
+
+void RunReader::add_counts(Outcome& outcome, std::span<const std::size_t> flows) const {
+  Counts each_way;
+  double bits = 0;
+  double bits_in_vain = 0;
+  double sent = 0;
+  double lost = 0;
+  bool may_resend = false;
+  for (const std::size_t flow : flows) {
+    const FlowInfo& info = testbed_.flows()[flow];
+    const Counts own = Counts::from([&](Tally tally) {
+      return std::round(run_.flows[flow][tally] / static_cast<double>(info.directions));
+    });
+    each_way += own;
+    bits += own[Tally::delivered] * info.message.bits() + 8 * own[Tally::byte_delivered];
+    bits_in_vain += (own.dropped() + own[Tally::resent]) * info.message.bits();
+    // A datagram that lacks a fragment is lost whole.
+    lost += info.is_reliable ? own.packets_lost() : own.dropped();
+    sent += info.is_reliable ? own[Tally::packet_arrived] + own.packets_lost()
+                             : own[Tally::delivered] + own.dropped();
+    each_way[Tally::dropped_at_nic] += info.is_reliable ? own[Tally::packet_lost_at_nic] : 0;
+    may_resend |= info.is_reliable;
+  }
+  const double seconds = to_seconds(run_.duration);
+  outcome.gbps = rounded_figure(bits / seconds / 1e9);
+  outcome.tx_gbps = rounded_figure((bits + bits_in_vain) / seconds / 1e9);
+  outcome.packets = each_way[Tally::delivered];
+  outcome.pps = rounded_figure(each_way[Tally::delivered] / seconds);
+  if (lost + each_way[Tally::delivered] > 0) {
+    outcome.loss_pct = lost > 0 ? rounded_figure(100 * lost / sent) : 0;
+  }
+  outcome.drops_nic = each_way[Tally::dropped_at_nic];
+  outcome.drops_ring = each_way[Tally::dropped_at_ring];
+  outcome.drops_socket = each_way[Tally::dropped_at_socket];
+  outcome.rnr_retries = each_way[Tally::rnr_stall];
+  if (testbed_.network().is_fabric()) {
+    outcome.drops_switch = each_way[Tally::packet_lost_at_switch];
+    outcome.ecn_marks = each_way[Tally::packet_marked];
+    outcome.retries = may_resend ? Figure(each_way[Tally::packet_resent]) : std::nullopt;
+  }
+}
+
+void RunReader::add_pauses(Outcome& outcome, std::span<const UsedLink> links,
+                           Count directions) const {
+  const Topology& topology = testbed_.network().topology();
+  double frames = 0;
+  double paused = 0;
+  double senders = 0;
+  for (const auto& [number, port] : links) {
+    frames += run_.waits[port->pause_gauge().track()];
+    if (!topology.is_switch(topology.source_of(number))) {
+      paused += std::clamp(load_on(port->pause_gauge()), 0.0, 1.0);
+      ++senders;
+    }
+  }
+  outcome.pause_frames = std::round(frames / static_cast<double>(directions));
+  outcome.paused_pct = rounded_figure(100 * paused / std::max(senders, 1.0));
+}
+
+void RunReader::add_notes(Row& row, std::span<const UsedLink> links) const {
+  if (!deadlocked_.empty()) {
+    add_note(row, {.text = deadlock_note_});
+    if (std::ranges::any_of(links, [&](const UsedLink& link) {
+          return std::ranges::binary_search(deadlocked_, link.number);
+        })) {
+      row.outcome.bottleneck = info_of(Stage::pause).name;
+    }
+  }
+  if (run_.ending == RunEnding::shares_moving || run_.ending == RunEnding::unsettled) {
+    add_note(row, {.text = fmt::format(
+                       "the {} still moved when the run stopped at {:.3g} s; see --exact",
+                       run_.ending == RunEnding::unsettled ? "rates or queues" : "flows' shares",
+                       to_seconds(run_.simulated))});
+  }
+}
+
+void RunReader::add_shares(Row& whole, std::span<const Row> flows) const {
+  Outcome& outcome = whole.outcome;
+  std::vector<double> rates;
+  std::ranges::transform(flows, std::back_inserter(rates),
+                         [](const Row& flow) { return flow.outcome.gbps.value_or(0); });
+  if (rates.empty()) {
+    return;
+  }
+  const auto [least, most] = std::ranges::minmax_element(rates);
+  outcome.flow_gbps_min = *least;
+  outcome.flow_gbps_max = *most;
+  if (*most > 0) {
+    const double sum = std::accumulate(rates.begin(), rates.end(), 0.0);
+    const double squares = std::inner_product(rates.begin(), rates.end(), rates.begin(), 0.0);
+    outcome.fairness = rounded_figure(sum * sum / squares / static_cast<double>(rates.size()));
+  }
+  if (*least >= kNotablySlow * *most || run_.ending > RunEnding::steady || !deadlocked_.empty()) {
+    return;
+  }
+  const auto slowest = static_cast<std::size_t>(least - rates.begin());
+  const auto busy = [&](const UsedLink& link) { return load_on(link.port->busy_gauge()); };
+  const std::vector<UsedLink> links = links_of(std::span(&slowest, 1));
+  if (const auto fullest = std::ranges::max_element(links, {}, busy);
+      fullest != links.end() && busy(*fullest) > kNearlyFull) {
+    add_note(whole, {.text = fmt::format(
+                         "flow {} is the slowest, and its fullest link is {} ({:.0f}% busy)",
+                         slowest + 1, testbed_.network().name_of_link(fullest->number),
+                         100 * std::min(1.0, busy(*fullest)))});
+  }
+}
+
+}  // namespace wiretwin::sim

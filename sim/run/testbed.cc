@@ -1,0 +1,97 @@
+#include "sim/run/testbed.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wiretwin::sim {
+
+Testbed::Testbed(TestbedPlan plan)
+    : world_(plan.detail, plan.seed, std::move(plan.tracer)),
+      meters_(world_, plan.has_several_flows),
+      network_(world_, std::move(plan.topology), std::move(plan.inputs_of)) {}
+
+NetDevice& Testbed::add_nic(Host& host) {
+  return devices_.emplace_back(cards_.emplace_back(host), network_, std::ssize(devices_));
+}
+
+NetDevice& Testbed::add_port_beside(const NetDevice& first) {
+  return devices_.emplace_back(first.card(), network_, std::ssize(devices_),
+                               first.card().pcie_spec().rails / 2);
+}
+
+Meter& Testbed::add_flow(const FlowInfo& info) {
+  flows_.push_back(info);
+  return meters_.add_flow();
+}
+
+void Testbed::install_stream(Inputs& inputs, const std::vector<PatternFlow>& flows,
+                             CongestionControlFactory control) {
+  StreamPlan plan{.inputs = inputs, .control = std::move(control)};
+  for (const PatternFlow& flow : flows) {
+    plan.flows.push_back(
+        {device(flow.from), device(flow.to), meters_.add_flow(), flow.connections});
+  }
+  std::unique_ptr<Stream> stream = make_stream(std::move(plan));
+  const Transport transport = inputs[&Cell::transport];
+  for (const PatternFlow& flow : flows) {
+    flows_.push_back({.from = flow.from,
+                      .to = flow.to,
+                      .message = stream->message_size(),
+                      .directions = inputs.reading(&Cell::direction).cell.directions(),
+                      .is_reliable = transport == Transport::roce || transport == Transport::tcp,
+                      .traffic = stream.get()});
+  }
+  streams_.push_back(stream.get());
+  install(std::move(stream));
+}
+
+void Testbed::start() {
+  for (const auto& traffic : traffic_) {
+    traffic->start();
+  }
+}
+
+Count Testbed::messages_in_flight() const {
+  Count messages = 0;
+  for (const auto& traffic : traffic_) {
+    messages += traffic->queued();
+  }
+  for (const Burst& burst : network_.pool().all()) {
+    messages += burst.path != nullptr ? burst.path->datagrams_in(burst) : 0;
+  }
+  return messages;
+}
+
+Count Testbed::packets_in_flight() const {
+  Count packets = 0;
+  for (const Burst& burst : network_.pool().all()) {
+    if (burst.path != nullptr && burst.kind == BurstKind::data && burst.hop > 0) {
+      packets += burst.train.size() - burst.split_off;
+    }
+  }
+  return packets;
+}
+
+TestbedPlan plan_for_cell(Inputs& inputs, Count nics, Detail detail, Tracer tracer) {
+  const Setup& setup = inputs.reading(&Cell::topology);
+  const Cell& cell = setup.cell;
+  TestbedPlan plan{.detail = detail,
+                   .seed = static_cast<std::uint64_t>(cell.seed + (setup.rep << 32)),
+                   .inputs_of = [&inputs](Count /*node*/) -> Inputs& { return inputs; },
+                   .tracer = std::move(tracer)};
+  if (nics == 0) {
+    plan.topology.shape = Topology::Shape::direct;
+    return plan;
+  }
+  plan.topology = topology_of(cell, nics);
+  if (plan.topology.shape == Topology::Shape::leaf_spine) {
+    inputs.reading(&Cell::hosts_per_leaf, &Cell::spines);
+  }
+  if (!cell.topology_file ||
+      std::ranges::count(cell.topology_file->cables, Rate{}, &Topology::Cable::rate) > 0) {
+    inputs.reading(&Cell::link);
+  }
+  return plan;
+}
+
+}  // namespace wiretwin::sim

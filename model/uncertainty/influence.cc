@@ -30,7 +30,8 @@ bool is_unused_by_kernels(const Provenance& value, const Setup& setup, const Row
     return value.stages == info_of(Stage::gpu).name;
   }
   if (value.name == "gpu.shortest_kernel") {
-    return row.outcome.compute_us > kShortCall * to_microseconds(setup.platform.gpu.shortest_kernel);
+    return row.outcome.compute_us >
+           kShortCall * to_microseconds(setup.platform.gpu.shortest_kernel);
   }
   return value.name ==
          (cell.workload == Workload::gemm_fp16 ? "gpu.fp32_tflops" : "gpu.fp16_tflops");
@@ -48,7 +49,8 @@ std::vector<Influence> influences(const Setup& setup, const Row& simulated) {
   std::vector<Influence> found;
   const auto consider = [&](const Provenance& value) {
     const double load = busiest(value, simulated);
-    if (load > 0 && !cell.overrides.contains(value.name) && !is_unused_by_kernels(value, setup, simulated)) {
+    if (load > 0 && !cell.overrides.contains(value.name) &&
+        !is_unused_by_kernels(value, setup, simulated)) {
       found.push_back({&value, load});
     }
   };

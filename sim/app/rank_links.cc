@@ -23,12 +23,14 @@ RankLinks::Island::Island(RankLinks& links, Host& host)
              }) {}
 
 RankLinks::RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
-                     Count channels, std::function<void(const RankMessage&)> on_arrival)
+                     Count channels, Count bundle,
+                     std::function<void(const RankMessage&)> on_arrival)
     : world_(sites.front().host.world()),
       inputs_(inputs),
       meter_(meter),
       profile_(inputs[&Software::collective]),
       channels_(channels),
+      bundle_(bundle),
       ranks_per_host_(sites.back().gpu + 1),
       on_arrival_(std::move(on_arrival)) {
   for (const RankSite& site : sites) {
@@ -60,7 +62,7 @@ void RankLinks::send(const RankMessage& message) {
 
 void RankLinks::post(const RankMessage& message) {
   Proxy& proxy = proxies_[static_cast<std::size_t>(message.from)];
-  proxy.posting.send(message, proxy.thread.run(profile_.proxy_cost).end);
+  proxy.posting.send(message, proxy.thread.run(profile_.proxy_cost * bundle_).end);
 }
 
 void RankLinks::drain(Proxy& proxy) {

@@ -37,12 +37,13 @@ struct RankMessage {
 class RankLinks : Pinned {
  public:
   /// A rank has messages on their way on at most this many connections; others wait their turn.
-  static constexpr Count kMostBusy = 64;
+  static constexpr Count kMostBusy = 32;
   /// Beyond this many in all, a rank closes those that are idle.
-  static constexpr Count kAmpleConnections = 200'000;
+  static constexpr Count kAmpleConnections = 50'000;
 
+  /// Each message stands for a `bundle` of them, and has the size of all.
   RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites, Count channels,
-            std::function<void(const RankMessage&)> on_arrival);
+            Count bundle, std::function<void(const RankMessage&)> on_arrival);
 
   bool share_a_host(Count a, Count b) const { return a / ranks_per_host_ == b / ranks_per_host_; }
   Thread& thread_of(Count rank) { return proxies_[static_cast<std::size_t>(rank)].thread; }
@@ -91,6 +92,7 @@ class RankLinks : Pinned {
   Meter& meter_;
   const CollectiveProfile& profile_;
   Count channels_;
+  Count bundle_;
   Count ranks_per_host_;
   std::function<void(const RankMessage&)> on_arrival_;
   std::deque<Proxy> proxies_;

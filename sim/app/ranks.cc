@@ -25,7 +25,7 @@ Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
       series_(series),
       is_bulk_(inputs[&Cell::protocol] == Protocol::bulk),
       overlaps_(series.bucket > Bytes{} && inputs[&Cell::overlap]),
-      links_(inputs, meter, sites, series.channels,
+      links_(inputs, meter, sites, series.channels, series.bundle,
              [this](const RankMessage& message) { on_arrival(message); }),
       lanes_(sites.size() * static_cast<std::size_t>(series.channels)),
       running_(schedule.ranks) {
@@ -197,7 +197,7 @@ void Ranks::post(Slot& slot) {
     // A kernel's stores cross NVLink as it makes them. The NIC gets only whole messages.
     const Instant ready = links_.share_a_host(slot.rank, send.peer) ? written : written + each;
     links_.send({slot.rank, narrow(send.peer), slot.channel, narrow(slot.step), slot.round,
-                 series_.block * (send.blocks * flags), ready});
+                 series_.block * (send.blocks * flags * series_.bundle), ready});
     written += each;
   }
   slot.untaken += std::ssize(step_.sends);

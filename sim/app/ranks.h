@@ -17,6 +17,7 @@ namespace wiretwin::sim {
 struct CollectiveSeries {
   Count collectives = 1;
   Count channels = 1;
+  Count bundle = 1;  ///< How many channels, which would go in step, each of those stands for.
   Count rounds = 1;  ///< Parts of one collective on each channel.
   Count window = 1;
   Bytes block;

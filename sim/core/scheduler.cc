@@ -9,42 +9,38 @@ constexpr Count kEventsPerHeartbeat = 1 << 20;
 
 }  // namespace
 
-void Scheduler::at(Instant time, Callback callback) {
-  if (time < now_) {
-    throw std::logic_error("the simulator scheduled an event in the past");
-  }
-  const Event event{static_cast<Key>(time.time_since_epoch().count()) << 64 | next_order_++,
-                    callback};
-  if (std::exchange(is_first_spent_, false)) {
-    replace_first(event);
-    return;
-  }
-  std::size_t place = heap_.size();
-  heap_.push_back(event);
-  for (; place > 0 && event.key < heap_[(place - 1) / 2].key; place = (place - 1) / 2) {
-    heap_[place] = heap_[(place - 1) / 2];
-  }
-  heap_[place] = event;
+void Scheduler::refuse_past() {
+  throw std::logic_error("the simulator scheduled an event in the past");
 }
 
-void Scheduler::replace_first(const Event& event) {
-  const std::size_t size = heap_.size();
+void Scheduler::push(Key key, Callback callback) {
+  std::size_t place = size_++;
+  if (heap_.size() == size_) {
+    heap_.push_back(kNever);
+  }
+  for (; place > 0 && key < heap_[(place - 1) / 2].key; place = (place - 1) / 2) {
+    heap_[place] = heap_[(place - 1) / 2];
+  }
+  heap_[place] = {key, callback};
+}
+
+void Scheduler::replace_first(Key key, Callback callback) {
+  Event* const heap = heap_.data();
+  const std::size_t size = size_;
   std::size_t place = 0;
   for (std::size_t child = 1; child < size; child = 2 * place + 1) {
-    if (child + 1 < size) {
-      child += static_cast<std::size_t>(heap_[child + 1].key < heap_[child].key);
-    }
-    if (event.key < heap_[child].key) {
+    child += static_cast<std::size_t>(heap[child + 1].key < heap[child].key);
+    if (key < heap[child].key) {
       break;
     }
-    heap_[place] = heap_[child];
+    heap[place] = heap[child];
     place = child;
   }
-  heap_[place] = event;
+  heap[place] = {key, callback};
 }
 
 void Scheduler::run_events(Instant end) {
-  while (!heap_.empty() && !has_stopped_) {
+  while (size_ > 0 && !has_stopped_) {
     const Instant time{Duration{static_cast<Count>(heap_.front().key >> 64)}};
     if (time > end) {
       return;
@@ -54,10 +50,9 @@ void Scheduler::run_events(Instant end) {
     const Callback callback = heap_.front().callback;
     callback();
     if (std::exchange(is_first_spent_, false)) {
-      const Event last = heap_.back();
-      heap_.pop_back();
-      if (!heap_.empty()) {
-        replace_first(last);
+      const Event last = std::exchange(heap_[--size_], kNever);
+      if (size_ > 0) {
+        replace_first(last.key, last.callback);
       }
     }
     if (++events_run_ % kEventsPerHeartbeat == 0 && heartbeat_) {

@@ -24,7 +24,9 @@ class Callback {
   void operator()() const { call_(target_); }
 
  private:
-  Callback(void* target, void (*call)(void*)) : target_(target), call_(call) {}
+  friend class Scheduler;
+
+  constexpr Callback(void* target, void (*call)(void*)) : target_(target), call_(call) {}
 
   void* target_;
   void (*call_)(void*);
@@ -48,7 +50,17 @@ class Scheduler {
   Count events_run() const { return events_run_; }
 
   /// Throws std::logic_error for a time in the past.
-  void at(Instant time, Callback callback);
+  void at(Instant time, Callback callback) {
+    if (time < now_) {
+      refuse_past();
+    }
+    const Key key = static_cast<Key>(time.time_since_epoch().count()) << 64 | next_order_++;
+    if (std::exchange(is_first_spent_, false)) {
+      replace_first(key, callback);
+    } else {
+      push(key, callback);
+    }
+  }
   void after(Duration delay, Callback callback) { at(now_ + delay, callback); }
 
   /// Runs every event up to and including `end`, and leaves the clock there.
@@ -58,7 +70,7 @@ class Scheduler {
   /// No event runs after the present one.
   void stop() { has_stopped_ = true; }
   bool has_stopped() const { return has_stopped_; }
-  bool has_events() const { return !heap_.empty(); }
+  bool has_events() const { return size_ > 0; }
 
   /// Called every million events or so.
   void set_heartbeat(std::function<void()> heartbeat) { heartbeat_ = std::move(heartbeat); }
@@ -71,9 +83,15 @@ class Scheduler {
     Callback callback;
   };
 
-  void replace_first(const Event& event);
+  /// Follows the last event, so that every event has a sibling.
+  static constexpr Event kNever{~Key{0}, {nullptr, nullptr}};
 
-  std::vector<Event> heap_;
+  [[noreturn]] static void refuse_past();
+  void push(Key key, Callback callback);
+  void replace_first(Key key, Callback callback);
+
+  std::vector<Event> heap_{kNever};
+  std::size_t size_ = 0;
   /// Most events add another, which then takes their place for half the work.
   bool is_first_spent_ = false;
   bool has_stopped_ = false;

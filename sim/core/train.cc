@@ -25,7 +25,7 @@ void Train::reset(const std::vector<Instant>& times) {
 void Train::truncate(Count size) {
   last_ = time_of(size - 1);
   size_ = size;
-  times_.resize(std::min(times_.size(), static_cast<std::size_t>(size)));
+  times_.resize(size > 1 ? std::min(times_.size(), static_cast<std::size_t>(size)) : 0);
 }
 
 void Train::merge(Count group) {
@@ -35,7 +35,7 @@ void Train::merge(Count group) {
     for (Count i = 0; i < size_; ++i) {
       times_[static_cast<std::size_t>(i)] = time_of((i + 1) * group - 1);
     }
-    times_.resize(static_cast<std::size_t>(size_));
+    times_.resize(size_ > 1 ? static_cast<std::size_t>(size_) : 0);
   }
 }
 

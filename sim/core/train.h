@@ -99,6 +99,10 @@ class Server {
   Span pass(Train& train, Duration each) {
     const Span span = book(train.first_, each * train.size_);
     train.first_ = span.begin + each;
+    if (train.size_ == 1) {
+      train.last_ = span.end;
+      return span;
+    }
     // The last packet waits either for all the others or for nothing.
     train.last_ = std::max(span.end, train.last_ + each);
     Instant done = span.begin;

@@ -11,7 +11,8 @@ Burst& BurstPool::split(Burst& whole) {
   packet.header = whole.header;
   packet.header.size = std::min(whole.header.size, whole.header.packet_size);
   packet.hop = whole.hop;
-  packet.wire = whole.wire / left;
+  whole.wire_each = whole.split_off == 1 ? whole.wire / left : whole.wire_each;
+  packet.wire = left == 1 ? whole.wire : whole.wire_each;
   packet.marked = std::min<Count>(whole.marked, 1);
   packet.kind = whole.kind;
   packet.is_ecn_capable = whole.is_ecn_capable;

@@ -27,6 +27,8 @@ class Path : Pinned {
   virtual void on_left(Burst& /*burst*/) {}
   /// When the far NIC will let it set out on the last cable, which it takes `on_cable` to cross.
   virtual Instant room_at(const Burst& /*burst*/, Duration /*on_cable*/) const { return {}; }
+  /// Whether the far NIC may soon drop packets.
+  virtual bool is_filling() const { return false; }
   /// It has been put on the last cable; its train and `delay` tell when it reaches the NIC. The
   /// path must give it back to the pool.
   virtual void on_carried(Burst& burst) = 0;
@@ -36,7 +38,8 @@ class Path : Pinned {
   virtual Count datagrams_in(const Burst& /*burst*/) const { return 0; }
 
   std::vector<Hop> hops;
-  Count bursts = 0;  ///< On their way.
+  Count bursts = 0;         ///< On their way.
+  Count packets_ahead = 0;  ///< Those that wait at the far NIC for the rest of their burst.
 };
 
 /// What the transport wrote in a burst's packets. The network only carries it, but gives each
@@ -69,6 +72,7 @@ struct Burst : Pinned {
   Bytes wire;
   Count marked = 0;     ///< Packets with ECN's mark.
   Count split_off = 0;  ///< Packets that have gone ahead alone.
+  Bytes wire_each;      ///< Of each of those.
   BurstKind kind{};
   bool is_ecn_capable = false;
   bool has_tail = true;  ///< Whether it holds the last packet of those sent together.

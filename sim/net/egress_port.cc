@@ -17,17 +17,14 @@ EgressPort::EgressPort(World& world, BurstPool& pool, CableSpec cable)
     : world_(world),
       pool_(pool),
       rate_(cable.rate),
+      picoseconds_per_byte_(8e3 / rate_.in_gbps()),
       delay_(cable.delay),
       cable_(world, cable.stage),
       pause_gauge_(world.add_gauge(Stage::pause)) {}
 
-Duration EgressPort::time_each(const Burst& burst) {
-  if (burst.wire != timed_size_ || burst.train.size() != timed_packets_) {
-    timed_size_ = burst.wire;
-    timed_packets_ = burst.train.size();
-    timed_each_ = std::max(share_of(rate_.time_for(burst.wire), timed_packets_), Duration{1});
-  }
-  return timed_each_;
+Duration EgressPort::time_each(const Burst& burst) const {
+  const Duration time{nearest(static_cast<double>(burst.wire.count()) * picoseconds_per_byte_)};
+  return std::max(share_of(time, burst.train.size()), Duration{1});
 }
 
 void EgressPort::send(Burst& burst) {
@@ -37,7 +34,8 @@ void EgressPort::send(Burst& burst) {
 
 void EgressPort::slip(Burst& packet) {
   const Instant now = world_.now();
-  const Duration time = rate_.time_for(packet.wire);
+  packet.train.reset(now);
+  const Duration time = time_each(packet);
   const Duration busy = cable_.free_at() - now;
   const Instant gap = busy > Duration{} ? now + busy % packet_time_ : now;
   control_free_at_ = std::max(control_free_at_, gap) + time;
@@ -65,7 +63,7 @@ void EgressPort::admit(Burst& burst) {
 /// A whole train is counted in the queue before its later packets have come, which matters only
 /// near a threshold.
 bool EgressPort::takes_whole(const Burst& burst) const {
-  if (world_.fidelity() == Fidelity::exact) {
+  if (world_.fidelity() == Fidelity::exact || burst.path->is_filling()) {
     return false;
   }
   const Train& train = burst.train;
@@ -73,6 +71,10 @@ bool EgressPort::takes_whole(const Burst& burst) const {
       (is_idle() && rate_.time_for(burst.wire - burst.wire / train.size()) <=
                         train.last() - train.first() + Duration{train.size()})) {
     return true;
+  }
+  if (burst.is_ecn_capable && source_->marking_chance(queued_ + burst.wire) > 0 &&
+      source_->marks()) {
+    return false;
   }
   return source_->has_pfc() ? burst.wire * kTrainsPerPause <= source_->pause_limit()
                             : (queued_ + burst.wire) * 2 <= source_->queue_limit();
@@ -126,13 +128,14 @@ void EgressPort::serve() {
   if (is_awake_ || is_paused()) {
     return;
   }
-  // A host that forwards takes turns between its own packets and others'.
-  const bool is_own = !own_.empty() && (is_own_turn_ || queue_.empty());
+  // A host that forwards sends as many bytes of its own as of others, while it has both.
+  const bool is_own = !own_.empty() && (own_lead_ < Bytes{} || queue_.empty());
   if (free_at() <= world_.now() && (is_own || !queue_.empty())) {
     Burst& burst = *(is_own ? own_ : queue_).front();
     if (const Duration each = time_each(burst); !is_held_by_nic(burst, each)) {
+      own_lead_ =
+          own_.empty() || queue_.empty() ? Bytes{} : own_lead_ + burst.wire * (is_own ? 1 : -1);
       (is_own ? own_ : queue_).pop();
-      is_own_turn_ = !is_own;
       if (!is_own) {
         queued_ -= burst.wire;
         source_->release(burst.wire);
@@ -168,7 +171,9 @@ void EgressPort::mark(Burst& burst) {
 void EgressPort::transmit(Burst& burst, Duration each) {
   packet_time_ = each;
   carries_data_ |= burst.kind == BurstKind::data;
-  if (burst.train.first() < world_.now()) {
+  if (burst.train.size() == 1) {
+    burst.train.reset(std::max(burst.train.first(), world_.now()));
+  } else if (burst.train.first() < world_.now()) {
     burst.train.hold_until(world_.now());
   }
   cable_.pass(burst.train, each);
@@ -211,7 +216,7 @@ void EgressPort::count_out(const Burst& burst) {
   held_ -= burst.wire;
   if (paused_from_ != Instant::max() &&
       (held_ == Bytes{} ||
-       held_ + burst.wire / burst.train.size() * kResumeMargin <= target_->pause_limit())) {
+       held_ + burst.wire * kResumeMargin / burst.train.size() <= target_->pause_limit())) {
     paused_from_ = Instant::max();
     pause_gauge_.set_waiting(false, world_.now());
     held_until_ = std::max(held_until_, world_.now() + rate_.time_for(kPauseFrame) + delay_);

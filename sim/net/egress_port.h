@@ -59,7 +59,7 @@ class EgressPort : Pinned {
   bool is_idle() const;
   Instant free_at() const { return std::max(cable_.free_at(), held_until_); }
   bool is_held_by_nic(const Burst& burst, Duration each);
-  Duration time_each(const Burst& burst);
+  Duration time_each(const Burst& burst) const;
   void serve();
   void serve_when_free();
   void on_free();
@@ -73,6 +73,7 @@ class EgressPort : Pinned {
   World& world_;
   BurstPool& pool_;
   Rate rate_;
+  double picoseconds_per_byte_;
   Duration delay_;
   Resource cable_;
   Gauge& pause_gauge_;
@@ -85,7 +86,7 @@ class EgressPort : Pinned {
   Bytes peak_;
   bool carries_data_ = false;
   bool is_awake_ = false;
-  bool is_own_turn_ = false;
+  Bytes own_lead_;
   Duration packet_time_{1};  ///< Of the last data sent.
   Instant control_free_at_;
   Instant quiet_at_;
@@ -93,11 +94,6 @@ class EgressPort : Pinned {
   Bytes held_;  ///< What the far switch holds of what came by this cable.
   Instant paused_from_ = Instant::max();
   Instant held_until_;
-
-  // The last answer of `time_each`, which divides.
-  Bytes timed_size_;
-  Count timed_packets_ = 0;
-  Duration timed_each_{};
 };
 
 }  // namespace wiretwin::sim

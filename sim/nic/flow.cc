@@ -24,6 +24,7 @@ Flow::Flow(const FlowEnds& ends, Delivery delivery)
     route = network.route(receiver().node(), sender().node(), ends.connection);
     back_.hops = std::move(route.hops);
     may_lose_ |= route.may_drop;
+    rejoins_ = !may_lose_;
   }
   for (const Gauge* const gauge :
        {&from_.rail().to_nic.gauge(), &from_.rail().engine.gauge(), &sender().pipeline().gauge(),
@@ -87,7 +88,28 @@ void Flow::DataWay::on_carried(Burst& burst) {
     flow.on_marked();
   }
   flow.to_.receive(burst);
+  if (flow.rejoins_ && !rejoin(burst)) {
+    flow.pool_.give_back(burst);
+    return;
+  }
   arrive_in_order(burst, Callback::to<&arrive>(&burst));
+}
+
+/// Returns whether the burst is whole again.
+bool Flow::DataWay::rejoin(Burst& burst) {
+  if (!burst.has_tail) {
+    ++packets_ahead;
+    size_ahead_ += burst.header.size;
+    marked_ahead_ += burst.marked;
+  } else if (packets_ahead > 0) {
+    burst.header.number -= packets_ahead;
+    burst.header.offset -= size_ahead_;
+    burst.header.size += std::exchange(size_ahead_, {});
+    burst.marked += std::exchange(marked_ahead_, 0);
+    burst.train.set_fidelity(Fidelity::fast);
+    burst.train.reset(std::exchange(packets_ahead, 0) + 1, burst.train.last());
+  }
+  return burst.has_tail;
 }
 
 void Flow::DataWay::on_dropped(const Burst& burst) {

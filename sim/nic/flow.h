@@ -51,7 +51,8 @@ class Flow : Pinned {
   /// The datagrams that end in these packets.
   virtual Count datagrams_in(Count /*first_packet*/, Count /*packets*/) const { return 0; }
 
-  /// For a receive ring of that depth. What it drops of a longer train depends on each packet's time.
+  /// For a receive ring of that depth. What it drops of a longer train depends on each packet's
+  /// time.
   void time_packets_for(Count ring_depth) {
     timing_ = ring_depth < burst_limit().packets ? Fidelity::exact : timing_;
   }
@@ -96,9 +97,14 @@ class Flow : Pinned {
     void on_left(Burst& burst) override;
     Instant room_at(const Burst& burst, Duration on_cable) const override;
     void on_carried(Burst& burst) override;
+    bool is_filling() const override { return !flow.is_paused_by_nic_ && flow.to_.is_half_full(); }
     void on_dropped(const Burst& burst) override;
     Count datagrams_in(const Burst& burst) const override;
+    bool rejoin(Burst& burst);
     static void arrive(Burst& burst);
+
+    Bytes size_ahead_;
+    Count marked_ahead_ = 0;
   };
 
   class ControlWay final : public Way {
@@ -128,6 +134,9 @@ class Flow : Pinned {
   bool is_queued_ = false;
   bool is_paused_by_nic_ = false;
   bool may_lose_ = false;
+  /// A reliable transport acts only on a burst's last packet, so where none can be lost, those that
+  /// a switch has parted need no events of their own.
+  bool rejoins_ = false;
 };
 
 }  // namespace wiretwin::sim

@@ -118,8 +118,12 @@ void NicFunction::pass_pipeline(Train& train) {
 
 void NicFunction::on_left(Flow& flow, const Burst& burst) {
   ++flow.departures_;
-  departures_.send({&flow, burst.buffered, burst.train.size()},
-                   burst.is_paced ? burst.train.first() : burst.train.last());
+  const Departure departure{&flow, burst.buffered, burst.train.size()};
+  if (burst.is_paced) {
+    release(departure);
+  } else {
+    departures_.send(departure, burst.train.last());
+  }
 }
 
 void NicFunction::release(const Departure& departure) {
@@ -142,6 +146,10 @@ Instant NicFunction::room_at(const Burst& burst, Duration on_its_way) const {
 bool NicFunction::has_room_for(const Burst& burst) const {
   return rail_.to_memory.free_at() + burst.write_time * burst.train.size() - receive_buffer_time_ <=
          burst.train.last();
+}
+
+bool NicFunction::is_half_full() const {
+  return rail_.to_memory.free_at() - world_.now() > receive_buffer_time_ / 2;
 }
 
 void NicFunction::receive(Burst& burst) {

@@ -38,6 +38,7 @@ class NicFunction : Pinned {
   Instant room_at(const Burst& burst, Duration on_its_way) const;
   /// Whether the receive buffer has room for a burst that has just come.
   bool has_room_for(const Burst& burst) const;
+  bool is_half_full() const;
   /// Writes it to memory, and moves its train to when a core sees each packet.
   void receive(Burst& burst);
 

@@ -129,8 +129,8 @@ void add_network_counts(Outcome& outcome, const Outcome& trial, double scale) {
   if (!trial.drops_switch) {
     return;
   }
-  for (const auto count :
-       {&Outcome::drops_switch, &Outcome::drops_nic, &Outcome::pause_frames, &Outcome::ecn_marks, &Outcome::retries}) {
+  for (const auto count : {&Outcome::drops_switch, &Outcome::drops_nic, &Outcome::pause_frames,
+                           &Outcome::ecn_marks, &Outcome::retries}) {
     if (const Figure& counted = trial.*count) {
       outcome.*count = std::round(*counted * scale);
     }

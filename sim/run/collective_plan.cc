@@ -20,7 +20,7 @@ constexpr double kAmpleTrains = 2e4;
 /// Switches must see real bursts to drop, pause and mark as they would, so more is spent on them.
 constexpr double kAmpleSwitchedBursts = 1e6;
 /// Only a run that is longer than this, even so, has ideal switches.
-constexpr double kMostSwitchedBursts = 4e6;
+constexpr double kMostSwitchedBursts = 2.5e6;
 /// A longer run than this is extrapolated, if it has the rounds to.
 constexpr double kAmpleMessages = 2e5;
 /// A TCP window must hold many trains.
@@ -65,7 +65,8 @@ double parts_of(const CollectiveSeries& series) {
 }
 
 double bursts_of(const CollectiveSeries& series, const Volume& volume) {
-  return series.block.bits() * volume.blocks * parts_of(series) / kLargestBurst.bits();
+  return series.block.bits() * volume.blocks * parts_of(series) *
+         static_cast<double>(series.bundle) / kLargestBurst.bits();
 }
 
 CollectiveSeries series_of(Inputs& inputs) {
@@ -121,6 +122,11 @@ bool states_congestion(const Setup& setup) {
 
 Detail detail_for(const Setup& setup, double bursts, bool has_switch) {
   const Cell& cell = setup.cell;
+  // Where paths cross, a short run turns on single marks and pauses, and costs little.
+  if (has_switch && shape_of(cell, cell.ranks) != Topology::Shape::one_switch &&
+      bursts < kAmpleTrains) {
+    return {.fidelity = Fidelity::exact};
+  }
   const Count scale = std::max<Count>(1, nearest(bursts / kAmpleTrains));
   Detail detail{.nvlink_bursts_per_train = cell.ranks > cell.hosts ? scale : 1};
   detail.has_ideal_switches =
@@ -133,6 +139,18 @@ Detail detail_for(const Setup& setup, double bursts, bool has_switch) {
     detail.bursts_per_train = scale;
   }
   return detail;
+}
+
+/// Through ideal switches, the channels that share a tree and a rail go in step.
+void bundle_channels(const Setup& setup, CollectiveSeries& series) {
+  const Cell& cell = setup.cell;
+  const Count kinds = 2 * cell.rails;
+  if (cell.algorithm == Algorithm::tree && cell.transport == Transport::roce &&
+      setup.software.collective.on_gpu && cell.ranks == cell.hosts && cell.rails <= 2 &&
+      shape_of(cell, cell.ranks) == Topology::Shape::one_switch && series.channels % kinds == 0) {
+    series.bundle = series.channels / kinds;
+    series.channels = kinds;
+  }
 }
 
 std::string excess_of(const Cell& cell, const CollectiveTrial& trial, const Volume& volume) {
@@ -183,6 +201,9 @@ CollectivePlan plan_collective(Inputs& inputs, Fidelity fidelity) {
   }
   if (fidelity == Fidelity::fast) {
     trial.detail = detail_for(setup, bursts_of(trial.series, volume), has_switch);
+  }
+  if (trial.detail.has_ideal_switches) {
+    bundle_channels(setup, trial.series);
   }
   plan.excess = excess_of(cell, trial, volume);
   return plan;

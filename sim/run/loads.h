@@ -22,7 +22,7 @@ struct Loads {
   void raise(Stage stage, double load) { raise({stage, &info_of(stage), load}); }
 
   std::vector<StageLoad> stages;  ///< In the order of `Stage`.
-  Counts totals;                 ///< Of both directions together.
+  Counts totals;                  ///< Of both directions together.
   double tx_cores = 0;
   double rx_cores = 0;
   bool pushes_back = false;  ///< As in `Traffic`.

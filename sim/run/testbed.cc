@@ -1,6 +1,7 @@
 #include "sim/run/testbed.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace wiretwin::sim {
@@ -64,9 +65,11 @@ Count Testbed::messages_in_flight() const {
 
 Count Testbed::packets_in_flight() const {
   Count packets = 0;
+  std::set<const Path*> paths;
   for (const Burst& burst : network_.pool().all()) {
     if (burst.path != nullptr && burst.kind == BurstKind::data && burst.hop > 0) {
       packets += burst.train.size() - burst.split_off;
+      packets += paths.insert(burst.path).second ? burst.path->packets_ahead : 0;
     }
   }
   return packets;

@@ -6,7 +6,7 @@ namespace wiretwin::sim {
 namespace {
 
 /// A paced sender's turn at the NIC covers at most this long, after which a new rate takes effect.
-constexpr double kPacingTurnSeconds = 25e-6;
+constexpr double kPacingTurnSeconds = 50e-6;
 /// A sender waits for this part of its window rather than send slivers, as Linux does.
 constexpr Count kWindowParts = 3;
 /// So close to the line's rate, pacing changes nothing.

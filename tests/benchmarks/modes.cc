@@ -1,5 +1,5 @@
 // The default mode beside `--exact`, on random cells. Exits 1 if a rate differs by more than its
-// target, or for a cell that loses packets in a switch, by more than that and its spread over
+// target, or for a cell that loses packets in a fabric, by more than that and its spread over
 // seeds.
 //
 //   ./bazelw run //tests/benchmarks:modes [-- SEED [KIND]]
@@ -74,7 +74,7 @@ bool run(const Kind& kind, std::uint64_t seed) {
     const Outcome exact = cells.predict(settings, Fidelity::exact);
     const auto is_close = [&](double rate) { return 100 * (rate - 1) <= kind.most_pct; };
     double rate = factor(speed_of(fast), speed_of(exact));
-    if (!is_close(rate) && exact.drops_switch > 0) {
+    if (!is_close(rate) && exact.drops_switch && exact.loss_pct > 0) {
       rate = factor_over_seeds(cells, settings);
     }
     if (!is_close(rate)) {

@@ -43,7 +43,7 @@ nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
-  duplex_time: {value: 24.51 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
+  duplex_time: {value: 24.45 ns, origin: fitted, uncertainty: 1.9 %, source: spark-nccl.csv}
   interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   layer: {value: ethernet, origin: spec}
@@ -56,7 +56,7 @@ node:
   nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
   nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
 pcie:
-  cold_page_stall: {value: 35.65 ns, origin: fitted, uncertainty: 10.9 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+  cold_page_stall: {value: 35.29 ns, origin: fitted, uncertainty: 11.8 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   gen: {value: 5, origin: spec}
   lanes: {value: 4, origin: spec}
   max_payload: {value: 256 B, origin: estimated, source: the only size that allows perftest's 111.7 Gb/s on one rail}
@@ -79,17 +79,17 @@ software:
       consume_cost: {value: 51.04 ns, origin: fitted, uncertainty: 0.6 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     roce:
       doorbell_cost: {value: 357.2 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-nccl.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      worker_cost: {value: 247.1 ns, origin: fitted, uncertainty: 50.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      worker_cost: {value: 246.7 ns, origin: fitted, uncertainty: 50.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     tcp:
-      read_copy: {value: 49.58 Gb/s, origin: fitted, uncertainty: 13.2 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      send_call_cost: {value: 438.3 ns, origin: fitted, uncertainty: 14.2 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 49.6 Gb/s, origin: fitted, uncertainty: 13.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      send_call_cost: {value: 438.4 ns, origin: fitted, uncertainty: 14.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     udp:
-      read_copy: {value: 21.03 Gb/s, origin: fitted, uncertainty: 12.4 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      read_datagram_cost: {value: 1102 ns, origin: fitted, uncertainty: 7.4 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 21.04 Gb/s, origin: fitted, uncertainty: 12.3 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_datagram_cost: {value: 1102 ns, origin: fitted, uncertainty: 7.6 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   nccl:
     collective:
-      low_latency_rate: {value: 20.3 Gb/s, origin: fitted, uncertainty: 7.1 %, source: spark-nccl.csv}
-      proxy_latency: {value: 6.267 us, origin: fitted, uncertainty: 26.7 %, source: spark-nccl.csv}
+      low_latency_rate: {value: 20.53 Gb/s, origin: fitted, uncertainty: 6.2 %, source: spark-nccl.csv}
+      proxy_latency: {value: 6.206 us, origin: fitted, uncertainty: 26.6 %, source: spark-nccl.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk
@@ -197,7 +197,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: nccl
     transport: roce
-    error: 8.2 %
+    error: 8.8 %
     algorithm: [ring]
     batch: [1]
     collective: [all_reduce]

@@ -5,7 +5,7 @@ cpu:
   clusters: {value: 3, origin: spec, source: Orin}
   copy_contention: {value: 200 Gb/s, origin: estimated}
   fast_cores: {value: 4, origin: spec, source: Cortex-A78AE at 1.97 GHz}
-  fast_speed: {value: 0.3503, origin: fitted, uncertainty: 17.9 %, source: igx-orin.csv}
+  fast_speed: {value: 0.3503, origin: fitted, uncertainty: 17.8 %, source: igx-orin.csv}
   sleep_jitter: {value: 25 us, origin: estimated, source: half of Linux's timer slack}
   sleep_overshoot: {value: 98 us, origin: estimated, source: timer slack and leaving the idle state; suits July's small RoCE cells}
   slow_cores: {value: 0, origin: spec}
@@ -43,7 +43,7 @@ nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
-  duplex_time: {value: 24.51 ns, origin: estimated, source: spark-nccl.csv}
+  duplex_time: {value: 24.45 ns, origin: estimated, source: spark-nccl.csv}
   interrupt_cores: {value: 1, origin: spec, source: DAQIRI found all receive softirqs on core 0}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   layer: {value: ethernet, origin: estimated}
@@ -56,7 +56,7 @@ node:
   nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
   nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
 pcie:
-  cold_page_stall: {value: 13.04 ns, origin: fitted, uncertainty: 23.4 %, source: igx-orin.csv}
+  cold_page_stall: {value: 13.02 ns, origin: fitted, uncertainty: 23.4 %, source: igx-orin.csv}
   gen: {value: 5, origin: spec, source: DAQIRI's report}
   lanes: {value: 8, origin: estimated, source: not stated; four would not carry the measured rates}
   max_payload: {value: 128 B, origin: spec, source: DAQIRI's report}
@@ -77,24 +77,24 @@ software:
   daqiri:
     dpdk:
       consume_cost: {value: 22 ns, origin: estimated, source: one worker keeps up with that sender}
-      send_cost: {value: 24.65 ns, origin: fitted, uncertainty: 17.9 %, source: igx-orin.csv}
+      send_cost: {value: 24.66 ns, origin: fitted, uncertainty: 17.8 %, source: igx-orin.csv}
     roce:
-      doorbell_cost: {value: 1721 ns, origin: fitted, uncertainty: 23.6 %, source: igx-orin.csv}
+      doorbell_cost: {value: 1721 ns, origin: fitted, uncertainty: 23.5 %, source: igx-orin.csv}
       rx_depth: {value: 128, origin: spec, source: DAQIRI's report}
-      worker_cost: {value: 247.1 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      worker_cost: {value: 246.7 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     tcp:
-      read_copy: {value: 49.58 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      send_call_cost: {value: 438.3 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 49.6 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      send_call_cost: {value: 438.4 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
       softirq_packet_cost: {value: 1400 ns, origin: estimated, source: four pairs carry no more than one so the softirqs' core is full}
     udp:
-      read_copy: {value: 25.11 Gb/s, origin: fitted, uncertainty: 30.7 %, source: igx-orin.csv}
+      read_copy: {value: 25.11 Gb/s, origin: fitted, uncertainty: 30.8 %, source: igx-orin.csv}
       read_datagram_cost: {value: 1102 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      send_copy: {value: 52.83 Gb/s, origin: fitted, uncertainty: 18.9 %, source: igx-orin.csv}
+      send_copy: {value: 52.83 Gb/s, origin: fitted, uncertainty: 19.4 %, source: igx-orin.csv}
       softirq_packet_cost: {value: 1361 ns, origin: fitted, uncertainty: 18.8 %, source: igx-orin.csv}
   nccl:
     collective:
-      low_latency_rate: {value: 20.3 Gb/s, origin: estimated, source: spark-nccl.csv}
-      proxy_latency: {value: 6.267 us, origin: estimated, source: spark-nccl.csv}
+      low_latency_rate: {value: 20.53 Gb/s, origin: estimated, source: spark-nccl.csv}
+      proxy_latency: {value: 6.206 us, origin: estimated, source: spark-nccl.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk

@@ -79,12 +79,12 @@ software:
       consume_cost: {value: 51.04 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     roce:
       doorbell_cost: {value: 357.2 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-nccl.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      worker_cost: {value: 247.1 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      worker_cost: {value: 246.7 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     tcp:
-      read_copy: {value: 49.58 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      send_call_cost: {value: 438.3 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 49.6 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      send_call_cost: {value: 438.4 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
     udp:
-      read_copy: {value: 21.03 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 21.04 Gb/s, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
       read_datagram_cost: {value: 1102 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   mscclpp:
     collective:

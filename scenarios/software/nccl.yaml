@@ -32,7 +32,7 @@ tcp:
   read_size: {value: 128 KiB, origin: estimated}
   send_call_cost: {value: 426 ns, origin: estimated}
   send_segment_cost: {value: 460 ns, origin: estimated}
-  send_copy: {value: 60 Gb/s, origin: estimated, source: Spark owners report about 3 GB/s over sockets}
+  send_copy: {value: 100 Gb/s, origin: estimated, source: Spark owners report about 3 GB/s over sockets}
   softirq_packet_cost: {value: 100 ns, origin: estimated}
   softirq_segment_cost: {value: 400 ns, origin: estimated}
   read_call_cost: {value: 400 ns, origin: estimated}

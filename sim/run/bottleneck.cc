@@ -15,8 +15,18 @@ constexpr double kBusyReceiver = 0.5;
 
 /// A resource idle for less than this is the limit, whatever also waits for it.
 double notable_idle(Stage wait) {
-  // The pacer waits only when it is the limit. A collective always has steps to wait for.
-  return wait == Stage::pacer ? 0.003 : (wait == Stage::latency ? 0.4 : 0.03);
+  switch (wait) {
+    case Stage::pacer:  // It waits only when it is the limit.
+      return 0.003;
+    case Stage::pause:  // These come with any full link.
+    case Stage::dcqcn:
+    case Stage::congestion_window:
+      return 0.1;
+    case Stage::latency:  // A collective always has steps to wait for.
+      return 0.4;
+    default:
+      return 0.03;
+  }
 }
 
 bool explains_idle_time(Stage wait, double load, const StageLoad& busiest) {

@@ -35,7 +35,7 @@ constexpr Count kStallsUnseen = 1000;
 /// After this many events, a mean that is known well enough will do, with shares that still move.
 constexpr Count kEventsForShares = 10'000'000;
 /// After this many, a fabric's run stops unless it can be finished within the next.
-constexpr Count kEventsForTotal = 40'000'000;
+constexpr Count kEventsForTotal = 20'000'000;
 constexpr double kEventsToFinish = 3e8;
 
 struct Snapshot {

@@ -74,7 +74,7 @@ cables: [[a, s], [b, s], {from: c, to: s, gbps: 10}]
   const std::string ring = "software=nccl collective=all_reduce ranks=3 payload_bytes=64MiB ";
   CHECK(time_of(ring + "topology=" + path) == within(3, time_of(ring + "link_gbps=10")));
   const std::string spread =
-      "software=nccl collective=all_to_all ranks=8 payload_bytes=64MiB link_gbps=25 ";
+      "software=nccl collective=all_to_all ranks=8 payload_bytes=64MiB link_gbps=25 ecn=false ";
   const Outcome narrow = Cells().predict(spread + "topology=leaf-spine hosts_per_leaf=4 spines=1");
   CHECK(narrow.bottleneck == "switch_port");
   CHECK(known(narrow.time_us) == within(3, time_of(spread) * 16 / 7));
@@ -131,7 +131,7 @@ TEST_CASE("a collective meets the network's buffers, hashes and NICs") {
   CHECK(known(lossy.time_us) > 2 * time_of(spread));
   std::set<double> times;
   for (const char* seed : {"1", "2", "3"}) {
-    times.insert(time_of(spread + "topology=leaf-spine seed=" + seed));
+    times.insert(time_of(spread + "link_gbps=50 topology=leaf-spine seed=" + seed));
   }
   CHECK(times.size() == 3);
 

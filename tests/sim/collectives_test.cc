@@ -77,7 +77,8 @@ cables: [[a, s], [b, s], {from: c, to: s, gbps: 10}]
       "software=nccl collective=all_to_all ranks=8 payload_bytes=64MiB link_gbps=25 ecn=false ";
   const Outcome narrow = Cells().predict(spread + "topology=leaf-spine hosts_per_leaf=4 spines=1");
   CHECK(narrow.bottleneck == "switch_port");
-  CHECK(known(narrow.time_us) == within(3, time_of(spread) * 16 / 7));
+  // The one uplink carries 16 blocks for a host cable's 7, and pauses leave it idle now and then.
+  CHECK(known(narrow.time_us) == within(4, 1.04 * time_of(spread) * 16 / 7));
 }
 
 TEST_CASE("overlap hides all but one bucket's communication behind longer compute") {

@@ -18,9 +18,10 @@ constexpr Count kMostQueues = 1024;
 constexpr Count kDeepestQueue = 32768;
 constexpr Count kMostGathered = 65536;
 
-/// The messages that fit in a RoCE queue's memory.
+/// The messages that fit in a RoCE queue's memory. A collective sends from its data's own.
 Count fitting(const Cell& cell, const Software& software) {
-  return std::max<Count>(1, software.roce.queue_memory / cell.payload);
+  return cell.is_collective() ? kDeepestQueue
+                              : std::max<Count>(1, software.roce.queue_memory / cell.payload);
 }
 
 Count send_depth(const Cell& cell, const Software& software) {

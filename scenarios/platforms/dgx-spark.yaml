@@ -43,7 +43,7 @@ nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
-  duplex_time: {value: 24.45 ns, origin: fitted, uncertainty: 1.9 %, source: spark-nccl.csv}
+  duplex_time: {value: 24.51 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
   interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   layer: {value: ethernet, origin: spec}
@@ -88,8 +88,8 @@ software:
       read_datagram_cost: {value: 1102 ns, origin: fitted, uncertainty: 7.6 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
   nccl:
     collective:
-      low_latency_rate: {value: 20.53 Gb/s, origin: fitted, uncertainty: 6.2 %, source: spark-nccl.csv}
-      proxy_latency: {value: 6.206 us, origin: fitted, uncertainty: 26.6 %, source: spark-nccl.csv}
+      low_latency_rate: {value: 20.61 Gb/s, origin: fitted, uncertainty: 6.2 %, source: spark-nccl.csv}
+      proxy_latency: {value: 6.229 us, origin: fitted, uncertainty: 27.1 %, source: spark-nccl.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk
@@ -197,7 +197,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: nccl
     transport: roce
-    error: 8.8 %
+    error: 8.7 %
     algorithm: [ring]
     batch: [1]
     collective: [all_reduce]

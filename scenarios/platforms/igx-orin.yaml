@@ -43,7 +43,7 @@ nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
-  duplex_time: {value: 24.45 ns, origin: estimated, source: spark-nccl.csv}
+  duplex_time: {value: 24.51 ns, origin: estimated, source: spark-nccl.csv}
   interrupt_cores: {value: 1, origin: spec, source: DAQIRI found all receive softirqs on core 0}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   layer: {value: ethernet, origin: estimated}
@@ -93,8 +93,8 @@ software:
       softirq_packet_cost: {value: 1361 ns, origin: fitted, uncertainty: 18.8 %, source: igx-orin.csv}
   nccl:
     collective:
-      low_latency_rate: {value: 20.53 Gb/s, origin: estimated, source: spark-nccl.csv}
-      proxy_latency: {value: 6.206 us, origin: estimated, source: spark-nccl.csv}
+      low_latency_rate: {value: 20.61 Gb/s, origin: estimated, source: spark-nccl.csv}
+      proxy_latency: {value: 6.229 us, origin: estimated, source: spark-nccl.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk

@@ -1,6 +1,8 @@
 // A deadline that may move. Putting it off costs no event.
 #pragma once
 
+#include <algorithm>
+
 #include "sim/core/scheduler.h"
 
 namespace wiretwin::sim {
@@ -11,10 +13,18 @@ class Timer : Pinned {
 
   void set(Instant deadline) {
     deadline_ = deadline;
-    if (deadline < next_event_) {
+    if (deadline < next_event_ && !is_dormant_) {
       next_event_ = deadline;
       ++events_;
       scheduler_.at(deadline, Callback::to<&Timer::on_event>(this));
+    }
+  }
+  /// A dormant timer keeps its deadline, but has no event. That suits one which can only be due
+  /// after a loss.
+  void set_dormant(bool is_dormant) {
+    is_dormant_ = is_dormant;
+    if (is_set()) {
+      set(std::max(deadline_, scheduler_.now()));
     }
   }
   void cancel() { deadline_ = Instant::max(); }
@@ -29,7 +39,7 @@ class Timer : Pinned {
       return;
     }
     next_event_ = Instant::max();
-    if (scheduler_.now() < deadline_) {
+    if (scheduler_.now() < deadline_ || is_dormant_) {
       set(deadline_);
     } else {
       cancel();
@@ -42,6 +52,7 @@ class Timer : Pinned {
   Instant deadline_ = Instant::max();
   Instant next_event_ = Instant::max();
   Count events_ = 0;
+  bool is_dormant_ = false;
 };
 
 }  // namespace wiretwin::sim

@@ -66,10 +66,7 @@ bool EgressPort::takes_whole(const Burst& burst) const {
   if (world_.fidelity() == Fidelity::exact || burst.path->is_filling()) {
     return false;
   }
-  const Train& train = burst.train;
-  if (source_->is_ideal() ||
-      (is_idle() && rate_.time_for(burst.wire - burst.wire / train.size()) <=
-                        train.last() - train.first() + Duration{train.size()})) {
+  if (source_->is_ideal()) {
     return true;
   }
   if (burst.is_ecn_capable && source_->marking_chance(queued_ + burst.wire) > 0 &&

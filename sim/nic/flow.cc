@@ -27,8 +27,8 @@ Flow::Flow(const FlowEnds& ends, Delivery delivery)
     rejoins_ = !may_lose_;
   }
   for (const Gauge* const gauge :
-       {&from_.rail().to_nic.gauge(), &from_.rail().engine.gauge(), &sender().pipeline().gauge(),
-        &receiver().pipeline().gauge(), &to_.rail().to_memory.gauge()}) {
+       {&from_.rail().to_nic.gauge(), &from_.rail().engine.gauge(), &sender().pipeline_gauge(),
+        &receiver().pipeline_gauge(), &to_.rail().to_memory.gauge()}) {
     meter_.passes(*gauge);
   }
   for (const Path::Hop& hop : forward_.hops) {
@@ -86,6 +86,9 @@ void Flow::DataWay::on_carried(Burst& burst) {
   if (burst.marked > 0) {
     flow.meter_.add(Tally::packet_marked, burst.marked);
     flow.on_marked();
+  }
+  if (flow.may_lose_ && !flow.wants(burst.header)) {
+    burst.write_time = burst.refill_time = {};
   }
   flow.to_.receive(burst);
   if (flow.rejoins_ && !rejoin(burst)) {

@@ -40,12 +40,15 @@ class Flow : Pinned {
   virtual bool fetch(Offer& offer, const BurstLimit& limit) = 0;
   /// That many packets have left the sender.
   virtual void on_sent(Count /*packets*/) {}
+  /// Whether the receiving NIC, which has just taken it in, writes it to memory.
+  virtual bool wants(const PacketHeader& /*header*/) { return true; }
   /// A switch marked some of the packets that have just reached the receiving NIC.
   virtual void on_marked() {}
   /// Its last packet is in the receiver's memory. A switch may have split it.
   virtual void on_arrived(Burst& burst) = 0;
   /// `where` is `dropped_at_switch` or `dropped_at_nic`.
   virtual void on_lost(const Burst& /*burst*/, Tally /*where*/) {}
+  virtual void on_control_lost() {}
   /// A control packet has come back.
   virtual void on_control(const PacketHeader& /*header*/) {}
   /// The datagrams that end in these packets.
@@ -113,6 +116,7 @@ class Flow : Pinned {
 
    private:
     void on_carried(Burst& burst) override;
+    void on_dropped(const Burst& /*burst*/) override { flow.on_control_lost(); }
     static void arrive(Burst& burst);
   };
 

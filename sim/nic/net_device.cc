@@ -22,6 +22,37 @@ NetDevice::NetDevice(NicCard& card, Network& network, Count node, Count first_ra
       first_rail_(first_rail),
       pipeline_(card.host().world(), Stage::nic_duplex) {}
 
+Instant NetDevice::pass_pipeline(Train& train) {
+  const Duration each = card_.spec().duplex_time;
+  const Span span = pipeline_.book(host().world().now(), each * train.size());
+  train.hold_until(span.begin, each);
+  return span.end;
+}
+
+void NetDevice::send(Burst& burst) {
+  World& world = host().world();
+  if (unsent_.empty() && sends_next_at_ <= world.now()) {
+    send_now(burst);
+    return;
+  }
+  if (unsent_.empty()) {
+    world.at(sends_next_at_, Callback::to<&NetDevice::send_next>(this));
+  }
+  unsent_.push(&burst);
+}
+
+void NetDevice::send_now(Burst& burst) {
+  sends_next_at_ = pass_pipeline(burst.train);
+  burst.path->hops.front().port->send(burst);
+}
+
+void NetDevice::send_next() {
+  send_now(*unsent_.pop());
+  if (!unsent_.empty()) {
+    host().world().at(sends_next_at_, Callback::to<&NetDevice::send_next>(this));
+  }
+}
+
 NicFunction& NetDevice::function_for(Count connection) {
   const Count lane = connection % host().inputs()[&Cell::rails];
   while (std::ssize(functions_) <= lane) {

@@ -51,8 +51,13 @@ class NetDevice : Pinned {
   Network& network() const { return network_; }
   Count node() const { return node_; }
   Bytes mtu() const { return host().inputs()[&Cell::mtu]; }
-  /// The packets of all its rails and both directions pass this.
-  Resource& pipeline() { return pipeline_; }
+  const Gauge& pipeline_gauge() const { return pipeline_.gauge(); }
+
+  /// The packets of all its rails and both directions pass one pipeline. Its latency is part of the
+  /// NIC's, so only its rate counts here. Returns when it is done with the train.
+  Instant pass_pipeline(Train& train);
+  /// Through the pipeline to the cable. Bursts go one at a time, so that arrivals get their turn.
+  void send(Burst& burst);
 
   /// A number for one more connection from here, by which ECMP tells it from the others.
   Count take_source_port() { return source_ports_++; }
@@ -60,12 +65,17 @@ class NetDevice : Pinned {
   NicFunction& function_for(Count connection);
 
  private:
+  void send_now(Burst& burst);
+  void send_next();
+
   NicCard& card_;
   Network& network_;
   Count node_;
   Count first_rail_;
   Count source_ports_ = 0;
   Resource pipeline_;
+  Fifo<Burst*> unsent_;
+  Instant sends_next_at_;
   std::deque<NicFunction> functions_;
 };
 

@@ -105,16 +105,7 @@ void NicFunction::fetch() {
   }
 }
 
-void NicFunction::reach_port(Burst& burst) {
-  Flow::of(burst).from_.pass_pipeline(burst.train);
-  burst.path->hops.front().port->send(burst);
-}
-
-/// Its latency is part of the NIC's, so only its rate counts here.
-void NicFunction::pass_pipeline(Train& train) {
-  const Duration each = device_.card().spec().duplex_time;
-  train.hold_until(device_.pipeline().book(world_.now(), each * train.size()).begin, each);
-}
+void NicFunction::reach_port(Burst& burst) { Flow::of(burst).sender().send(burst); }
 
 void NicFunction::on_left(Flow& flow, const Burst& burst) {
   ++flow.departures_;
@@ -154,7 +145,7 @@ bool NicFunction::is_half_full() const {
 
 void NicFunction::receive(Burst& burst) {
   const NicCard& card = device_.card();
-  pass_pipeline(burst.train);
+  device_.pass_pipeline(burst.train);
   if (burst.has_tail && burst.refill_time > Duration{}) {
     rail_.to_nic.book(world_.now(), burst.refill_time);
   }

@@ -57,7 +57,6 @@ class NicFunction : Pinned {
   void fetch();
   static void reach_port(Burst& burst);
   void release(const Departure& departure);
-  void pass_pipeline(Train& train);
   Duration translation_time(const BurstShape& shape) const;
   const RailTimes& reading_times(const BurstShape& shape);
   const RailTimes& writing_times(const BurstShape& shape);

@@ -70,7 +70,8 @@ const StageInfo& bottleneck_of(const Loads& loads) {
                           busiest.load < kBusyReceiver ? info_of(Stage::rx_depth) : *busiest.info);
   }
   if (totals[Tally::dropped_at_nic] > notable) {
-    return info_of(Stage::pcie_rx);
+    return info_of(loads.of(Stage::nic_duplex) > loads.of(Stage::pcie_rx) ? Stage::nic_duplex
+                                                                          : Stage::pcie_rx);
   }
   if (totals[Tally::dropped_at_switch] > notable) {
     return info_of(loads.of(Stage::switch_port) >= loads.of(Stage::wire) - kTie ? Stage::switch_port

@@ -221,9 +221,9 @@ Row simulate_collective(Inputs& inputs, Fidelity fidelity) {
                       .method = method_of(trial.detail, rounds * hosts > 1),
                       .simulated_s = rounded_figure(timing.simulated)}};
   set_collective_time(row.outcome, cell, 1e6 * timing.seconds / in_a_row);
-  if (!trial.detail.has_ideal_switches) {
-    // A ring of more hosts has more steps too.
-    add_network_counts(row.outcome, counted, rounds * hosts * hosts / in_a_row);
+  // Pauses and marks come and go with DCQCN's swings, so a short run's say little of a long one's.
+  if (!trial.detail.has_ideal_switches && rounds * hosts == 1) {
+    add_network_counts(row.outcome, counted, 1 / in_a_row);
   }
   if (!row.outcome.gpu_pct) {
     row.outcome.gpu_pct = rounded_figure(100 * loads.of(Stage::channel));

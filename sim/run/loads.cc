@@ -24,15 +24,16 @@ void pool_shared_cores(const Cpu& cpu, std::vector<double>& loads) {
   }
 }
 
-/// The time that the path spends on messages in vain limits nothing; it is lost to the `wait`.
-void charge_waste(Loads& loads, Tally waste, Stage wait) {
+/// The time that the path, up to its `last` stage, spends on messages in vain limits nothing; it is
+/// lost to the `wait`.
+void charge_waste(Loads& loads, Tally waste, Stage last, Stage wait) {
   if (loads.totals[waste] == 0) {
     return;
   }
   const double wasted = loads.totals[waste] / (loads.totals[waste] + loads.totals[Tally::landed]);
   double lost = 0;
   for (StageLoad& each : loads.stages) {
-    if (is_hardware(each.stage) && each.stage != Stage::nvlink) {
+    if (is_hardware(each.stage) && each.stage <= last && each.stage != Stage::nvlink) {
       lost = std::max(lost, each.load * wasted);
       each.load *= 1 - wasted;
     }
@@ -41,8 +42,8 @@ void charge_waste(Loads& loads, Tally waste, Stage wait) {
 }
 
 Loads with_losses(Loads loads) {
-  charge_waste(loads, Tally::refused, Stage::rnr);
-  charge_waste(loads, Tally::discarded, Stage::retransmit);
+  charge_waste(loads, Tally::refused, Stage::pcie_rx, Stage::rnr);
+  charge_waste(loads, Tally::discarded, Stage::switch_port, Stage::retransmit);
   if (const double dropped = loads.totals[Tally::dropped_at_ring]; dropped > 0) {
     loads.raise(Stage::rx_depth, dropped / (dropped + loads.totals[Tally::landed]));
   }

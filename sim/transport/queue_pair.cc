@@ -34,6 +34,7 @@ QueuePair::QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
             Callback::to<&QueuePair::on_gate_open>(this)),
       timer_(world(), Callback::to<&QueuePair::on_timeout>(this)),
       receives_(spec.receives) {
+  timer_.set_dormant(true);
   if (control) {
     gate_.set_control(control(gate_.connection()));
   }
@@ -117,7 +118,7 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
 }
 
 void QueuePair::restart_timer(bool awaits_answer) {
-  if (awaits_answer && may_lose()) {
+  if (awaits_answer) {
     timer_.set(world().now() + nic_.ack_timeout);
   } else {
     timer_.cancel();
@@ -204,6 +205,7 @@ void QueuePair::go_back() {
   sending_ = 0;
   if (!is_read()) {
     timer_.cancel();
+    timer_.set_dormant(true);
   }
 }
 
@@ -234,7 +236,16 @@ void QueuePair::on_stall_over() {
 }
 
 void QueuePair::on_lost(const Burst& /*burst*/, Tally /*where*/) {
+  timer_.set_dormant(false);
   meter().expect_settling(nic_.ack_timeout * kTimeoutsToSettle);
+}
+
+bool QueuePair::wants(const PacketHeader& header) {
+  if (header.offset > taken_in_) {
+    return false;
+  }
+  taken_in_ = std::max(taken_in_, header.offset + header.size);
+  return true;
 }
 
 void QueuePair::on_marked() {

@@ -69,8 +69,10 @@ class QueuePair final : Flow {
   void on_stall_over();
   void on_gate_open() { ring(); }
   void on_lost(const Burst& burst, Tally where) override;
+  void on_control_lost() override { timer_.set_dormant(false); }
 
   // The data's receiver.
+  bool wants(const PacketHeader& header) override;
   void on_marked() override;
   void on_arrived(Burst& burst) override;
   void on_out_of_order(const Burst& burst);
@@ -106,6 +108,8 @@ class QueuePair final : Flow {
   RareWait rnr_wait_{Stage::rnr};
   RareWait timeout_wait_{Stage::retransmit};
 
+  Bytes
+      taken_in_;  ///< By the NIC, in order. Its rail has yet to write what lies beyond `expected_`.
   Bytes expected_;
   Bytes marks_seen_;
   Count receives_;

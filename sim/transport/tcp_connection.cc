@@ -43,6 +43,7 @@ TcpConnection::TcpConnection(const FlowEnds& ends, const TcpSpec& spec,
       window_end_(window_),
       merge_timer_(world(), Callback::to<&TcpConnection::flush>(this)),
       softirq_(world(), [this](const Merged& merged) { on_received(merged); }) {
+  timer_.set_dormant(true);
   meter().passes(spec.softirq.gauge());
   // Without loss CUBIC's window never shrinks, but with it an earlier one was not the receiver's.
   const bool is_open = spec.is_warm && !may_lose();
@@ -104,6 +105,7 @@ bool TcpConnection::fetch(Offer& offer, const BurstLimit& limit) {
 }
 
 void TcpConnection::on_lost(const Burst& burst, Tally /*where*/) {
+  timer_.set_dormant(false);
   if (const PacketHeader& header = burst.header; header.size > Bytes{}) {
     const Bytes order = header.begin + header.offset;
     dropped_[order] = {header.offset, header.size, order};
@@ -161,7 +163,7 @@ void TcpConnection::notice_losses() {
 }
 
 void TcpConnection::restart_timer() {
-  if (!may_lose() || acked_ == written_) {
+  if (acked_ == written_) {
     timer_.cancel();
     return;
   }

@@ -62,6 +62,7 @@ class TcpConnection final : Flow {
   bool fetch(Offer& offer, const BurstLimit& limit) override;
   Bytes next_new_size(Bytes largest) const;
   void on_lost(const Burst& burst, Tally where) override;
+  void on_control_lost() override { timer_.set_dormant(false); }
   void on_control(const PacketHeader& header) override;
   void notice_losses();
   void restart_timer();

@@ -73,6 +73,19 @@ exits 3 wiretwin predict -o /dev/full
 # A terminal gets a progress bar.
 exits 0 script -qec 'wiretwin predict --set pairs=1,2,3 -o rows.csv' /dev/null
 holds out "/3 cells"
+exits 0 script -qec 'wiretwin predict --exact --set duration_s=2 -o rows.csv' /dev/null
+holds out "% of the next"
+
+exits 0 wiretwin predict --set gemm_n=64 --set pairs=1,2
+lines err 1
+holds err "warning: the prediction ignores gemm_n"
+
+# A cell that would not fit in memory says so, whether that can be foreseen or not.
+exits 0 bash -c 'ulimit -v 1000000; wiretwin predict -j 1 --set software=nccl --set collective=all_reduce \
+  --set ranks=4096 --set channels=64 --set algorithm=tree --set payload_bytes=8GiB --set pfc=true'
+holds out "GB of memory, and there is 1.0 GB"
+exits 1 bash -c 'ulimit -v 60000; wiretwin predict -j 1 --set hosts=64 --set pattern=all-to-all'
+holds out "needs more memory than there is"
 
 # Under `bazel run`, a scenario's target takes arguments, and paths mean the user's directory.
 mkdir user

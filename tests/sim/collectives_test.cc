@@ -148,6 +148,7 @@ TEST_CASE("a collective's depths and buffers act, and it names the settings that
   const std::string tcp = "collective=all_reduce payload_bytes=4MiB transport=tcp ";
   CHECK(time_of(tcp + "socket_buffer_bytes=4096") > 3 * time_of(tcp));
   Cells cells;
+  CHECK(cells.setup("collective=all_reduce payload_bytes=4GiB").cell.tx_depth == 128);
   CHECK_HOLDS(cells
                   .predict("collective=all_reduce socket_buffer_bytes=4096 tx_depth=1 "
                            "placement=shared roce_op=read target_gbps=5")

@@ -116,6 +116,33 @@ TEST_CASE("TCP loses packets at a small buffer, sends them again, and still fill
   CHECK(cells.predict(settings).retries == 0);
 }
 
+TEST_CASE("a port that is at its packet rate in both directions still receives") {
+  Cells cells;
+  const std::string both = "payload_bytes=64 hosts=2 pairs=2 rails=2 direction=both ";
+  const Outcome unpaused = cells.predict(both + "nic.pause_frames=false");
+  CHECK(known(unpaused.gbps) == within(2, cells.gbps(both)));
+  CHECK(unpaused.bottleneck == "nic_duplex");
+}
+
+TEST_CASE("RoCE sends nothing again on a slow cable that loses nothing") {
+  const Outcome outcome = Cells().predict(
+      "transport=roce topology=switch pfc=false link_gbps=0.01 pairs=4 payload_bytes=1MiB "
+      "duration_s=100");
+  CHECK(outcome.retries == 0);
+  CHECK(known(outcome.gbps) > 0.009);
+}
+
+TEST_CASE("trains are split at a small buffer, so the default run agrees with the exact one") {
+  Cells cells;
+  for (const std::string settings :
+       {"transport=roce payload_bytes=64KiB topology=leaf-spine hosts_per_leaf=2 spines=1",
+        "transport=udp software=daqiri payload_bytes=65507 target_gbps=10 pattern=incast "
+        "pfc=false"}) {
+    const std::string cell = settings + " hosts=6 switch.buffer=128KiB duration_s=0.05";
+    CHECK(cells.gbps(cell) == within(3, cells.gbps(cell, Fidelity::exact)));
+  }
+}
+
 TEST_CASE("RoCE recovers from loss under every operation") {
   Cells cells;
   for (const char* op : {"send", "write", "read"}) {

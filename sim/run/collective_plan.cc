@@ -21,6 +21,8 @@ constexpr double kAmpleTrains = 2e4;
 constexpr double kAmpleSwitchedBursts = 1e6;
 /// Only a run that is longer than this, even so, has ideal switches.
 constexpr double kMostSwitchedBursts = 2.5e6;
+/// So many take a fraction of a second packet by packet.
+constexpr double kFewBursts = 5e4;
 /// A longer run than this is extrapolated, if it has the rounds to.
 constexpr double kAmpleMessages = 2e5;
 /// A TCP window must hold many trains.
@@ -124,7 +126,7 @@ Detail detail_for(const Setup& setup, double bursts, bool has_switch) {
   const Cell& cell = setup.cell;
   // Where paths cross, a short run turns on single marks and pauses, and costs little.
   if (has_switch && shape_of(cell, cell.ranks) != Topology::Shape::one_switch &&
-      bursts < kAmpleTrains) {
+      bursts < kFewBursts) {
     return {.fidelity = Fidelity::exact};
   }
   const Count scale = std::max<Count>(1, nearest(bursts / kAmpleTrains));

@@ -10,8 +10,6 @@ namespace {
 constexpr double kTie = 0.001;
 /// Less loss than this does not decide the rate.
 constexpr double kNotableLoss = 0.001;
-/// Below this, a ring overflows because it is short and not because its reader is slow.
-constexpr double kBusyReceiver = 0.5;
 
 /// A resource idle for less than this is the limit, whatever also waits for it.
 double notable_idle(Stage wait) {
@@ -67,7 +65,7 @@ const StageInfo& bottleneck_of(const Loads& loads) {
   if (totals[Tally::dropped_at_ring] > notable) {
     const StageLoad busiest = busiest_from(loads, Stage::rx_softirq);
     return unless_compute(loads, busiest,
-                          busiest.load < kBusyReceiver ? info_of(Stage::rx_depth) : *busiest.info);
+                          loads.of(Stage::rx_depth) > 0 ? info_of(Stage::rx_depth) : *busiest.info);
   }
   if (totals[Tally::dropped_at_nic] > notable) {
     return info_of(loads.of(Stage::nic_duplex) > loads.of(Stage::pcie_rx) ? Stage::nic_duplex

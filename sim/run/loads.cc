@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/run/bottleneck.h"
+
 namespace wiretwin::sim {
 namespace {
+
+/// Below this, a ring overflows because it is short and not because its reader is slow.
+constexpr double kBusyReceiver = 0.5;
 
 /// Threads that take turns on a core are limited together; the busiest answers for them.
 void pool_shared_cores(const Cpu& cpu, std::vector<double>& loads) {
@@ -44,7 +49,8 @@ void charge_waste(Loads& loads, Tally waste, Stage last, Stage wait) {
 Loads with_losses(Loads loads) {
   charge_waste(loads, Tally::refused, Stage::pcie_rx, Stage::rnr);
   charge_waste(loads, Tally::discarded, Stage::switch_port, Stage::retransmit);
-  if (const double dropped = loads.totals[Tally::dropped_at_ring]; dropped > 0) {
+  if (const double dropped = loads.totals[Tally::dropped_at_ring];
+      dropped > 0 && busiest_from(loads, Stage::rx_softirq).load < kBusyReceiver) {
     loads.raise(Stage::rx_depth, dropped / (dropped + loads.totals[Tally::landed]));
   }
   return loads;

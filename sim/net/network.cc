@@ -51,12 +51,31 @@ NetworkRoute Network::route(Count from, Count to, Count connection) {
     }
     route.hops.push_back({&port, {}});
   }
+  if (topology_.shape == Topology::Shape::ring || topology_.shape == Topology::Shape::file) {
+    for (std::size_t i = 1; i < links.size(); ++i) {
+      turns_.emplace(links[i - 1], links[i]);
+    }
+  }
   return route;
 }
 
 std::string Network::name_of_link(Count link) const {
   const auto name = [&](Count node) { return topology_.names[static_cast<std::size_t>(node)]; };
   return name(topology_.source_of(link)) + " to " + name(topology_.target_of(link));
+}
+
+bool Network::may_deadlock() const {
+  std::set<std::pair<Count, Count>> turns = turns_;
+  // What is left when no turn leads to a dead end any more lies on a loop, or leads to one.
+  for (std::size_t before = turns.size() + 1; turns.size() < before;) {
+    before = turns.size();
+    std::erase_if(turns, [&](const auto& turn) {
+      const auto next = turns.lower_bound({turn.second, 0});
+      return next == turns.end() || next->first != turn.second;
+    });
+  }
+  return std::ranges::any_of(
+      turns, [&](const auto& turn) { return ports_.at(turn.first).pause_gauge().waits() > 0; });
 }
 
 std::vector<Count> Network::deadlocked_links() const {

@@ -3,7 +3,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/network/topology.h"
@@ -40,6 +42,8 @@ class Network : Pinned {
 
   /// The links that are paused for good, since each waits for room that another holds.
   std::vector<Count> deadlocked_links() const;
+  /// Whether links feed one another in a loop, and a pause has reached it.
+  bool may_deadlock() const;
 
  private:
   EgressPort& port_of(Count link);
@@ -52,6 +56,8 @@ class Network : Pinned {
   BurstPool pool_;
   std::map<Count, EgressPort> ports_;
   std::map<Count, Switch> switches_;
+  /// Each link and one that some path takes next; only in topologies that can have loops.
+  std::set<std::pair<Count, Count>> turns_;
 };
 
 }  // namespace wiretwin::sim

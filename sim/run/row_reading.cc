@@ -49,7 +49,8 @@ RunReader::RunReader(const Testbed& testbed, const RunTotals& run)
       loads_(testbed, run),
       links_by_track_(run.loads.size()),
       deadlocked_(testbed.network().deadlocked_links()),
-      deadlock_note_(deadlock_note(testbed.network())) {
+      deadlock_note_(deadlock_note(testbed.network())),
+      may_deadlock_(deadlocked_.empty() && testbed.network().may_deadlock()) {
   for (const auto& [number, port] : testbed.network().ports()) {
     links_by_track_[port.busy_gauge().track()] = {number, &port};
   }
@@ -190,6 +191,9 @@ void RunReader::add_notes(Row& row, std::span<const UsedLink> links) const {
         })) {
       row.outcome.bottleneck = info_of(Stage::pause).name;
     }
+  }
+  if (may_deadlock_) {
+    add_note(row, {.text = "PFC pauses a loop of cables, so this can end in a deadlock"});
   }
   if (run_.ending == RunEnding::shares_moving || run_.ending == RunEnding::unsettled) {
     add_note(row, {.text = fmt::format(

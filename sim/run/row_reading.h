@@ -49,6 +49,7 @@ class RunReader {
   std::vector<UsedLink> links_by_track_;  ///< At the track of each link's busy gauge.
   std::vector<Count> deadlocked_;
   std::string deadlock_note_;
+  bool may_deadlock_;
 };
 
 }  // namespace wiretwin::sim

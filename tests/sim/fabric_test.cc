@@ -242,6 +242,17 @@ TEST_CASE("a ring's PFC deadlock is reported") {
   CHECK(outcome.gbps < 1);
 }
 
+TEST_CASE("pauses in a loop get a warning before any deadlock") {
+  Cells cells;
+  const std::string ring =
+      "software=daqiri payload_bytes=8232 seed=48 direction=both rails=2 hosts=4 duration_s=0.25 "
+      "topology=";
+  CHECK_HOLDS(cells.predict(ring + "ring").note, "can end in a deadlock");
+  const Outcome star = cells.predict(ring + "switch pattern=incast");
+  CHECK(star.pause_frames > 0);
+  CHECK(star.note.find("deadlock") == std::string::npos);
+}
+
 TEST_CASE("a fabric that is too large is deferred") {
   Cells cells;
   CHECK_HOLDS(cells.predict("hosts=65536 pattern=all-to-all").note, "at most 1024 hosts");

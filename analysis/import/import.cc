@@ -157,6 +157,7 @@ Plan plan_findings(Findings findings, const Sweep& overrides, Catalog& catalog) 
       set_collective_time(outcome, cell, *outcome.time_us);
     }
     std::vector<Note> notes;
+    notes.reserve(reading.remarks.size() + 1);
     for (const std::string& remark : reading.remarks) {
       notes.push_back({.text = remark});
     }

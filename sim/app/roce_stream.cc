@@ -364,7 +364,7 @@ class RoceStream final : public Stream {
   /// A program serves one pair or all those of one rail, and one direction or both.
   void assign_duty(const Leg& leg, bool at_sender, Duty& duty) {
     const RoceProfile& profile = inputs()[&Software::roce];
-    NetDevice& device = (at_sender ? leg.ends.from : leg.ends.to).device();
+    const NetDevice& device = (at_sender ? leg.ends.from : leg.ends.to).device();
     const Count turn = at_sender ? leg.sender_turn : leg.receiver_turn;
     const Count group =
         profile.thread_per_pair ? turn : turn % device.host().inputs()[&Cell::rails];

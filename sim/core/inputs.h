@@ -53,9 +53,10 @@ class Inputs : Pinned {
       return owner.*member;
     }
     bool has(const Owner& owner, const void* member) const {
-      const std::less<const void*> precedes;
-      return !precedes(member, &owner) && precedes(member, &owner + 1) &&
-             offsets_[offset(owner, member)];
+      const std::less<> precedes;
+      const void* const first = &owner;
+      const void* const past = &owner + 1;
+      return !precedes(member, first) && precedes(member, past) && offsets_[offset(owner, member)];
     }
 
    private:

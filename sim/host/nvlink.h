@@ -43,7 +43,7 @@ class Nvlink : Pinned {
   };
 
   struct Arrival {
-    void happen() { nvlink->arrive(*this); }
+    void happen() const { nvlink->arrive(*this); }
 
     Nvlink* nvlink = nullptr;
     Count from = 0;

@@ -79,8 +79,10 @@ class Loop final : public Task {
   Loop(Owner& owner, const Cpu& cpu, Thread& thread) : Task(cpu, thread), owner_(owner) {}
 
  private:
+  // NOLINTBEGIN(portability-template-virtual-member-function): both are valid for every owner.
   TaskStep begin() override { return (owner_.*Begin)(); }
   void end() override { (owner_.*Finish)(); }
+  // NOLINTEND(portability-template-virtual-member-function)
 
   Owner& owner_;
 };

@@ -35,9 +35,9 @@ bool explains_idle_time(Stage wait, double load, const StageLoad& busiest) {
 /// A receiver that waits for compute calls is to blame for what backs up behind it. If the compute
 /// is itself the busiest stage, more overlap would gain less than faster compute.
 const StageInfo& unless_compute(const Loads& loads, const StageLoad& busiest,
-                                const StageInfo& otherwise) {
+                                const StageInfo* otherwise) {
   if (!explains_idle_time(Stage::overlap, loads.of(Stage::overlap), busiest)) {
-    return otherwise;
+    return *otherwise;
   }
   return is_compute(busiest.stage) ? *busiest.info : info_of(Stage::overlap);
 }
@@ -60,12 +60,12 @@ const StageInfo& bottleneck_of(const Loads& loads) {
   const double notable = kNotableLoss * totals[Tally::delivered];
   if (totals[Tally::dropped_at_socket] > notable) {
     const StageLoad busiest = busiest_from(loads, Stage::rx_reader);
-    return unless_compute(loads, busiest, *busiest.info);
+    return unless_compute(loads, busiest, busiest.info);
   }
   if (totals[Tally::dropped_at_ring] > notable) {
     const StageLoad busiest = busiest_from(loads, Stage::rx_softirq);
     return unless_compute(loads, busiest,
-                          loads.of(Stage::rx_depth) > 0 ? info_of(Stage::rx_depth) : *busiest.info);
+                          loads.of(Stage::rx_depth) > 0 ? &info_of(Stage::rx_depth) : busiest.info);
   }
   if (totals[Tally::dropped_at_nic] > notable) {
     return info_of(loads.of(Stage::nic_duplex) > loads.of(Stage::pcie_rx) ? Stage::nic_duplex
@@ -83,7 +83,7 @@ const StageInfo& bottleneck_of(const Loads& loads) {
   });
   const StageLoad& limit = wait == loads.stages.end() ? busiest : *wait;
   return loads.pushes_back && limit.stage != Stage::pacer
-             ? unless_compute(loads, busiest, *limit.info)
+             ? unless_compute(loads, busiest, limit.info)
              : *limit.info;
 }
 

@@ -74,7 +74,7 @@ Timing time_trial(Inputs& inputs, const CollectiveTrial& trial) {
   }
   if (!ranks->has_finished()) {
     world.run_until(world.now() + std::chrono::seconds(1));
-    std::string deadlock = deadlock_note(testbed->network());
+    const std::string deadlock = deadlock_note(testbed->network());
     if (deadlock.empty()) {
       throw std::logic_error("the collective's schedule left a rank waiting");
     }
@@ -97,7 +97,7 @@ Timing extrapolated(Count count, Count whole, Time time) {
   if (count == whole || !timing.failure.empty()) {
     return timing;
   }
-  const Timing brief = time(count / 2);
+  Timing brief = time(count / 2);
   if (!brief.failure.empty()) {
     return brief;
   }

@@ -157,7 +157,8 @@ void bundle_channels(const Setup& setup, CollectiveSeries& series) {
 
 std::string excess_of(const Cell& cell, const CollectiveTrial& trial, const Volume& volume) {
   const CollectiveSeries& series = trial.series;
-  const auto ranks = static_cast<double>(cell.ranks / cell.hosts * trial.hosts);
+  const Count ranks_per_host = cell.ranks / cell.hosts;
+  const auto ranks = static_cast<double>(ranks_per_host * trial.hosts);
   const double bits = bursts_of(series, volume) * kLargestBurst.bits() / ranks;
   if (bits / (cell.link.in_gbps() * 1e9) > kLongestSeconds) {
     return "it would last longer than the simulator's clock runs";

@@ -111,6 +111,7 @@ std::unique_ptr<Testbed> build_stream(Inputs& inputs, Fidelity fidelity, Tracer 
     testbed->add_nic(testbed->add_host(inputs));
   }
   std::vector<PatternFlow> flows;
+  flows.reserve(static_cast<std::size_t>(pattern_size(cell)));
   for (Count flow = 0; flow < pattern_size(cell); ++flow) {
     flows.push_back(pattern_flow(cell, flow));
   }

@@ -53,7 +53,7 @@ class SliceRecorder {
  private:
   /// Returns whether that made a new slice.
   bool add(const Gauge& gauge, Span span) {
-    Slice slice{span.begin.time_since_epoch(), span.end.time_since_epoch()};
+    const Slice slice{span.begin.time_since_epoch(), span.end.time_since_epoch()};
     if (slice.end <= slice.begin) {
       return false;
     }

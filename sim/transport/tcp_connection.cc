@@ -98,7 +98,8 @@ bool TcpConnection::fetch(Offer& offer, const BurstLimit& limit) {
   meter().add_fraction(Tally::resent, size.bits() / spec_.message.bits());
   meter().add(Tally::packet_resent, packets.count);
   to_resend_.front().offset += size;
-  if ((to_resend_.front().size -= size) == Bytes{}) {
+  to_resend_.front().size -= size;
+  if (to_resend_.front().size == Bytes{}) {
     to_resend_.pop();
   }
   return true;

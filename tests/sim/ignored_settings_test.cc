@@ -25,10 +25,10 @@ TEST_CASE("a stated setting that the run never read is named") {
 }
 
 TEST_CASE("one that acts, has its default, or that another needs is not") {
+  const char* const incast =
+      "hosts=3 pattern=incast transport=roce payload_bytes=1MiB ecn=false switch.buffer=4MiB";
   for (const char* settings : {"transport=roce tx_depth=4 rx_depth=9", "workload=gemm gemm_n=64",
-                               "overlap=true pairs=1", "mtu=9216 payload_bytes=9100",
-                               "hosts=3 pattern=incast transport=roce payload_bytes=1MiB "
-                               "ecn=false switch.buffer=4MiB"}) {
+                               "overlap=true pairs=1", "mtu=9216 payload_bytes=9100", incast}) {
     CHECK(warning_for(settings) == "");
   }
 }

@@ -75,7 +75,7 @@ TEST_CASE("RoCE and TCP keep to a program's own rate or window") {
     CAPTURE(transport);
     const Setup setup =
         cells.setup("payload_bytes=1MiB switch.cable_delay=10us transport=" + transport);
-    const auto run = [&]<class Control>(Control /*kind*/) {
+    const auto run = [&]<class Control>(const Control& /*kind*/) {
       Star star(setup, 2, Rate::gbps(100));
       star.simulation.install_stream(
           star.hosts[0], star.hosts[1], setup,

@@ -33,6 +33,7 @@ nav:
       - installing.md
   - Tutorials:
       - tutorials/predict-before-buying.md
+      - tutorials/size-a-digitiser.md
       - tutorials/validate-a-spark.md
       - tutorials/fit-your-machine.md
       - tutorials/find-a-fault.md
@@ -45,6 +46,7 @@ nav:
       - model.md
       - Explaining: explaining.md
       - fabrics.md
+      - traffic.md
       - collectives.md
       - calibrating.md
   - Measure:

@@ -26,10 +26,16 @@ Row LossFreeSearch::run(const Setup& setup) const {
     return setup.cell.is_collective() ? with_note(last, "a collective has no rate to search for")
                                       : last;
   }
+  if (setup.cell.has_traffic_file()) {
+    return with_note(last, "a traffic file's flows have no one rate to search for");
+  }
   int trials = 1;
   std::optional<Row> best = passes(last) ? std::optional(last) : std::nullopt;
+  // The target is the rate within a burst.
+  const double duty =
+      setup.cell.has_bursts() ? ratio(setup.cell.burst_time, setup.cell.burst_period) : 1;
   double high =
-      setup.cell.is_paced() ? setup.cell.target.in_gbps() : last.outcome.tx_gbps.value_or(0);
+      setup.cell.is_paced() ? setup.cell.target.in_gbps() : last.outcome.tx_gbps.value_or(0) / duty;
   double low = best ? high : 0;
   const double lowest = std::max(kLowestShare * high, kLowestGbps);
   for (; high - low > kResolution * high && high > lowest; ++trials) {

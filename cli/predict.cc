@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <optional>
 #include <set>
 
+#include "analysis/least.h"
 #include "cli/commands.h"
 #include "cli/context.h"
 
@@ -10,12 +12,16 @@ namespace {
 
 struct PredictOptions : ScenarioOptions {
   bool flows = false;
+  std::string least;
 };
 
 void declare_predict(Arguments& arguments, PredictOptions& options) {
   arguments.scenario(options);
   arguments.simulator(options);
-  arguments.flag("--flows", options.flows, "Write a row for each flow of a fabric, not their sum");
+  arguments.flag("--flows", options.flows,
+                 "Write a row for each flow of a fabric or a traffic file, not their sum");
+  arguments.text("--least", "SETTING", options.least,
+                 "Find the least value of that count or size that loses nothing");
 }
 
 /// A row that has no flows, or is one already, stays as it is.
@@ -49,15 +55,29 @@ void warn_of_ignored_settings(const std::vector<Row>& rows) {
 
 ExitCode run_predict(const PredictOptions& options) {
   Context context(options);
+  if (!options.least.empty() && !options.loss_free.empty()) {
+    throw InputError("--least and --loss-free each search for one thing; choose one");
+  }
+  const std::optional<LeastSearch> least =
+      options.least.empty() ? std::nullopt
+                            : std::make_optional<LeastSearch>(context.backend(), options.least);
+  Plan plan = context.plan_run(options);
+  for (Setup& setup : plan.setups) {
+    setup.lists_flows = options.flows;
+  }
   const std::vector<Row> rows =
-      run_plan(context.plan_run(options), context.searching(context.backend(), options.loss_free),
+      run_plan(plan, least ? *least : context.searching(context.backend(), options.loss_free),
                context.run_options());
   if (options.flows &&
       std::ranges::all_of(rows, [](const Row& row) { return row.flows.empty(); })) {
-    warn("--flows changes nothing: only a stream through a fabric has flows");
+    warn("--flows changes nothing: only a stream through a fabric, or a traffic file, has flows");
   }
   warn_of_ignored_settings(rows);
-  context.write(options.flows ? by_flow(rows) : rows);
+  if (options.flows) {
+    context.write(by_flow(rows));
+  } else {
+    context.write(rows);
+  }
   context.write_trace(rows);
   return std::ranges::any_of(rows, &Outcome::has_failed, &Row::outcome) ? ExitCode::disagreed
                                                                         : ExitCode::fine;

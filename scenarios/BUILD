@@ -36,6 +36,7 @@ filegroup(
         "priors/*.yaml",
         "rules/*.yaml",
         "topologies/*.yaml",
+        "traffic/*",
     ]),
 )
 
@@ -88,6 +89,23 @@ wiretwin_scenario(name = "gpu_workloads")
 wiretwin_scenario(name = "overlap")
 
 wiretwin_scenario(name = "incast")
+
+wiretwin_scenario(name = "digitiser")
+
+wiretwin_scenario(
+    name = "all_reduce_beside_incast",
+    data = glob(["traffic/all_reduce_*"]),
+)
+
+wiretwin_scenario(
+    name = "two_switches",
+    data = glob(["*/two_switches*"]),
+)
+
+wiretwin_scenario(
+    name = "web_search",
+    data = glob(["traffic/web_search*"]),
+)
 
 wiretwin_scenario(name = "collectives")
 

@@ -22,6 +22,7 @@ cc_module(
         "//model",
         "//model:internal",
         "//sim/core",
+        "//sim/flows",
         "//sim/run",
         "//third_party:fmt",
     ],

@@ -7,6 +7,7 @@
 #include "model/rows/stage.h"
 #include "model/scenario/catalog.h"
 #include "model/scenario/settings.h"
+#include "model/scenario/unlike_hosts.h"
 #include "scenarios/built_in.h"
 #include "tools/tables.h"
 
@@ -61,7 +62,10 @@ void print_descriptions() {
     return catalog.resolve(cell);
   };
   for (const std::string_view name : catalog.built_in_names("platform")) {
-    print_values("Platform", name, *setup_with("platform", name).platform.provenance);
+    // As the sender's, since one that is only a port can be no cell's own.
+    const Setup setup = setup_with("sender_platform", name);
+    print_values("Platform", name,
+                 *descriptions_of(setup.cell).platforms.at(std::string(name)).provenance);
   }
   for (const std::string_view name : catalog.built_in_names("software")) {
     print_values("Software", name, *setup_with("software", name).software.provenance);

@@ -10,6 +10,7 @@ cc_module(
         "//tests:__subpackages__",
     ],
     deps = [
+        "//analysis",
         "//model:internal",
         "//third_party:fmt",
     ],

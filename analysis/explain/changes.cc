@@ -96,7 +96,9 @@ void add_transport_tuning(ChangeList& list, const Setup& setup) {
     list.add(kEffort, "the shortest RNR timer",
              {{"rnr_timer_ms", variable_named("rnr_timer_ms").domain.min}});
   }
-  list.scale(kEffort, "larger batches", {"batch"}, kBufferStep);
+  if (!cell.is_ping_pong()) {
+    list.scale(kEffort, "larger batches", {"batch"}, kBufferStep);
+  }
   list.add(kEffort, "own cores in one cluster", {{"placement", "split"}});
 }
 
@@ -143,7 +145,9 @@ void add_scaling(ChangeList& list, const Setup& setup) {
 }
 
 void add_traffic(ChangeList& list, const Cell& cell) {
-  list.add(Effort::traffic, "no pacing", {{"target_gbps", 0.0}});
+  if (!cell.has_bursts()) {
+    list.add(Effort::traffic, "no pacing", {{"target_gbps", 0.0}});
+  }
   // With a workload, a larger message may only mean that less of it is computed on.
   if (!cell.has_workload()) {
     list.scale(Effort::traffic, "twice the payload", {"payload_bytes"}, 2);
@@ -216,6 +220,13 @@ std::vector<Change> changes_for(const Setup& setup) {
   if (setup.cell.is_collective()) {
     add_collective_changes(list, setup);
     return list.take();
+  }
+  if (setup.cell.has_traffic_file()) {
+    add_hardware(list, setup.cell);  // Its flows have their own settings.
+    return list.take();
+  }
+  if (setup.cell.has_bursts()) {
+    list.add(Effort::tuning, "staggered bursts", {{"burst_phase", "staggered"}});
   }
   add_transport_tuning(list, setup);
   if (setup.cell.has_workload()) {

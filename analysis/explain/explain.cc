@@ -7,9 +7,13 @@
 #include <tuple>
 
 #include "model/base/error.h"
+#include "model/scenario/timing.h"
 
 namespace wiretwin {
 namespace {
+
+/// Of a target. Some is still on its way when the run ends.
+constexpr double kNearlyAll = 0.99;
 
 Plan distinct_cells(const Plan& plan) {
   Plan distinct;
@@ -39,15 +43,23 @@ void judge(Trial& trial, const Row& unchanged) {
     trial.helps = *new_rate > 0;
     return;
   }
-  const double gain = 100 * (*new_rate / *old_rate - 1);
+  // A traffic file's transfers move the same data, sooner or later.
+  const bool by_time = unchanged.cell.has_traffic_file() && before.time_us && after.time_us;
+  const double gain = 100 * ((by_time ? before.time_us.value_or(0) / after.time_us.value_or(1)
+                                      : *new_rate / *old_rate) -
+                             1);
   trial.gain_pct = rounded_figure(gain);
-  trial.helps = gain >= kLeastGainPct || (gain >= 0 && before.loss_pct > 0 && after.loss_pct == 0);
+  const bool ends_loss = before.loss_pct > 0 && after.loss_pct == 0;
+  trial.helps = after.loss_pct.value_or(0) <= before.loss_pct.value_or(0) &&
+                gain >= (!ends_loss              ? kLeastGainPct
+                         : needs_cure(unchanged) ? -kLeastGainPct
+                                                 : 0);
 }
 
 std::optional<Setup> if_allowed(const Setup& setup, const Change& change) {
   try {
     return with_changes(setup, change.assignments);
-  } catch (const SettingError&) {
+  } catch (const InputError&) {
     return std::nullopt;  // Such as a payload that no longer fits a packet.
   }
 }
@@ -78,17 +90,22 @@ void try_changes(const Plan& cells, std::vector<Explanation>& explanations, cons
   }
 }
 
+bool cures(const Trial& trial) { return trial.helps && trial.row.outcome.loss_pct == 0; }
+
 /// Where two stages are full at once, a change that relieves one only moves the bottleneck. It may
 /// help together with another.
 std::vector<Change> pairs_worth_trying(const Explanation& explanation) {
   const std::vector<Trial>& trials = explanation.trials;
   std::vector<Change> pairs;
-  if (std::ranges::any_of(trials, &Trial::helps)) {
+  const auto is_enough = [&](const Trial& trial) {
+    return needs_cure(explanation.row) ? cures(trial) : trial.helps;
+  };
+  if (keeps_up(explanation.row) || std::ranges::any_of(trials, is_enough)) {
     return pairs;
   }
   const auto moves_limit = [&](const Trial& trial) {
-    return trial.gain_pct > -kLeastGainPct &&
-           trial.row.outcome.bottleneck != explanation.row.outcome.bottleneck;
+    return trial.helps || (trial.gain_pct > -kLeastGainPct &&
+                           trial.row.outcome.bottleneck != explanation.row.outcome.bottleneck);
   };
   for (auto first = trials.begin(); first != trials.end(); ++first) {
     for (auto second = first + 1; second != trials.end(); ++second) {
@@ -100,11 +117,11 @@ std::vector<Change> pairs_worth_trying(const Explanation& explanation) {
   return pairs;
 }
 
-void rank(std::vector<Trial>& trials) {
-  std::ranges::stable_sort(trials, {}, [](const Trial& trial) {
+void rank(std::vector<Trial>& trials, bool by_cure) {
+  std::ranges::stable_sort(trials, {}, [&](const Trial& trial) {
     // The rest keep their order, since their differences are noise.
-    return std::tuple(!trial.helps, trial.change.effort,
-                      trial.helps ? -rate_of(trial.row).value_or(0) : 0);
+    return std::tuple(!trial.helps, by_cure && !cures(trial), trial.change.effort,
+                      trial.helps ? -trial.gain_pct.value_or(rate_of(trial.row).value_or(0)) : 0);
   });
 }
 
@@ -128,6 +145,16 @@ std::vector<ExtraColumn> columns_for(const Trial* trial) {
 
 }  // namespace
 
+bool keeps_up(const Row& row) {
+  const Cell& cell = row.cell;
+  return cell.is_paced() && !cell.is_collective() && !cell.has_traffic_file() && cell.flow == 0 &&
+         row.outcome.loss_pct == 0 && row.outcome.gbps >= kNearlyAll * mean_target(cell).in_gbps();
+}
+
+bool needs_cure(const Row& row) {
+  return row.outcome.loss_pct > 0 && (row.cell.is_paced() || row.cell.has_bursts());
+}
+
 std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
                                  const RunOptions& options) {
   const Plan cells = distinct_cells(plan);
@@ -147,10 +174,14 @@ std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
   for (std::size_t i = 0; i < explanations.size(); ++i) {
     std::vector<Trial>& trials = explanations[i].trials;
     // Nobody expects a pair of useless changes to help, so those are not worth telling.
-    trials.erase(std::remove_if(trials.begin() + singles[i], trials.end(),
-                                [](const Trial& trial) { return !trial.helps; }),
-                 trials.end());
-    rank(trials);
+    const bool by_cure = needs_cure(explanations[i].row);
+    const bool has_help = std::any_of(trials.begin(), trials.begin() + singles[i],
+                                      [](const Trial& trial) { return trial.helps; });
+    trials.erase(
+        std::remove_if(trials.begin() + singles[i], trials.end(),
+                       [&](const Trial& trial) { return has_help ? !cures(trial) : !trial.helps; }),
+        trials.end());
+    rank(trials, by_cure);
   }
   return explanations;
 }

@@ -17,16 +17,22 @@ struct Trial {
   Change change;
   Row row;
   Figure gain_pct;     ///< Unknown if the run failed, or if nothing arrived without the change.
-  bool helps = false;  ///< It raises the rate, or ends the loss at no cost in rate.
+  bool helps = false;  ///< It raises the rate or ends the loss, and does not worsen the other.
 };
 
 struct Explanation {
   Row row;  ///< The cell as it is.
-  /// Those that help come first: by least effort, then by most gain. Empty if `row` has no rate.
+  /// Those that help come first: by least effort, then by most gain. Where set traffic must get
+  /// through, those that end its loss come before all others. Empty if `row` has no rate.
   std::vector<Trial> trials;
 };
 
-/// One for each distinct cell, in order. Where no change helps alone, it tries them in pairs.
+/// Whether it is a paced stream that delivers its target and loses nothing.
+bool keeps_up(const Row& row);
+/// Whether it loses some of a traffic that is given, as a sensor's is, and not as much as can go.
+bool needs_cure(const Row& row);
+
+/// One for each distinct cell, in order. Where no change is enough alone, it tries them in pairs.
 /// Throws InputError if the plan has too many cells.
 std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
                                  const RunOptions& options);

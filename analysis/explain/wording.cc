@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/least.h"
 #include "model/base/text.h"
 #include "model/rows/row_writer.h"
 
@@ -23,20 +24,56 @@ std::string heading_of(const Row& row) {
   return table.substr(0, table.find("\n\n") + 2);
 }
 
+std::string peaks_of(const Row& row) {
+  const Outcome& outcome = row.outcome;
+  std::string text;
+  if (outcome.peak_ring && row.cell.rx_depth > 0) {
+    text += fmt::format("The receive ring peaks at {:.0f} of {}.\n", *outcome.peak_ring,
+                        row.cell.rx_depth);
+  }
+  if (outcome.peak_switch_bytes > 0) {
+    text += fmt::format("The fullest switch holds {:.0f} bytes.\n",
+                        outcome.peak_switch_bytes.value_or(0));
+  }
+  if (outcome.result_latency_p99_us) {
+    text +=
+        fmt::format("99% of the results come within {:.4g} us.\n", *outcome.result_latency_p99_us);
+  }
+  return text;
+}
+
+std::string summary_of_success(const Row& row) {
+  const StageUse busiest = std::ranges::max(
+      row.stages, {}, [](const StageUse& stage) { return stage.is_wait ? 0 : stage.load; });
+  return fmt::format(
+      "It keeps up: {:.4g} Gb/s{}, with no loss.\nThe headroom is {:.0f}%: the busiest stage, {}, "
+      "is {:.3g}% busy.\n{}\n",
+      row.outcome.gbps.value_or(0), row.cell.has_bursts() ? " on average" : "",
+      100 / busiest.load - 100, busiest.name, 100 * busiest.load, peaks_of(row));
+}
+
 std::string summary_of(const Row& row) {
+  if (keeps_up(row)) {
+    return summary_of_success(row);
+  }
   const Outcome& outcome = row.outcome;
   std::string text = row.cell.is_collective()
                          ? fmt::format("Predicted: {:.1f} us, a bus bandwidth of {:.4g} Gb/s",
                                        outcome.time_us.value_or(0), outcome.busbw_gbps.value_or(0))
                          : fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
+  if (row.cell.has_traffic_file() && outcome.time_us) {
+    text += fmt::format(", and the last flow ends after {:.1f} us", *outcome.time_us);
+  }
   if (outcome.loss_pct > 0) {
-    text += fmt::format(", losing {:.3g}% of the packets", outcome.loss_pct.value_or(0));
+    text += fmt::format(", losing {:.3g}% of the packets, {}", outcome.loss_pct.value_or(0),
+                        places_of_loss(outcome));
   }
   text += ".\nThe limit is " + outcome.bottleneck;
   if (const StageUse* const stage = find_named(row.stages, outcome.bottleneck)) {
     text += fmt::format(": {}", stage->help);
   }
-  return text + ".\n\n";
+  return text + ".\n" + (row.cell.has_bursts() || row.cell.has_stalls() ? peaks_of(row) : "") +
+         "\n";
 }
 
 std::string headroom_of(const StageUse& stage, const Outcome& outcome) {
@@ -81,15 +118,15 @@ std::string label_of(const Trial& trial) {
   return fmt::format("{} ({})", trial.change.words, settings_of(trial.change));
 }
 
-std::string ranking_of(std::span<const Trial> helpful) {
+std::string ranking_of(std::span<const Trial> helpful, const Row& row) {
   if (helpful.empty()) {
     return fmt::format("No change that was tried gains {}% or more.\n", kLeastGainPct);
   }
   constexpr std::string_view kLine = "  {:<8}  {:>6}  {:>7}  {:>6}  {:<13}  {}\n";
   std::string text =
-      fmt::format("Try first: {}.\n\nWhat would help, by least effort and then by most gain:\n",
-                  label_of(helpful.front())) +
-      fmt::format(kLine, "effort", "gain", helpful.front().row.cell.is_collective() ? "us" : "Gb/s",
+      fmt::format("Try first: {}.\n\nWhat would help, {}by least effort and then by most gain:\n",
+                  label_of(helpful.front()), needs_cure(row) ? "whole cures first, " : "") +
+      fmt::format(kLine, "effort", "gain", helpful.front().row.outcome.time_us ? "us" : "Gb/s",
                   "loss", "next limit", "change");
   for (const Trial& trial : helpful) {
     const Outcome& outcome = trial.row.outcome;
@@ -103,7 +140,7 @@ std::string ranking_of(std::span<const Trial> helpful) {
   return text;
 }
 
-std::string list_of_useless(std::span<const Trial> useless) {
+std::string list_of_useless(std::span<const Trial> useless, const Row& row) {
   std::string text = useless.empty() ? "" : "\nWhat would not help:\n";
   for (const Trial& trial : useless) {
     const Outcome& outcome = trial.row.outcome;
@@ -112,6 +149,10 @@ std::string list_of_useless(std::span<const Trial> useless) {
       text += ": unknown, because " + printable(outcome.note);
     } else if (trial.gain_pct.value_or(0) <= -kLeastGainPct) {
       text += ": worse, " + gain_of(trial);
+    } else if (trial.gain_pct >= kLeastGainPct &&
+               outcome.loss_pct > row.outcome.loss_pct.value_or(0)) {
+      text +=
+          fmt::format(": {}, but it loses {:.3g}%", gain_of(trial), outcome.loss_pct.value_or(0));
     }
     text += '\n';
   }
@@ -127,7 +168,9 @@ std::string format_one(const Explanation& explanation) {
   const std::vector<Trial>& trials = explanation.trials;
   const auto useless = std::ranges::find(trials, false, &Trial::helps);
   return heading_of(row) + summary_of(row) + stages_of(row) +
-         ranking_of({trials.begin(), useless}) + list_of_useless({useless, trials.end()}) +
+         (keeps_up(row) ? "Nothing needs to change.\n"
+                        : ranking_of({trials.begin(), useless}, row) +
+                              list_of_useless({useless, trials.end()}, row)) +
          (note.empty() ? "" : "\nNote: " + note + ".\n");
 }
 

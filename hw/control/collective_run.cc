@@ -28,11 +28,32 @@ constexpr Count kMostRoutes = 768;
 constexpr Rate kSlowRate = Rate::gbps(0.5);
 
 /// A predicted row states the defaults of most of these, and must be measurable.
-constexpr auto kUnusedSettings = std::to_array<std::string_view>(
-    {"workload", "workload_us", "workload_buffers", "protocol",  "target_gbps", "direction",
-     "pairs",    "batch",       "tx_queues",        "rx_queues", "tx_depth",    "rx_depth",
-     "roce_op",  "topology",    "hosts_per_leaf",   "spines",    "pattern",     "pfc",
-     "ecn",      "flow"});
+constexpr auto kUnusedSettings = std::to_array<std::string_view>({"workload",
+                                                                  "workload_us",
+                                                                  "workload_buffers",
+                                                                  "protocol",
+                                                                  "target_gbps",
+                                                                  "direction",
+                                                                  "pairs",
+                                                                  "batch",
+                                                                  "tx_queues",
+                                                                  "rx_queues",
+                                                                  "tx_depth",
+                                                                  "rx_depth",
+                                                                  "roce_op",
+                                                                  "topology",
+                                                                  "hosts_per_leaf",
+                                                                  "spines",
+                                                                  "pattern",
+                                                                  "pfc",
+                                                                  "ecn",
+                                                                  "flow",
+                                                                  "burst_us",
+                                                                  "burst_period_us",
+                                                                  "burst_phase",
+                                                                  "stall_us",
+                                                                  "stall_period_us",
+                                                                  "workload_timeout_us"});
 
 void check_settings(const Setup& setup) {
   const Cell& cell = setup.cell;
@@ -213,6 +234,7 @@ Figure total_of(const Cell& cell, const std::vector<RankReport>& reports,
 
 std::vector<RankJob> rank_jobs_for(const Setup& setup, const Endpoints& endpoints,
                                    const Machine& machine) {
+  refuse_simulated_parts(setup);
   check_settings(setup);
   const Cut cut = cut_of(setup, setup.cell.payload);
   std::vector<RankJob> ranks;

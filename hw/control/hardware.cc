@@ -13,6 +13,7 @@
 #include "hw/protocol/threads.h"
 #include "model/base/version.h"
 #include "model/scenario/settings.h"
+#include "model/scenario/timing.h"
 #include "model/workload/workload.h"
 
 namespace wiretwin::hw {
@@ -24,8 +25,24 @@ constexpr Duration kLongestBaseline = 2s;
 constexpr auto kLinkSettings =
     std::to_array<std::string_view>({"link_gbps", "pcie_gen", "pcie_lanes"});
 
+/// Whole periods, so that the duration begins with a burst or a stall, as in the simulator.
 Duration warm_up_for(const Cell& cell, const HardwareOptions& options) {
-  return options.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
+  const Duration least =
+      options.warm_up.value_or(std::clamp<Duration>(cell.duration / 10, 100ms, 1s));
+  const Duration period = cell.has_bursts() ? cell.burst_period : cell.stall_period;
+  return period > Duration{} ? period * ceil_div(least.count(), period.count()) : least;
+}
+
+/// The pairs of a round have phases of their own; where there is only one, its connections do.
+std::vector<Duration> burst_offsets_for(const Setup& setup, const PairRun& pair) {
+  const Cell& cell = setup.cell;
+  std::vector<Duration> offsets;
+  for (Count i = 0; cell.has_bursts() && i < flows_of(cell) * cell.tx_queues; ++i) {
+    offsets.push_back(pair.places > 1
+                          ? burst_offset(cell, pair.place, pair.places, seed_of(setup))
+                          : burst_offset(cell, i / cell.tx_queues, flows_of(cell), seed_of(setup)));
+  }
+  return offsets;
 }
 
 void sign(Outcome& outcome, std::time_t began, const Machine& machine, const Endpoint& end) {
@@ -83,7 +100,8 @@ Row failed_row(Cell cell, const RunFailure& failure) {
 
 /// One-way times would hold the difference between two clocks.
 void forget_one_way_latencies(const Cell& cell, Outcome& outcome) {
-  if (!is_one_sided(cell)) {
+  outcome.result_latency_p50_us = outcome.result_latency_p99_us = std::nullopt;
+  if (!is_one_sided(cell) && !cell.is_ping_pong()) {
     outcome.latency_p50_us = outcome.latency_p99_us = outcome.latency_p999_us = std::nullopt;
   }
 }
@@ -147,7 +165,8 @@ Reports Hardware::perform(Jobs& jobs, const PairRun& pair) const {
     job->warm_up = warm_up;
     job->check_payload = options_.check_payload;
   }
-  const Duration timeout = options_.timeout.value_or(warm_up + cell.duration + 30s);
+  const Duration timeout =
+      options_.timeout.value_or(cell.burst_period + warm_up + cell.duration + 30s);
   if (pair.is_one_of_many()) {
     return supervise_in_round(pair, jobs, timeout, interruption_);
   }
@@ -187,6 +206,7 @@ Row Hardware::run_between(const Setup& setup, const PairRun& pair) const {
   Jobs jobs = jobs_for(setup, ends, machine_);
   jobs.near.journal_entries = jobs.far.journal_entries =
       entries_per_journal(setup.cell, setup.trace_slices);
+  jobs.near.burst_offsets = jobs.far.burst_offsets = burst_offsets_for(setup, pair);
   const std::time_t began = std::time(nullptr);
 
   Row row;

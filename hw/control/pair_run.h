@@ -16,6 +16,9 @@ struct PairRun {
   /// Called once both ends are connected, with the longest that it may take. The traffic starts
   /// when it returns.
   std::function<void(Duration)> wait_for_others;
+  /// Its place among those of its round, for `burst_phase`.
+  Count place = 0;
+  Count places = 1;
 };
 
 /// As `supervise`, for one of many. Throws RunFailure or Interrupted.

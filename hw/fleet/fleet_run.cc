@@ -9,6 +9,7 @@
 #include <future>
 #include <map>
 
+#include "hw/control/jobs/jobs.h"
 #include "hw/fleet/start_gate.h"
 #include "model/scenario/settings.h"
 
@@ -129,6 +130,7 @@ void FleetRun::check(std::size_t cell, const Hardware& hardware) const {
       hardware.check(first);
       continue;
     }
+    refuse_simulated_parts(first);
     if (first.cell.pattern != Pattern::pairs) {
       throw SettingError("pattern", "--pattern chooses a fleet's rounds; leave this setting out");
     }
@@ -152,7 +154,8 @@ std::vector<Row> FleetRun::run_together(const Indices& round, const Hardware& ha
     StartGate::Ticket ticket(gate);
     const Setup& setup = plan_.setups[index];
     Row row = hardware.run_between(
-        setup, {ends_of(index, hardware), [&](Duration at_most) { ticket.wait_for_all(at_most); }});
+        setup, {ends_of(index, hardware), [&](Duration at_most) { ticket.wait_for_all(at_most); },
+                std::ranges::find(round, index) - round.begin(), std::ssize(round)});
     row.outcome.rep = setup.rep;
     row.outcome.round = plan_.rows[index].outcome.round;
     row.extras = plan_.rows[index].extras;

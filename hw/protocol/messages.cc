@@ -60,7 +60,8 @@ namespace hw {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Port, interface, address, port, pci, vdev, rdma_device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, rank, parts, block, window)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, cell, is_near, ports, sender_cores, receiver_cores, run_id,
-                                   warm_up, check_payload, is_buffer_stated, journal_entries, share)
+                                   warm_up, burst_offsets, check_payload, is_buffer_stated,
+                                   journal_entries, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Address, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Go, now_ns)
 
@@ -81,7 +82,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCounts, drops_sender, drops_nic, drops_
                                    rnr_retries, retries, phy_packets, corrupt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tallies, sent, sent_timed, received, received_timed,
                                    out_of_order, strays, corrupt, sender_cpu, receiver_cpu,
-                                   latencies, calls, call_time, compute_busy, path, journals)
+                                   latencies, result_latencies, calls, call_time, compute_busy,
+                                   path, journals)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StreamReport, tallies, device, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RouteAddress, peer, channel, sends, address)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankAddresses, routes, machine, free_memory, local_ranks,
@@ -118,6 +120,7 @@ void Tallies::add(const Tallies& other) {
   sender_cpu += other.sender_cpu;
   receiver_cpu += other.receiver_cpu;
   latencies.add(other.latencies);
+  result_latencies.add(other.result_latencies);
   calls += other.calls;
   call_time += other.call_time;
   compute_busy += other.compute_busy;

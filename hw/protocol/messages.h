@@ -58,8 +58,8 @@ struct Share {
 };
 
 struct Job {
-  bool sends() const { return is_near || cell.direction == Direction::both; }
-  bool receives() const { return !is_near || cell.direction == Direction::both; }
+  bool sends() const { return is_near || cell.directions() == 2; }
+  bool receives() const { return !is_near || cell.directions() == 2; }
 
   Cell cell;
   bool is_near = false;  ///< One-way data flows from near to far. The far end is opened first.
@@ -70,6 +70,8 @@ struct Job {
   std::vector<int> receiver_cores;
   std::uint32_t run_id = 0;  ///< Random, and the same at both ends.
   Duration warm_up{};
+  /// For each sender, how long after the start of each period its burst begins.
+  std::vector<Duration> burst_offsets;
   bool check_payload = false;
   bool is_buffer_stated = false;  ///< Whether the user chose `socket_buffer_bytes`.
   Count journal_entries = 0;      ///< The most in each journal; 0 keeps none.
@@ -151,6 +153,7 @@ struct Tallies {
   Duration sender_cpu{};
   Duration receiver_cpu{};
   Histogram latencies;
+  Histogram result_latencies;
   Count calls = 0;          ///< Compute calls that ran within the duration, wholly or partly.
   Duration call_time{};     ///< All that they took.
   Duration compute_busy{};  ///< The part of that within the duration.

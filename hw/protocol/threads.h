@@ -7,13 +7,18 @@
 namespace wiretwin::hw {
 
 /// An RDMA write or read involves a program at one end only. That end has a `Sender`, which also
-/// confirms delivery: the data's source for a write, and its destination for a read.
+/// confirms delivery: the data's source for a write, and its destination for a read. In ping-pong a
+/// write carries an immediate, so that the other end hears of it.
 inline bool is_one_sided(const Cell& cell) {
-  return cell.transport == Transport::roce && cell.roce_op != RoceOp::send;
+  return cell.transport == Transport::roce &&
+         (cell.roce_op == RoceOp::read || (cell.roce_op == RoceOp::write && !cell.is_ping_pong()));
 }
 
 /// Whether each receiver gets all of one sender's messages, and no others.
 inline bool has_one_lane(const Cell& cell) { return cell.tx_queues == 1 && cell.rx_queues == 1; }
+
+/// Whether each pair's sender and receiver take turns on one thread at each end.
+inline bool takes_turns(const Cell& cell) { return cell.is_ping_pong() && !is_one_sided(cell); }
 
 struct ThreadCounts {
   Count senders = 0;
@@ -21,7 +26,7 @@ struct ThreadCounts {
 };
 
 inline ThreadCounts thread_counts(const Cell& cell, bool is_near) {
-  const bool both = cell.direction == Direction::both;
+  const bool both = cell.directions() == 2;
   const bool is_read = is_one_sided(cell) && cell.roce_op == RoceOp::read;
   const bool initiates = both || is_near != is_read;
   const bool receives = (both || !is_near) && !is_one_sided(cell);

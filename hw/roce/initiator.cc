@@ -6,16 +6,17 @@
 #include <thread>
 #include <utility>
 
+#include "hw/protocol/threads.h"
 #include "hw/worker/stamp.h"
 
 namespace wiretwin::hw::roce {
 namespace {
 
-ibv_wr_opcode opcode_of(RoceOp op) {
-  if (op == RoceOp::send) {
-    return IBV_WR_SEND;
+ibv_wr_opcode opcode_of(const Cell& cell) {
+  if (cell.roce_op == RoceOp::write) {
+    return is_one_sided(cell) ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_WRITE_WITH_IMM;
   }
-  return op == RoceOp::write ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ;
+  return cell.roce_op == RoceOp::send ? IBV_WR_SEND : IBV_WR_RDMA_READ;
 }
 
 /// Negative, unlike those of the measuring loop, which fills the same buffers before each read.
@@ -35,7 +36,7 @@ Initiator::Initiator(VerbsQueuePair& pair, const Job& job)
     : pair_(pair),
       ring_(pair.ring()),
       op_(job.cell.roce_op),
-      checks_payload_(job.check_payload),
+      checks_payload_(job.check_payload && is_one_sided(job.cell)),
       signal_interval_(signal_interval(job.cell)) {
   if (job.cell.batch > ring_.slots()) {
     throw std::runtime_error(fmt::format("a batch of {} does not fit in a tx_depth of {}",
@@ -43,7 +44,7 @@ Initiator::Initiator(VerbsQueuePair& pair, const Job& job)
   }
   segments_.resize(static_cast<std::size_t>(job.cell.batch));
   for (ibv_sge& segment : segments_) {
-    chain_.push_back({.sg_list = &segment, .num_sge = 1, .opcode = opcode_of(op_)});
+    chain_.push_back({.sg_list = &segment, .num_sge = 1, .opcode = opcode_of(job.cell)});
   }
 }
 

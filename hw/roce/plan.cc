@@ -21,7 +21,7 @@ std::vector<QueuePairPlan> streams_of(const Cell& cell, bool is_near) {
   std::vector<QueuePairPlan> streams;
   for (Count pair = 0; pair < cell.pairs; ++pair) {
     streams.push_back({pair % cell.rails, role_of(cell, is_near)});
-    if (cell.direction == Direction::both) {
+    if (cell.directions() == 2) {
       streams.push_back({pair % cell.rails, role_of(cell, !is_near)});
     }
   }
@@ -30,7 +30,7 @@ std::vector<QueuePairPlan> streams_of(const Cell& cell, bool is_near) {
 
 Count signal_interval(const Cell& cell) {
   // A paced message may be the last for a long time, and its latency ends at its completion.
-  if (cell.is_paced()) {
+  if (cell.is_paced() || cell.has_bursts() || cell.is_ping_pong()) {
     return 1;
   }
   // Beside this much data a completion costs nothing.

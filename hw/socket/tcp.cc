@@ -108,6 +108,8 @@ class TcpReceiver final : public Receiver {
     return buffers_.all().subspan(first, end / size_ - first);
   }
 
+  void set_patience(std::chrono::nanoseconds patience) override { patience_ = patience; }
+
   tcp::socket& socket() { return socket_; }
 
  private:
@@ -134,11 +136,12 @@ bool has_fixed_buffer(const Job& job) {
 }
 
 /// Fewer wake-ups gain nothing with small messages, and cost throughput where the ends may share a
-/// core or the buffer has no room to spare. A paced stream is measured for its latency.
+/// core or the buffer has no room to spare. Other streams are measured for their latency.
 bool is_bulk(const Job& job) {
   const Cell& cell = job.cell;
   return cell.payload >= kibibytes(32) && cell.placement != Placement::shared &&
-         cell.placement != Placement::unpinned && !cell.is_paced() && !has_fixed_buffer(job);
+         cell.placement != Placement::unpinned && !cell.is_paced() && !cell.has_bursts() &&
+         !cell.is_ping_pong() && cell.workload_timeout == Duration{} && !has_fixed_buffer(job);
 }
 
 /// Setting one ends the kernel's own tuning, so only when asked.

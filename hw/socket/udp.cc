@@ -113,7 +113,7 @@ class UdpReceiver final : public Receiver {
     const int reads =
         recvmmsg(socket_.native_handle(), headers_.data(), kReadsPerCall, MSG_DONTWAIT, nullptr);
     if (reads < 0 && errno == EAGAIN) {
-      wait_for(socket_.native_handle(), POLLIN);
+      wait_for(socket_.native_handle(), POLLIN, patience_);
       return {};
     }
     used_ = static_cast<std::size_t>(checked(reads, "receiving"));
@@ -125,6 +125,8 @@ class UdpReceiver final : public Receiver {
     received_ += std::ssize(datagrams_);
     return datagrams_;
   }
+
+  void set_patience(std::chrono::nanoseconds patience) override { patience_ = patience; }
 
   int handle() { return socket_.native_handle(); }
 
@@ -164,6 +166,7 @@ class UdpReceiver final : public Receiver {
   std::array<Control, kReadsPerCall> controls_{};
   std::size_t used_ = kReadsPerCall;  ///< Headers that the last call changed.
   std::vector<Buffer> datagrams_;
+  std::chrono::nanoseconds patience_ = kLongestWait;
   Count reads_ = 0;
   Count received_ = 0;
 };

@@ -63,6 +63,9 @@ class Receiver {
   /// buffer of the wrong size, such as an empty one, or with another run's stamp.
   virtual std::span<const Buffer> receive() = 0;
 
+  /// From now on `receive` waits no longer than this, if it waits at all.
+  virtual void set_patience(std::chrono::nanoseconds /*patience*/) {}
+
   /// Null if a workload must copy the messages.
   virtual Lender* lender() { return nullptr; }
   /// Whether payloads land in a GPU's own memory, so that `receive` returns only their stamps.

@@ -4,16 +4,18 @@
 #include <ctime>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "hw/host/resources.h"
 #include "hw/protocol/threads.h"
+#include "hw/worker/latency.h"
 #include "hw/worker/stamp.h"
+#include "model/scenario/timing.h"
 
 namespace wiretwin::hw {
 namespace {
 
-using std::chrono::nanoseconds;
 using namespace std::chrono_literals;
 
 /// A drained receiver has heard nothing for this long.
@@ -22,20 +24,14 @@ constexpr auto kQuiet = 100ms;
 constexpr auto kLongestStall = 5s;
 /// A sleep overruns, so the pacer spins for the last of each wait.
 constexpr auto kSpin = 60us;
-constexpr Duration kLongestLatency = 1000s;
+/// Stands for the rate of a link that has none, such as loopback.
+constexpr Rate kBoundless = Rate::gbps(1e5);
 
-Tallies new_tallies() {
-  Tallies tallies;
-  tallies.latencies.add(kLongestLatency, 0);  // All buckets now, so that none is allocated later.
-  return tallies;
-}
-
-void add_latency(Tallies& tallies, std::int64_t sent_ns, Clock::time_point now, Count messages) {
-  // Unsigned, because a corrupt stamp may hold anything.
-  const nanoseconds latency(static_cast<std::uint64_t>(in_ns(now)) -
-                            static_cast<std::uint64_t>(sent_ns));
-  tallies.latencies.add(
-      std::clamp<nanoseconds>(latency, 0ns, duration_cast<nanoseconds>(kLongestLatency)), messages);
+/// Sleeps for most of the time until then, or for a moment.
+void sleep_towards(Clock::time_point end, Clock::time_point now) {
+  if (end - now > kSpin) {
+    std::this_thread::sleep_until(std::min(end - kSpin, now + kLongestWait));
+  }
 }
 
 /// This thread's CPU time within the timed part of the run.
@@ -65,17 +61,26 @@ class CpuTimer {
 
 class SendLoop {
  public:
-  SendLoop(Sender& sender, const Job& job, const RunTimes& times, Count index)
+  SendLoop(Sender& sender, const Job& job, const RunTimes& times, Count index,
+           std::optional<Rate> cable = {})
       : sender_(sender),
         job_(job),
         times_(times),
         confirms_(is_one_sided(job.cell)),
         stamp_{.run_id = job.run_id, .sender = static_cast<std::uint16_t>(index)},
         posted_ns_(confirms_ ? static_cast<std::size_t>(2 * job.cell.tx_depth) : 0),
-        journal_(Activity::sending, job, times) {
-    if (job.cell.is_paced()) {
-      const auto senders = static_cast<double>(thread_counts(job.cell, job.is_near).senders);
-      ns_per_message_ = counted_bytes(job.cell).bits() / (job.cell.target / senders).in_gbps();
+        journal_(Activity::sending, job, times),
+        origin_(times.start) {
+    const Cell& cell = job.cell;
+    const Count senders = thread_counts(cell, job.is_near).senders;
+    const Rate rate = sending_rate(cell, cell.target / static_cast<double>(senders),
+                                   cable.value_or(kBoundless), senders);
+    if (rate > Rate{} && (job.is_near || !takes_turns(cell))) {
+      timetable_.emplace(rate, counted_bytes(cell), cell.batch, bursts_of(cell),
+                         Timetable::Remainder::forfeited);
+    }
+    if (!job.burst_offsets.empty()) {
+      origin_ += on_clock(job.burst_offsets.at(static_cast<std::size_t>(index)));
     }
   }
 
@@ -86,44 +91,67 @@ class SendLoop {
       if (now >= times_.timed_until) {
         break;
       }
-      const Count before = tallies_.sent + tallies_.received;
-      if (held_ > 0 || is_due(now)) {
-        send(now);
-      }
-      confirm();
-      if (journal_.is_open() && tallies_.sent + tallies_.received > before) {
-        journal_.add({in_ns(now), in_ns(Clock::now()), tallies_.sent, tallies_.received});
-      }
+      step(now);
     }
+    Tallies tallies = take_tallies();
+    tallies.sender_cpu = cpu.total();
+    return tallies;
+  }
+
+  /// For ping-pong: sends one message with that number, when it is due. Returns the time in its
+  /// stamp, or nothing if the run ended first.
+  std::optional<std::int64_t> send_one(Count sequence, Clock::time_point end) {
+    stamp_.sequence = sequence;
+    for (const Count before = tallies_.sent; tallies_.sent == before;) {
+      const Clock::time_point now = Clock::now();
+      if (times_.is_aborted || (now >= end && held_ == 0)) {
+        return std::nullopt;
+      }
+      step(now);
+    }
+    return stamp_.sent_ns;
+  }
+
+  /// Once all that it holds has left.
+  Tallies take_tallies() {
     finish();
     journal_.hand_in(tallies_);
-    tallies_.sender_cpu = cpu.total();
     return std::move(tallies_);
   }
 
  private:
-  /// Batch n goes at n times the interval, so a late sender catches up. Sleeps a little if early.
-  bool is_due(Clock::time_point now) {
-    if (ns_per_message_ == 0 || batch_left_ > 0) {
+  void step(Clock::time_point now) {
+    const Count before = tallies_.sent + tallies_.received;
+    if (held_ > 0 || batch_left_ > 0 || begin_batch(now)) {
+      send(now);
+    }
+    confirm();
+    if (journal_.is_open() && tallies_.sent + tallies_.received > before) {
+      journal_.add({in_ns(now), in_ns(Clock::now()), tallies_.sent, tallies_.received});
+    }
+  }
+
+  /// Returns whether one is due. Sleeps a little if not.
+  bool begin_batch(Clock::time_point now) {
+    const bool awaits_completion = confirms_ && tallies_.received < tallies_.sent;
+    if (awaits_completion && job_.cell.is_ping_pong()) {
+      return false;
+    }
+    batch_left_ = job_.cell.batch;
+    if (!timetable_) {
       return true;
     }
-    const auto elapsed_ns = static_cast<double>(in_ns(now) - in_ns(times_.start));
-    const double early_ns = static_cast<double>(stamp_.sequence) * ns_per_message_ - elapsed_ns;
-    if (early_ns <= 0) {
-      return true;
-    }
-    const nanoseconds wait(
-        nearest(std::min(early_ns, static_cast<double>(nanoseconds(kLongestWait).count()))));
+    batch_left_ = std::min(batch_left_, timetable_->due(now - origin_));
+    timetable_->take(batch_left_);
     // Completions are timed when they are reaped, so they must not wait for a sleep.
-    if (wait > kSpin && (!confirms_ || tallies_.received == tallies_.sent)) {
-      std::this_thread::sleep_until(std::min(now + wait - kSpin, times_.timed_until));
+    if (batch_left_ == 0 && !awaits_completion) {
+      sleep_towards(std::min(origin_ + on_clock(timetable_->next()), times_.timed_until), now);
     }
-    return false;
+    return batch_left_ > 0;
   }
 
   void send(Clock::time_point now) {
     if (held_ == 0) {
-      batch_left_ = batch_left_ > 0 ? batch_left_ : job_.cell.batch;
       const std::span<const Buffer> buffers = sender_.prepare(batch_left_);
       fill(buffers, in_ns(now));
       held_ = std::ssize(buffers);
@@ -167,7 +195,7 @@ class SendLoop {
     if (times_.is_timed(now)) {
       tallies_.received_timed += confirmed - tallies_.received;
       for (Count sequence = tallies_.received; sequence < confirmed; ++sequence) {
-        add_latency(tallies_, posted_at(sequence), now, 1);
+        tallies_.latencies.add(time_since(posted_at(sequence), now), 1);
       }
     }
     tallies_.received = confirmed;
@@ -202,10 +230,11 @@ class SendLoop {
   Stamp stamp_;
   std::vector<std::int64_t> posted_ns_;
   JournalWriter journal_;
-  double ns_per_message_ = 0;
+  Clock::time_point origin_;
+  std::optional<Timetable> timetable_;
   Count batch_left_ = 0;
   Count held_ = 0;  ///< Prepared, but not yet taken by the network.
-  Tallies tallies_ = new_tallies();
+  Tallies tallies_{.latencies = new_latencies()};
 };
 
 std::size_t message_size(const Cell& cell) {
@@ -223,33 +252,63 @@ class ReceiveLoop {
         journal_(Activity::receiving, job, times),
         next_sequence_(static_cast<std::size_t>(thread_counts(job.cell, !job.is_near).senders)) {}
 
-  Tallies run() {
+  /// `on_message` is called for each of the run's messages, once those that came with it are
+  /// counted.
+  template <class OnMessage>
+  Tallies run(OnMessage on_message) {
     if (pipeline_ != nullptr) {
       pipeline_->start(times_);
     }
-    CpuTimer cpu(times_);
     Clock::time_point heard_at = Clock::now();
     while (!times_.is_aborted) {
       const bool was_draining = times_.is_draining;
-      const Clock::time_point begin = journal_.is_open() ? Clock::now() : Clock::time_point();
-      const std::span<const Buffer> messages = receiver_.receive();
-      const Clock::time_point now = Clock::now();
-      cpu.update(now);
-      const Count ours = count(messages, now);
-      const bool has_room = pipeline_ == nullptr || pipeline_->advance(now);
-      if (journal_.is_open() && ours > 0) {
-        journal_.add({in_ns(begin), in_ns(Clock::now()), 0, tallies_.received, lost()});
-      }
-      if (!has_room) {
-        await_room(cpu);
+      const auto [now, all, ours] = step();
+      for (Count i = 0; i < ours; ++i) {
+        on_message();
       }
       if (ours > 0 || !was_draining) {
         heard_at = now;
-      } else if (messages.empty() ? now - heard_at > kQuiet : now - heard_at > 10 * kQuiet) {
+      } else if (now - heard_at > (all == 0 ? kQuiet : 10 * kQuiet)) {
         break;  // A flood of strays must not keep the run going either.
       }
     }
-    tallies_.receiver_cpu = cpu.total();
+    return take_tallies();
+  }
+
+  struct Received {
+    Clock::time_point time;
+    Count all = 0;
+    Count ours = 0;
+  };
+
+  Received step() {
+    if (job_.cell.has_stalls()) {
+      stall();
+    }
+    if (pipeline_ != nullptr && job_.cell.workload_timeout > Duration{}) {
+      receiver_.set_patience(pipeline_->patience(Clock::now()));
+    }
+    const Clock::time_point begin = journal_.is_open() ? Clock::now() : Clock::time_point();
+    const std::span<const Buffer> messages = receiver_.receive();
+    const Clock::time_point now = Clock::now();
+    cpu_.update(now);
+    const Count ours = count(messages, now);
+    const bool has_room = pipeline_ == nullptr || pipeline_->advance(now);
+    if (journal_.is_open() && ours > 0) {
+      journal_.add({in_ns(begin), in_ns(Clock::now()), 0, tallies_.received, lost()});
+    }
+    if (!has_room) {
+      await_room();
+    }
+    return {now, std::ssize(messages), ours};
+  }
+
+  /// The highest so far; -1 before the first, and for messages too short to have one.
+  Count latest_sequence() const { return std::ranges::max(next_sequence_) - 1; }
+
+  Tallies take_tallies() {
+    cpu_.update(Clock::now());
+    tallies_.receiver_cpu = cpu_.total();
     journal_.hand_in(tallies_);
     if (pipeline_ != nullptr) {
       pipeline_->finish(tallies_);
@@ -258,12 +317,24 @@ class ReceiveLoop {
   }
 
  private:
-  void await_room(CpuTimer& cpu) {
+  void stall() const {
+    Clock::time_point now = Clock::now();
+    if (now < times_.start || now >= times_.timed_until) {
+      return;
+    }
+    const Clock::time_point end =
+        times_.start + on_clock(stalls_of(job_.cell).end_after(now - times_.start));
+    for (; now < end && !times_.is_aborted; now = Clock::now()) {
+      sleep_towards(end, now);
+    }
+  }
+
+  void await_room() {
     Clock::time_point now;
     do {
       pipeline_->wait();
       now = Clock::now();
-      cpu.update(now);
+      cpu_.update(now);
     } while (!times_.is_aborted && !pipeline_->advance(now));
   }
 
@@ -281,8 +352,8 @@ class ReceiveLoop {
     std::int64_t batch_ns = 0;
     Count batch_size = 0;
     const auto end_batch = [&] {
-      if (is_timed && batch_size > 0) {
-        add_latency(tallies_, batch_ns, now, batch_size);
+      if (is_timed && batch_size > 0 && !job_.cell.is_ping_pong()) {
+        tallies_.latencies.add(time_since(batch_ns, now), batch_size);
       }
       batch_size = 0;
     };
@@ -334,19 +405,57 @@ class ReceiveLoop {
   Pipeline* pipeline_;
   std::size_t size_;
   JournalWriter journal_;
+  CpuTimer cpu_{times_};
   std::vector<Count> next_sequence_;  ///< For each sender.
-  Tallies tallies_ = new_tallies();
+  Tallies tallies_{.latencies = new_latencies()};
 };
 
 }  // namespace
 
-Tallies send_loop(Sender& sender, const Job& job, const RunTimes& times, Count index) {
-  return SendLoop(sender, job, times, index).run();
+Tallies send_loop(Sender& sender, const Job& job, const RunTimes& times, Count index,
+                  std::optional<Rate> cable) {
+  return SendLoop(sender, job, times, index, cable).run();
 }
 
 Tallies receive_loop(Receiver& receiver, const Job& job, const RunTimes& times,
                      Pipeline* pipeline) {
-  return ReceiveLoop(receiver, job, times, pipeline).run();
+  return ReceiveLoop(receiver, job, times, pipeline).run([] {});
+}
+
+Tallies ping_loop(Sender& sender, Receiver& receiver, const Job& job, const RunTimes& times,
+                  Count index) {
+  SendLoop pings(sender, job, times, index);
+  ReceiveLoop pongs(receiver, job, times, nullptr);
+  const bool may_lose =
+      job.cell.transport == Transport::udp || job.cell.transport == Transport::dpdk;
+  Histogram latencies = new_latencies();
+  for (Count sequence = 0; const auto sent_ns = pings.send_one(sequence, times.timed_until);
+       ++sequence) {
+    for (bool waits = true; waits && !times.is_aborted;) {
+      const auto [now, all, ours] = pongs.step();
+      const Duration round_trip = time_since(*sent_ns, now);
+      // A late answer to an earlier datagram is no answer to this one.
+      const bool is_answered = may_lose ? pongs.latest_sequence() == sequence : ours > 0;
+      latencies.add(round_trip / 2, is_answered && times.is_timed(now) ? 1 : 0);
+      waits = !is_answered && (!may_lose || round_trip < kPingPatience);
+    }
+  }
+  Tallies tallies = pongs.take_tallies();
+  tallies.add(pings.take_tallies());
+  tallies.latencies = std::move(latencies);
+  tallies.sender_cpu = std::exchange(tallies.receiver_cpu, {});
+  return tallies;
+}
+
+Tallies pong_loop(Sender& sender, Receiver& receiver, const Job& job, const RunTimes& times,
+                  Count index) {
+  SendLoop pongs(sender, job, times, index);
+  ReceiveLoop pings(receiver, job, times, nullptr);
+  Tallies tallies = pings.run([&] {
+    pongs.send_one(std::max<Count>(pings.latest_sequence(), 0), Clock::time_point::max());
+  });
+  tallies.add(pongs.take_tallies());
+  return tallies;
 }
 
 }  // namespace wiretwin::hw

@@ -30,7 +30,7 @@ Pipeline::Pipeline(Engine& engine, Receiver& receiver, const Job& job)
           job.cell.transport != Transport::dpdk && size_of(task_.payload) >= kStampSize ? kStampSize
                                                                                         : 0),
       processor_(engine.open(task_, path_)),
-      submitted_at_(static_cast<std::size_t>(task_.buffers)) {
+      calls_(static_cast<std::size_t>(task_.buffers)) {
   for (Count i = 0; lender_ == nullptr && i < task_.buffers; ++i) {
     staging_.push_back(engine.host_memory(task_.room()));
   }
@@ -53,12 +53,18 @@ bool Pipeline::advance(Clock::time_point now) {
     while (has_room() && taken_ < offered_.size()) {
       take(offered_[taken_++]);
     }
+    if (now >= due_at_) {
+      submit();
+    }
     if (!has_room()) {
       return false;
     }
-  } else if (lender_ != nullptr && ended_ == submitted_) {
-    lender_->release(std::ssize(filling_));
-    filling_.clear();
+  } else {
+    due_at_ = Clock::time_point::max();
+    if (lender_ != nullptr && ended_ == submitted_) {
+      lender_->release(std::ssize(filling_));
+      filling_.clear();
+    }
   }
   offered_.clear();
   taken_ = 0;
@@ -69,6 +75,10 @@ void Pipeline::take(const Offer& offer) {
   const Buffer message = offer.message;
   const bool is_stamped = message.size() >= kStampSize;
   const Count sequence = is_stamped ? Stamp::read(message).sequence : 0;
+  last_sent_ns_ = is_stamped ? std::optional(Stamp::read(message).sent_ns) : std::nullopt;
+  if (filling_.empty() && job_.cell.workload_timeout > Duration{}) {
+    due_at_ = Clock::now() + on_clock(job_.cell.workload_timeout);
+  }
   // A stamp is no number to compute on.
   std::memset(message.data(), 0, stamp_in_payload_);
   const std::byte* payload = nullptr;
@@ -88,13 +98,27 @@ void Pipeline::take(const Offer& offer) {
   }
 }
 
+/// A task that reorders fills the gaps with zeros by itself. One that does not is given a whole
+/// buffer.
+void Pipeline::pad() {
+  const std::size_t size = size_of(task_.payload);
+  while (!task_.reorders && std::ssize(filling_) < task_.batch) {
+    std::byte* const place = staging_[turn_of(submitted_)].get() + filling_.size() * size;
+    std::memset(place, 0, size);
+    filling_.push_back({place, filling_.back().sequence + 1});
+  }
+}
+
 void Pipeline::submit() {
+  due_at_ = Clock::time_point::max();
+  calls_[turn_of(submitted_)] = {Clock::now(), std::ssize(filling_), last_sent_ns_};
+  pad();
   const bool is_checked =
       job_.check_payload && check_.call < ended_ && submitted_ % kCallsPerCheck == 0;
   if (is_checked) {
     check_ = {submitted_, filling_, seeds_};
   }
-  submitted_at_[turn_of(submitted_++)] = Clock::now();
+  ++submitted_;
   processor_->submit(filling_, is_checked);
   filling_.clear();
   seeds_.clear();
@@ -107,7 +131,7 @@ bool Pipeline::reap(Clock::duration patience) {
     return false;
   }
   if (lender_ != nullptr) {
-    lender_->release(task_.batch);
+    lender_->release(calls_[turn_of(ended_)].messages);
   }
   book(*timing);
   if (ended_++ == check_.call) {
@@ -125,8 +149,12 @@ void Pipeline::book(const CallTiming& timing) {
     tallies_.call_time += end - begin;
     tallies_.compute_busy += timed;
   }
+  const SubmittedCall& call = calls_[turn_of(ended_)];
+  if (call.last_sent_ns && times_->is_timed(end)) {
+    tallies_.result_latencies.add(time_since(*call.last_sent_ns, end), 1);
+  }
   journals_->computing.add(timing.compute);
-  journals_->in_flight.add(Interval{submitted_at_[turn_of(ended_)], end});
+  journals_->in_flight.add(Interval{call.time, end});
   if (timing.copy) {
     journals_->copying.add(*timing.copy);
   }
@@ -137,7 +165,9 @@ void Pipeline::verify() {
   std::vector<std::byte> payloads(size_of(task_.gathered()));
   for (std::size_t i = 0; i < check_.arrivals.size(); ++i) {
     const std::span payload = std::span(payloads).subspan(i * size, size);
-    fill_pattern(payload.subspan(stamp_in_payload_), check_.seeds[i]);
+    if (i < check_.seeds.size()) {
+      fill_pattern(payload.subspan(stamp_in_payload_), check_.seeds[i]);
+    }
     check_.arrivals[i].payload = payload.data();
   }
   const auto samples = static_cast<std::size_t>(ceil_div(kTermsPerCheck, task_.length));

@@ -2,11 +2,14 @@
 // nothing is received, which is what holds the sender back or makes the network drop.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "hw/compute/engine.h"
 #include "hw/worker/journal_writer.h"
+#include "hw/worker/latency.h"
 #include "hw/worker/link.h"
 
 namespace wiretwin::hw {
@@ -26,6 +29,11 @@ class Pipeline {
   /// computes no more, and lets all pass. Throws if a checked result is wrong.
   bool advance(Clock::time_point now);
 
+  /// How long the receiver may wait before a partly filled buffer is due.
+  Clock::duration patience(Clock::time_point now) const {
+    return std::clamp<Clock::duration>(due_at_ - now, {}, kLongestWait);
+  }
+
   /// Until a buffer is free, or for a moment.
   void wait() { reap(kLongestWait); }
 
@@ -43,6 +51,11 @@ class Pipeline {
     std::vector<Arrival> arrivals;
     std::vector<Count> seeds;
   };
+  struct SubmittedCall {
+    Clock::time_point time;
+    Count messages = 0;
+    std::optional<std::int64_t> last_sent_ns;
+  };
   struct JournalWriters {
     JournalWriter computing;
     JournalWriter copying;
@@ -52,6 +65,7 @@ class Pipeline {
   bool has_room() const { return submitted_ - ended_ < task_.buffers; }
   std::size_t turn_of(Count call) const { return static_cast<std::size_t>(call % task_.buffers); }
   void take(const Offer& offer);
+  void pad();
   void submit();
   bool reap(Clock::duration patience);
   void book(const CallTiming& timing);
@@ -72,11 +86,13 @@ class Pipeline {
   std::size_t taken_ = 0;
   std::vector<Arrival> filling_;
   std::vector<Count> seeds_;
-  std::vector<Clock::time_point> submitted_at_;
+  std::optional<std::int64_t> last_sent_ns_;
+  Clock::time_point due_at_ = Clock::time_point::max();
+  std::vector<SubmittedCall> calls_;  ///< By turn.
   Count submitted_ = 0;
   Count ended_ = 0;
   SpotCheck check_{.call = -1};
-  Tallies tallies_;
+  Tallies tallies_{.result_latencies = new_latencies()};
 };
 
 }  // namespace wiretwin::hw

@@ -1,4 +1,4 @@
-// An end's threads: one for each sender and each receiver.
+// An end's threads: one for each sender and each receiver, or in ping-pong for each pair.
 #pragma once
 
 #include <deque>
@@ -32,6 +32,9 @@ class TrafficThreads {
  private:
   using Threads = std::vector<std::future<Tallies>>;
 
+  void launch_streams(std::deque<Pipeline>& pipelines, const Job& job);
+  void launch_ping_pong(const Job& job);
+  void await_start() const;
   void launch(Threads& threads, const std::vector<int>& cores, std::function<Tallies()> loop);
   void collect(Threads& threads);
   void wait_for(Threads& threads);

@@ -220,6 +220,19 @@ std::string Domain::describe() const {
   }
 }
 
+bool has_one_comma(std::string_view number) {
+  return std::ranges::count(number, ',') == 1 && number.find('.') == std::string_view::npos;
+}
+
+std::string with_plain_decimal(std::string_view number) {
+  std::string text(number);
+  if (has_one_comma(number) &&
+      !looks_like_thousands(number.substr(0, number.find_first_not_of("0123456789,")))) {
+    std::ranges::replace(text, ',', '.');
+  }
+  return text;
+}
+
 bool looks_like_thousands(std::string_view number) {
   const std::size_t mark = number.find_first_of(".,");
   return mark >= 1 && mark <= 3 && number.size() == mark + 4 && number[0] != '0' &&

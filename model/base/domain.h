@@ -63,5 +63,9 @@ struct Domain {
 
 /// True for `1,024` and `8.000`, which mean one thing in English and another in German.
 bool looks_like_thousands(std::string_view number);
+/// And no point.
+bool has_one_comma(std::string_view number);
+/// A spreadsheet's decimal comma becomes a point, unless it may set off thousands.
+std::string with_plain_decimal(std::string_view number);
 
 }  // namespace wiretwin

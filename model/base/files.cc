@@ -73,6 +73,13 @@ TextFile read_text_file(const std::string& path, Bytes limit) {
   return file;
 }
 
+std::string found_beside(const std::string& other, const std::string& name) {
+  const std::filesystem::path path = std::filesystem::path(other).parent_path() / name;
+  std::error_code error;
+  const bool is_path = name.find_first_of("./") != std::string::npos;
+  return is_path && std::filesystem::is_regular_file(path, error) ? path.string() : name;
+}
+
 Output::Output(const std::string& path) {
   if (path.empty() || path == "-" || path == "/dev/stdout") {
     return;

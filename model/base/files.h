@@ -16,6 +16,9 @@ struct TextFile {
 /// Reads UTF-8 text, less any byte order mark; `-` is standard input. Throws InputError.
 TextFile read_text_file(const std::string& path, Bytes limit);
 
+/// For a file that another names: its path beside that other, if it is there, and else `name`.
+std::string found_beside(const std::string& other, const std::string& name);
+
 /// Where a command's data goes. The constructor throws InputError if the path cannot be written,
 /// so make one before the work starts. An existing file stays as it is until `write` succeeds.
 class Output {

@@ -43,6 +43,18 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find_first_of(separators));
+    if (!trimmed(part).empty()) {
+      words.push_back(trimmed(part));
+    }
+    text.remove_prefix(std::min(text.size(), part.size() + 1));
+  }
+  return words;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   std::ranges::transform(lower, lower.begin(),

@@ -10,6 +10,9 @@ namespace wiretwin {
 
 /// Without leading and trailing white space, no-break spaces included.
 std::string_view trimmed(std::string_view text);
+/// What lies between any of those characters, trimmed, if it is not empty.
+std::vector<std::string_view> words_of(std::string_view text, std::string_view separators);
+
 std::string lower_case(std::string_view text);
 
 /// `Payload Bytes` and `payload-bytes` both give `payload_bytes`.

@@ -84,7 +84,14 @@ constexpr std::array kNic{
                                "Whose headers `roce` traffic carries"),
     parameter<&NicSpec::ack_timeout>(
         "ack_timeout", Domain::real(1, 1e7, Unit::microseconds), "retransmit",
-        "How long a RoCE sender waits for an acknowledgement before it sends again"),
+        "The longest that a RoCE sender waits for an acknowledgement before it sends again"),
+    parameter<&NicSpec::first_timeout>("first_timeout", Domain::real(1, 1e7, Unit::microseconds),
+                                       "retransmit",
+                                       "Its first such wait, which doubles each time in a row, as "
+                                       "with a ConnectX's adaptive retransmission"),
+    parameter<&NicSpec::slow_restart>("slow_restart", Domain::flag(), "retransmit",
+                                      "Whether a RoCE sender starts again with one packet after a "
+                                      "loss, and doubles that in each round trip"),
 };
 
 constexpr Domain kQueueSize = Domain::whole(0, 0x1p34, Unit::bytes);
@@ -94,7 +101,7 @@ constexpr std::array kSwitch{
     parameter<&SwitchSpec::latency>("latency", kCostDomain, "", "Through an idle switch"),
     parameter<&SwitchSpec::cable_delay>("cable_delay", Domain::real(0, 1e6, Unit::nanoseconds), "",
                                         "Along each of a fabric's cables"),
-    parameter<&SwitchSpec::buffer>("buffer", Domain::whole(0x1p17, 0x1p34, Unit::bytes),
+    parameter<&SwitchSpec::buffer>("buffer", Domain::whole(0x1p12, 0x1p34, Unit::bytes),
                                    "retransmit", "The packet memory that all its ports share"),
     parameter<&SwitchSpec::queue_share>(
         "queue_share", kBufferShare, "retransmit",
@@ -175,6 +182,9 @@ constexpr std::array kNode{
         "The data that each GPU can send to the others of its host, and receive"),
     parameter<&NodeSpec::nvlink_latency>("nvlink_latency", kCostDomain, "nvlink_wait",
                                          "From one GPU's store to another seeing it"),
+    parameter<&NodeSpec::port_only>("port_only", Domain::flag(), "",
+                                    "Whether it is only a port that sends evenly spaced packets, "
+                                    "with no threads, bus or send queue"),
 };
 
 constexpr std::array kError{

@@ -46,6 +46,8 @@ struct NicSpec {
   Duration duplex_time{};
   LinkLayer layer{};
   Duration ack_timeout{};
+  Duration first_timeout{};
+  bool slow_restart = false;
 };
 
 struct SwitchSpec {
@@ -75,6 +77,7 @@ struct NodeSpec {
   Count gpus = 0;
   Rate nvlink;
   Duration nvlink_latency{};
+  bool port_only = false;
 };
 
 struct GpuSpec {

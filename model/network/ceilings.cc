@@ -5,10 +5,13 @@
 #include "model/network/pcie.h"
 #include "model/network/topology.h"
 #include "model/network/wire.h"
+#include "model/scenario/unlike_hosts.h"
 #include "model/workload/collective.h"
 
 namespace wiretwin {
 namespace {
+
+constexpr Rate kNoLimit = Rate::gbps(1e9);
 
 struct BestCase {
   Bytes counted;
@@ -35,20 +38,20 @@ BestCase best_case(const Cell& cell, LinkLayer layer) {
 /// The most that the cell's pattern, or its one flow, carries if each host sends and receives that
 /// much. What lies between the hosts is left out, since it depends on how ECMP hashes.
 Rate carried(const Cell& cell, const std::vector<Rate>& by_host) {
-  const auto of_flow = [&](Count index) {
-    const PatternFlow flow = pattern_flow(cell, index);
+  const auto of_flow = [&](const PatternFlow& flow) {
     return std::min(by_host[static_cast<std::size_t>(flow.from)],
                     by_host[static_cast<std::size_t>(flow.to)]);
   };
   if (cell.flow > 0) {
-    return of_flow(cell.flow - 1);
+    return of_flow(pattern_flow(cell, cell.flow - 1));
   }
   Rate sum;
   if (cell.pattern != Pattern::all_to_all) {
-    for (Count flow = 0; flow < pattern_size(cell); ++flow) {
+    for (const PatternFlow& flow : pattern_flows(cell)) {
       sum = sum + of_flow(flow);
     }
-    return cell.pattern == Pattern::pairs ? sum : std::min(sum, by_host.front());
+    const bool has_hub = cell.pattern == Pattern::incast || cell.pattern == Pattern::one_to_many;
+    return has_hub ? std::min(sum, by_host.front()) : sum;
   }
   const Rate all = std::accumulate(by_host.begin(), by_host.end(), Rate{});
   for (const Rate own : by_host) {
@@ -58,10 +61,14 @@ Rate carried(const Cell& cell, const std::vector<Rate>& by_host) {
   return sum / static_cast<double>(cell.directions());
 }
 
-/// The sum of each host's cables.
+/// The sum of each host's cables, each at its fastest.
 std::vector<Rate> cabled_rates(const Cell& cell) {
   const Count per_host = cell.is_collective() ? cell.ranks / cell.hosts : 1;
-  const Topology topology = topology_of(cell, cell.hosts * per_host);
+  Topology topology = topology_of(cell, cell.hosts * per_host);
+  for (const Topology::Event& event : topology.events) {
+    Rate& rate = topology.cables[static_cast<std::size_t>(event.cable)].rate;
+    rate = std::max(rate, event.rate);
+  }
   std::vector<Rate> rates(static_cast<std::size_t>(cell.hosts));
   for (Count link = 0; link < topology.links(); ++link) {
     if (const Count node = topology.source_of(link); !topology.is_switch(node)) {
@@ -76,7 +83,6 @@ std::vector<Rate> cabled_rates(const Cell& cell) {
 Ceilings collective_ceilings(const Setup& setup) {
   const Cell& cell = setup.cell;
   if (cell.hosts == 1) {
-    constexpr Rate kNoLimit = Rate::gbps(1e9);
     return {kNoLimit, kNoLimit};
   }
   std::vector<double> cabled;
@@ -96,16 +102,27 @@ Ceilings collective_ceilings(const Setup& setup) {
   const Bytes written = link.writes({.count = 1, .dma = packets.dma});
   return {.wire = Rate::gbps(std::min(mean / usual, std::ranges::min(cabled) / least)) *
                   (counted.bits() / packets.wire.bits()),
-          .pcie = link.raw_rate() * (counted.bits() / written.bits() *
-                                     static_cast<double>(cell.rails * per_host) / usual)};
+          .pcie = cell.descriptions
+                      ? kNoLimit
+                      : link.raw_rate() * (counted.bits() / written.bits() *
+                                           static_cast<double>(cell.rails * per_host) / usual)};
 }
 
 }  // namespace
+
+Rate carried_by(Rate cable, const Cell& cell, LinkLayer layer) {
+  const auto [counted, packets] = best_case(cell, layer);
+  return cable * (counted.bits() / packets.wire.bits());
+}
 
 Ceilings ceilings_of(const Setup& setup) {
   const Cell& cell = setup.cell;
   if (cell.is_collective()) {
     return collective_ceilings(setup);
+  }
+  if (cell.has_traffic_file()) {
+    const std::vector<Rate> rates = cabled_rates(cell);
+    return {.wire = std::accumulate(rates.begin(), rates.end(), Rate{}), .pcie = kNoLimit};
   }
   const auto [counted, packets] = best_case(cell, setup.platform.nic.layer);
   const PcieLink link(setup);
@@ -121,8 +138,12 @@ Ceilings ceilings_of(const Setup& setup) {
   if (!cell.has_fabric()) {
     return {.wire = cell.link * wire_share, .pcie = pcie};
   }
-  return {.wire = carried(cell, cabled_rates(cell)) * wire_share,
-          .pcie = carried(cell, std::vector(static_cast<std::size_t>(cell.hosts), pcie))};
+  // Other platforms' slots are left out.
+  std::vector<Rate> slots;
+  for (const std::string& platform : host_platforms(cell)) {
+    slots.push_back(platform == cell.platform ? pcie : kNoLimit);
+  }
+  return {.wire = carried(cell, cabled_rates(cell)) * wire_share, .pcie = carried(cell, slots)};
 }
 
 }  // namespace wiretwin

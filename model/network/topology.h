@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "model/base/error.h"
 #include "model/base/files.h"
 #include "model/base/units.h"
 #include "model/scenario/cell.h"
@@ -13,7 +16,7 @@
 namespace wiretwin {
 
 struct Topology {
-  enum class Shape { direct, ring, one_switch, leaf_spine, file };
+  enum class Shape { direct, ring, one_switch, leaf_spine, file, fat_tree };
 
   /// Carries both directions. Link `2 * i` leads from cable `i`'s `a` to its `b`, and the next
   /// link back.
@@ -21,6 +24,18 @@ struct Topology {
     Count a = 0;
     Count b = 0;
     Rate rate;  ///< In a file, zero stands for the cell's `link_gbps`.
+  };
+
+  /// From that time on, the cable has that rate. At 0 it carries nothing.
+  struct Event {
+    Duration time{};
+    Count cable = 0;
+    Rate rate;
+  };
+
+  struct OwnPlatform {
+    std::string name;
+    Location where;
   };
 
   Count links() const { return 2 * std::ssize(cables); }
@@ -36,10 +51,12 @@ struct Topology {
   Shape shape = Shape::file;
   Count hosts_per_leaf = 0;
   Count spines = 0;
-  std::string path;  ///< Of the file that it came from.
+  std::string path;                        ///< Of the file that it came from.
+  std::map<Count, OwnPlatform> platforms;  ///< Of the hosts that the file gives one.
+  std::vector<Event> events;               ///< In order of time.
 };
 
-/// Reads `hosts`, `switches` and `cables`. Throws InputError.
+/// Reads `hosts`, `switches`, `cables` and `events`. Throws InputError.
 Topology read_topology(const TextFile& file);
 
 /// For `Catalog::resolve`: reads the file that the cell's `topology` names, if it names one.
@@ -66,16 +83,24 @@ struct PatternFlow {
 /// How many flows the resolved stream's `pattern` has, and the one of that index, from 0.
 Count pattern_size(const Cell& cell);
 PatternFlow pattern_flow(const Cell& cell, Count index);
+/// All of them, which for a permutation costs no more than one.
+std::vector<PatternFlow> pattern_flows(const Cell& cell);
+
+/// For each host of a resolved stream, whether `sender_platform` and `sender_link_gbps` are about
+/// it: whether flows begin there, and none ends there.
+std::vector<bool> sending_hosts(const Cell& cell);
 
 /// Finds shortest paths. Where several tie, a hash of the flow picks one at each hop (ECMP). Hosts
 /// forward only where no switch can.
 class Router {
  public:
   /// The topology must outlive it.
-  explicit Router(const Topology& topology);
+  explicit Router(const Topology& topology) : Router(topology, {}) {}
+  /// For a file's topology, without the cables that are down, by their numbers.
+  Router(const Topology& topology, const std::set<Count>& down);
 
   /// The links from one host to another, valid until the next call. `flow` tells the connections
-  /// between the same two hosts apart.
+  /// between the same two hosts apart. Empty if no way is left.
   std::span<const Count> route(Count from, Count to, std::uint64_t flow);
 
  private:
@@ -93,7 +118,7 @@ class Router {
   const Topology& topology_;
   std::vector<Count> path_;
 
-  // Only for a file. A host with one cable is a stub, which the tables leave out.
+  // Only for a file or a fat tree. A host with one cable is a stub, which the tables leave out.
   std::vector<Count> stub_link_;            ///< By node: the link out of a stub, else -1.
   std::vector<std::size_t> place_;          ///< By node: its index among those that are no stubs.
   std::vector<std::vector<Count>> onward_;  ///< By place: the links to others that are no stubs.

@@ -15,6 +15,8 @@ namespace {
 constexpr Count kMostHosts = 4096;
 constexpr Count kMostSwitches = 1024;
 constexpr Count kMostCables = 16384;
+constexpr Count kMostEvents = 10'000;
+constexpr Domain kEventTime = Domain::real(0, 86400, Unit::seconds);
 
 void check_keys(const YamlNode& map, const std::vector<std::string_view>& keys) {
   for (const YamlNode& entry : map.children) {
@@ -50,18 +52,27 @@ class TopologyReader {
   }
 
   Topology read() {
-    check_keys(root_, {"hosts", "switches", "cables", "name", "description"});
-    add_nodes(items_of(root_, "hosts", kMostHosts, "[a, b, c]"));
+    check_keys(root_, {"hosts", "switches", "cables", "events", "name", "description"});
+    for (const YamlNode& host : items_of(root_, "hosts", kMostHosts, "[a, b, c]")) {
+      add_host(host);
+    }
     topology_.hosts = std::ssize(topology_.names);
     if (topology_.hosts < 2) {
       throw InputError({topology_.path},
                        "a topology needs two hosts or more, as in `hosts: [a, b]`");
     }
-    add_nodes(items_of(root_, "switches", kMostSwitches, "[left, right]"));
+    for (const YamlNode& node : items_of(root_, "switches", kMostSwitches, "[left, right]")) {
+      add_node(node);
+    }
     for (const YamlNode& cable : items_of(root_, "cables", kMostCables, "- [a, b]")) {
       add_cable(cable);
     }
     check_connected();
+    for (const YamlNode& event :
+         items_of(root_, "events", kMostEvents, "- {at_s: 0.01, cable: [a, top], gbps: 0}")) {
+      add_event(event);
+    }
+    std::ranges::stable_sort(topology_.events, {}, &Topology::Event::time);
     return std::move(topology_);
   }
 
@@ -73,15 +84,36 @@ class TopologyReader {
     return printable(trimmed(node.text));
   }
 
-  void add_nodes(std::span<const YamlNode> nodes) {
-    for (const YamlNode& node : nodes) {
-      const std::string name = name_in(node);
-      if (!index_.emplace(name, std::ssize(places_)).second) {
-        throw InputError(node.where, fmt::format("{} is named twice; keep one", in_quotes(name)));
-      }
-      topology_.names.push_back(name);
-      places_.push_back(node.where);
+  void add_node(const YamlNode& node) {
+    const std::string name = name_in(node);
+    if (!index_.emplace(name, std::ssize(places_)).second) {
+      throw InputError(node.where, fmt::format("{} is named twice; keep one", in_quotes(name)));
     }
+    topology_.names.push_back(name);
+    places_.push_back(node.where);
+  }
+
+  void add_host(const YamlNode& node) {
+    if (node.kind != YamlNode::Kind::map) {
+      add_node(node);
+      return;
+    }
+    if (node.find("name") == nullptr) {
+      throw InputError(node.where, "a host is a name, or `{name: a, platform: fpga}`");
+    }
+    check_keys(node, {"name", "platform"});
+    if (const YamlNode* const platform = node.find("platform")) {
+      const Value name = located(
+          platform->where, [&] { return setting_named("platform").parse(platform->scalar()); });
+      topology_.platforms[std::ssize(places_)] = {found_beside(topology_.path, to_text(name)),
+                                                  platform->where};
+    }
+    add_node(*node.find("name"));
+  }
+
+  static double number_in(const YamlNode& node, const Domain& domain) {
+    return std::get<double>(
+        located(node.where, [&] { return domain.parse(node.name, node.scalar()); }));
   }
 
   Count node_named(const YamlNode& node) const {
@@ -109,14 +141,59 @@ class TopologyReader {
       throw InputError(node.where, "a cable is `[a, b]`, or `{from: a, to: b, gbps: 100}`");
     }
     if (const YamlNode* const rate = node.find("gbps")) {
-      cable.rate = Rate::gbps(std::get<double>(located(rate->where, [&] {
-        return setting_named("link_gbps").domain.parse("gbps", rate->scalar());
-      })));
+      cable.rate = Rate::gbps(number_in(*rate, setting_named("link_gbps").domain));
     }
     if (cable.a == cable.b) {
       throw InputError(node.where, "this cable's ends are the same; name two");
     }
     topology_.cables.push_back(cable);
+  }
+
+  /// By its ends, or by its place in `cables`.
+  Count cable_named(const YamlNode& node) const {
+    const std::vector<Topology::Cable>& cables = topology_.cables;
+    if (node.kind == YamlNode::Kind::scalar &&
+        node.text.find_first_not_of("0123456789") == std::string::npos) {
+      return static_cast<Count>(
+                 number_in(node, Domain::whole(1, static_cast<double>(cables.size())))) -
+             1;
+    }
+    if (node.kind != YamlNode::Kind::list || node.children.size() != 2) {
+      throw InputError(node.where, "cable: expected its two ends, such as `[a, top]`");
+    }
+    const Count a = node_named(node.children[0]);
+    const Count b = node_named(node.children[1]);
+    const auto joins = [&](const Topology::Cable& cable) {
+      return std::minmax(cable.a, cable.b) == std::minmax(a, b);
+    };
+    const Count first = std::ranges::find_if(cables, joins) - cables.begin();
+    if (const Count found = std::ranges::count_if(cables, joins); found != 1) {
+      const std::string ends = fmt::format("{} and {}", in_quotes(node.children[0].text),
+                                           in_quotes(node.children[1].text));
+      throw InputError(
+          node.where,
+          found == 0
+              ? fmt::format("no cable joins {}; name one of `cables`", ends)
+              : fmt::format(
+                    "{} cables join {}; name one by its place in `cables`, such as `cable: {}`",
+                    found, ends, first + 1));
+    }
+    return first;
+  }
+
+  void add_event(const YamlNode& node) {
+    if (node.kind == YamlNode::Kind::map) {
+      check_keys(node, {"at_s", "cable", "gbps"});
+    }
+    if (node.kind != YamlNode::Kind::map || node.children.size() != 3) {
+      throw InputError(node.where,
+                       "an event is `{at_s: 0.01, cable: [a, top], gbps: 0}`, with all three keys");
+    }
+    Domain rates = setting_named("link_gbps").domain;
+    rates.or_zero = true;
+    topology_.events.push_back({from_seconds(number_in(*node.find("at_s"), kEventTime)),
+                                cable_named(*node.find("cable")),
+                                Rate::gbps(number_in(*node.find("gbps"), rates))});
   }
 
   void check_connected() const {

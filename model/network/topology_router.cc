@@ -1,6 +1,7 @@
 #include <limits>
 #include <queue>
 
+#include "model/base/draws.h"
 #include "model/network/topology.h"
 
 namespace wiretwin {
@@ -14,29 +15,24 @@ constexpr std::size_t kMostTableEntries = 32 << 20;
 
 std::size_t at(Count index) { return static_cast<std::size_t>(index); }
 
-/// SplitMix64's finaliser (Steele, Lea and Flood, 2014).
-std::uint64_t mixed(std::uint64_t value) {
-  value += 0x9e3779b97f4a7c15;
-  value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
-  value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
-  return value ^ (value >> 31);
-}
+std::uint64_t mixed(std::uint64_t value) { return Draws(value).next(); }
 
 /// Each node hashes differently, or all of one hop's flows would choose alike at the next.
 Count pick(std::uint64_t hash, Count node, Count choices) {
-  const std::uint64_t draw = mixed(hash + static_cast<std::uint64_t>(node)) >> 32;
-  return static_cast<Count>((draw * static_cast<std::uint64_t>(choices)) >> 32);
+  return Draws(hash + static_cast<std::uint64_t>(node)).below(choices);
 }
 
 }  // namespace
 
-Router::Router(const Topology& topology) : topology_(topology) {
-  if (topology.shape != Topology::Shape::file) {
+Router::Router(const Topology& topology, const std::set<Count>& down) : topology_(topology) {
+  if (topology.shape != Topology::Shape::file && topology.shape != Topology::Shape::fat_tree) {
     return;
   }
   std::vector<std::vector<Count>> links_from(topology.names.size());
   for (Count link = 0; link < topology.links(); ++link) {
-    links_from[at(topology.source_of(link))].push_back(link);
+    if (!down.contains(link / 2)) {
+      links_from[at(topology.source_of(link))].push_back(link);
+    }
   }
   for (const std::vector<Count>& links : links_from) {
     const bool is_stub = !topology.is_switch(std::ssize(stub_link_)) && links.size() == 1 &&
@@ -71,6 +67,7 @@ std::span<const Count> Router::route(Count from, Count to, std::uint64_t flow) {
       route_leaf_spine(from, to, hash);
       break;
     case Topology::Shape::file:
+    case Topology::Shape::fat_tree:
       route_by_table(from, to, hash);
       break;
   }
@@ -119,7 +116,12 @@ void Router::route_by_table(Count from, Count to, std::uint64_t hash) {
   const Table& table = table_for(goal);
   while (node != goal) {
     const Count first = table.first[place_[at(node)]];
-    follow(table.links[at(first + pick(hash, node, table.first[place_[at(node)] + 1] - first))]);
+    const Count choices = table.first[place_[at(node)] + 1] - first;
+    if (choices == 0) {
+      path_.clear();
+      return;
+    }
+    follow(table.links[at(first + pick(hash, node, choices))]);
   }
   if (last != kNoStub) {
     follow(last ^ 1);
@@ -158,7 +160,7 @@ const Router::Table& Router::table_for(Count node) {
   Table table{.first = {0}};
   for (std::size_t place = 0; place < onward_.size(); ++place) {
     for (const Count link : onward_[place]) {
-      if (distance[place] == distance[far_end(link)] + cost_of(link)) {
+      if (distance[place] - cost_of(link) == distance[far_end(link)]) {
         table.links.push_back(static_cast<std::uint32_t>(link));
       }
     }

@@ -51,6 +51,9 @@ Count offload_group(Bytes payload, Count batch, Bytes mtu);
 /// The bytes of one packet or message that `gbps` and `target_gbps` count.
 Bytes counted_bytes(const Cell& cell);
 
+/// The most that a cable of that rate carries of the cell's stream, as `gbps` counts it.
+Rate carried_by(Rate cable, const Cell& cell, LinkLayer layer = LinkLayer::ethernet);
+
 /// Connections, queue pairs or DPDK pipelines in one direction.
 Count flows_of(const Cell& cell);
 

@@ -35,11 +35,13 @@ constexpr std::array kOutcome{
     field<&Outcome::loss_pct>("loss_pct", kShare, "The share of sent packets that was dropped"),
     field<&Outcome::latency_p50_us>(
         "latency_p50_us", kMicroseconds,
-        "The median time from the sending application to the receiving one, queues included"),
+        "The median time from the sending application to the receiving one, queues included. With "
+        "`ping-pong` half a round trip, or a RoCE read's whole one"),
     field<&Outcome::latency_p99_us>("latency_p99_us", kMicroseconds, "Its 99th percentile"),
     field<&Outcome::latency_p999_us>("latency_p999_us", kMicroseconds, "Its 99.9th percentile"),
     field<&Outcome::time_us>("time_us", kMicroseconds,
-                             "One collective's time; with a workload, the whole step's"),
+                             "One collective's time; with a workload, the whole step's. For a "
+                             "traffic file, how long a flow took to finish, or when the last did"),
     field<&Outcome::time_us_low>("time_us_low", kMicroseconds, "The lower end of a 90% interval"),
     field<&Outcome::time_us_high>("time_us_high", kMicroseconds, "Its upper end"),
     field<&Outcome::algbw_gbps>(
@@ -113,6 +115,25 @@ constexpr std::array kOutcome{
         "`ideal-switches`, `extrapolated` and `unsettled`"),
     field<&Outcome::simulated_s>("simulated_s", Domain::real(0, 1e9),
                                  "Predicted: how many seconds were really simulated"),
+    field<&Outcome::result_latency_p50_us>("result_latency_p50_us", kMicroseconds,
+                                           "The median time from the sending of a buffer's last "
+                                           "message to the end of its compute call"),
+    field<&Outcome::result_latency_p99_us>("result_latency_p99_us", kMicroseconds,
+                                           "Its 99th percentile"),
+    field<&Outcome::peak_ring>(
+        "peak_ring", kTally,
+        "Predicted: the most descriptors, or RoCE receives, of one receive ring in use"),
+    field<&Outcome::peak_switch_bytes>("peak_switch_bytes", kTally,
+                                       "Predicted: the most that one switch's buffer held"),
+    field<&Outcome::flow_kind>(
+        "flow_kind", Domain::text(),
+        "In the row of a traffic file's flow: its transport, or its collective"),
+    field<&Outcome::flow_bytes>("flow_bytes", kTally, "Its size, if it has one"),
+    field<&Outcome::flow_start_s>("flow_start_s", Domain::real(0, 1e9), "When it began"),
+    field<&Outcome::slowdown_p50>("slowdown_p50", kTally,
+                                  "A flow's `time_us` over its time alone on the idle network; the "
+                                  "median over a traffic file's flows"),
+    field<&Outcome::slowdown_p99>("slowdown_p99", kTally, "Its 99th percentile"),
 };
 
 constexpr std::array kJudgement{
@@ -157,6 +178,11 @@ constexpr std::array kDiagnosis{
         "Others that fit too, likeliest first, and what would tell them apart"),
 };
 
+Figure percentile_us(const Histogram& latencies, double share) {
+  const auto latency = latencies.percentile(share);
+  return latency ? Figure(rounded_figure(to_microseconds(*latency))) : std::nullopt;
+}
+
 }  // namespace
 
 double load_of(const Row& row, Stage stage) {
@@ -165,13 +191,14 @@ double load_of(const Row& row, Stage stage) {
 }
 
 void set_latencies(Outcome& outcome, const Histogram& latencies) {
-  const auto percentile = [&](double share) {
-    const auto latency = latencies.percentile(share);
-    return latency ? Figure(rounded_figure(to_microseconds(*latency))) : std::nullopt;
-  };
-  outcome.latency_p50_us = percentile(0.5);
-  outcome.latency_p99_us = percentile(0.99);
-  outcome.latency_p999_us = percentile(0.999);
+  outcome.latency_p50_us = percentile_us(latencies, 0.5);
+  outcome.latency_p99_us = percentile_us(latencies, 0.99);
+  outcome.latency_p999_us = percentile_us(latencies, 0.999);
+}
+
+void set_result_latencies(Outcome& outcome, const Histogram& latencies) {
+  outcome.result_latency_p50_us = percentile_us(latencies, 0.5);
+  outcome.result_latency_p99_us = percentile_us(latencies, 0.99);
 }
 
 Figure rate_of(const Cell& cell, const Outcome& outcome) {

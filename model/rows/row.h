@@ -89,10 +89,20 @@ struct Outcome {
   std::string note;
   std::string method;
   Figure simulated_s;
+  Figure result_latency_p50_us;
+  Figure result_latency_p99_us;
+  Figure peak_ring;
+  Figure peak_switch_bytes;
+  std::string flow_kind;
+  Figure flow_bytes;
+  Figure flow_start_s;
+  Figure slowdown_p50;
+  Figure slowdown_p99;
 };
 
 /// Fills in the latency percentiles, unless the histogram is empty.
 void set_latencies(Outcome& outcome, const Histogram& latencies);
+void set_result_latencies(Outcome& outcome, const Histogram& latencies);
 
 /// What `compare` adds.
 struct Judgement {
@@ -139,6 +149,15 @@ struct ExtraColumn {
   bool is_json = false;  ///< `text` is a JSON number, flag, list or map rather than a string.
 };
 
+/// How many times longer than alone a traffic file's flows took, for those of some sizes.
+struct Slowdowns {
+  Bytes up_to;
+  Count flows = 0;
+  double p50 = 0;
+  double p95 = 0;
+  double p99 = 0;
+};
+
 struct Row {
   Cell cell;
   Outcome outcome;
@@ -155,6 +174,7 @@ struct Row {
   std::vector<Outcome> flows;
   /// The parts of `outcome.note` that came through `add_note`, or that a file's reader knew.
   std::vector<Note> notes;
+  std::vector<Slowdowns> slowdowns;  ///< In order of size.
 };
 
 void add_note(Row& row, Note note);

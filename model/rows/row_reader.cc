@@ -53,10 +53,6 @@ const Domain* domain_of(const std::string& name) {
 
 bool is_column(std::string_view name) { return domain_of(canonical_name(name)) != nullptr; }
 
-bool has_one_comma(std::string_view text) {
-  return std::ranges::count(text, ',') == 1 && text.find('.') == std::string_view::npos;
-}
-
 /// How R, spreadsheets and people write a missing figure.
 bool means_unknown(std::string_view text) {
   const std::string word = lower_case(text);

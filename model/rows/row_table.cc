@@ -35,7 +35,8 @@ std::string for_reading(std::string_view name, const Value& value) {
     return name == "error_pct" || name == "change_pct" ? fmt::format("{:+.1f}", *number)
                                                        : fmt::format("{:.1f}", *number);
   }
-  if (name == "pps" || name == "rep" || name == "round" || name == "drops_switch") {
+  if (name == "pps" || name == "rep" || name == "round" || name == "drops_switch" ||
+      name.starts_with("peak_") || name == "flow_bytes") {
     return fmt::format("{:.0f}", *number);
   }
   if (*number > 0 && *number < 1) {
@@ -170,13 +171,26 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
         toned(judgement("verdict"), rows, tone_of_verdict),
         judgement("predicted_bottleneck")};
   }
-  return {outcome("gbps"),
+  // Where traffic is even, how full the queues became is seldom the question.
+  const bool is_uneven = std::ranges::any_of(
+      rows, [](const Row& row) { return row.cell.has_bursts() || row.cell.has_stalls(); });
+  const auto peak = [&](std::string_view name) {
+    return is_uneven ? outcome(name) : column_of(rows, name, true, [](const Row&) { return ""; });
+  };
+  return {outcome("flow_kind"),
+          outcome("flow_bytes"),
+          outcome("flow_start_s"),
+          outcome("gbps"),
           outcome("gbps_low"),
           outcome("gbps_high"),
           outcome("pps"),
           outcome("loss_pct"),
           outcome("latency_p50_us"),
           outcome("latency_p99_us"),
+          outcome("result_latency_p50_us"),
+          outcome("result_latency_p99_us"),
+          peak("peak_ring"),
+          peak("peak_switch_bytes"),
           outcome("flow_gbps_min"),
           outcome("flow_gbps_max"),
           outcome("paused_pct"),
@@ -184,10 +198,37 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
           outcome("time_us"),
           outcome("time_us_low"),
           outcome("time_us_high"),
+          outcome("slowdown_p50"),
+          outcome("slowdown_p99"),
           outcome("busbw_gbps"),
           outcome("gpu_pct"),
           outcome("compute_hidden_pct"),
           outcome("bottleneck")};
+}
+
+std::string slowdown_table(std::span<const Row> rows) {
+  std::vector<TextColumn> columns;
+  for (const char* const name : {"row", "bytes_up_to", "flows", "p50", "p95", "p99"}) {
+    columns.push_back({name, true});
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (const Slowdowns& each : rows[i].slowdowns) {
+      auto column = columns.begin();
+      for (const Count whole : {static_cast<Count>(i) + 1, each.up_to.count(), each.flows}) {
+        column++->cells.push_back(std::to_string(whole));
+      }
+      for (const double factor : {each.p50, each.p95, each.p99}) {
+        column++->cells.push_back(fmt::format("{:.2f}", factor));
+      }
+    }
+  }
+  const std::size_t lines = columns.front().cells.size();
+  if (rows.size() == 1) {
+    columns.erase(columns.begin());
+  }
+  return lines == 0 ? ""
+                    : "\nThe slowdown by size: a flow's time over its time alone.\n" +
+                          lay_out(columns, lines, {});
 }
 
 }  // namespace
@@ -247,7 +288,7 @@ std::string format_painted_table(std::span<const Row> rows, Palette palette) {
   }));
   std::erase_if(columns, [](const TextColumn& column) { return column.is_empty(); });
   return fmt::format("{}\n\n", fmt::join(wrap_words(heading, kHeadingWidth), "\n")) +
-         lay_out(columns, rows.size(), palette) +
+         lay_out(columns, rows.size(), palette) + slowdown_table(rows) +
          (footnotes.text().empty() ? "" : "\n" + footnotes.text());
 }
 

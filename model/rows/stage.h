@@ -35,6 +35,7 @@ enum class Stage {
   custom,  ///< One that another program added, under a name of its own.
   // Waits. One may cause those after it.
   overlap,
+  stall,
   rnr,
   pacer,
   retransmit,
@@ -96,8 +97,9 @@ inline constexpr auto kStages = std::to_array<StageInfo>({
     {"cpu_workload", "The thread that computes, with `workload_device: cpu`"},
     {"", ""},
     {"overlap", "Receiving waits for compute calls to end: see `overlap` and `workload_buffers`"},
+    {"stall", "The receiving threads stand still for `stall_us`"},
     {"rnr", "RoCE sends find no receive posted, and wait out `rnr_timer_ms`"},
-    {"pacer", "Nothing but `target_gbps`"},
+    {"pacer", "Nothing but `target_gbps`, or the pause between bursts"},
     {"retransmit", "Packets are lost, and senders wait or send data again"},
     {"pause", "Pause frames hold a port back, perhaps for a queue that is not its own",
      TrackGroup::wire},
@@ -108,7 +110,7 @@ inline constexpr auto kStages = std::to_array<StageInfo>({
     {"tx_depth", "The whole send queue awaits completions"},
     {"rx_depth", "Packets find the receive ring full, though no thread is too slow on average"},
     {"socket_buffer", "The sender waits for room in a socket buffer"},
-    {"latency", "A collective's launch, and each step waiting for the one before"},
+    {"latency", "Each message or step waits for the one before, or for a collective's launch"},
 });
 static_assert(kStages.size() == static_cast<std::size_t>(Stage::latency) + 1);
 

@@ -35,6 +35,7 @@ struct Level {
   Rate arrived;       ///< Taken by the receiving threads.
   double queued = 0;  ///< Messages between the two.
   double calls = 0;   ///< Compute calls in flight.
+  double ring = 0;    ///< Predicted: the most descriptors of one receive ring in use.
 };
 
 /// The queue of one switch port.

@@ -14,6 +14,9 @@ using Events = std::vector<std::string>;
 
 std::string title_of(const Row& row) {
   const Cell& cell = row.cell;
+  if (cell.has_traffic_file()) {
+    return "predicted " + cell.traffic;
+  }
   return fmt::format("{} {} {} B", row.outcome.source == "sim" ? "predicted" : "measured",
                      name_of(cell.transport), cell.payload.count());
 }
@@ -58,6 +61,9 @@ void add_levels(Events& events, const Row& row, std::size_t process) {
     add("nic: sent", "Gb/s", level.sent.in_gbps());
     add("wire: arrived", "Gb/s", level.arrived.in_gbps());
     add("queues: on their way", "messages", level.queued);
+    if (row.outcome.peak_ring) {
+      add("queues: receive ring", "descriptors", level.ring);
+    }
     if (row.cell.has_workload()) {
       add("queues: in flight", "calls", level.calls);
     }

@@ -136,6 +136,12 @@ class Planner {
     if (setup.cell.is_collective() && asked.hosts > 0 && asked.hosts != setup.cell.hosts) {
       warnings_.insert("a collective's hosts follows from ranks, so the one given was not used");
     }
+    if (setup.cell.is_ping_pong() && asked.batch > setup.cell.batch) {
+      warnings_.insert("ping-pong sends one message at a time, so the batch given was not used");
+    }
+    if (setup.cell.has_traffic_file()) {
+      return;  // Its flows may use any setting.
+    }
     if (const std::string& software = setup.cell.software;
         !setup.cell.is_collective() && (software == "nccl" || software == "mscclpp")) {
       warnings_.insert(

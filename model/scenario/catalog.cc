@@ -6,7 +6,6 @@
 
 #include "model/base/text.h"
 #include "model/machine/later_values.h"
-#include "model/network/topology.h"
 #include "model/scenario/settings.h"
 
 namespace wiretwin {
@@ -223,26 +222,6 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
     software_[key] = bind_software(values, name);
   }
   return software_.at(key);
-}
-
-Setup Catalog::resolve(Cell cell) {
-  const auto name_in = [&](std::string_view setting, std::string& name) {
-    if (built_in(setting, name) != nullptr) {
-      name = lower_case(name);
-    }
-    return name.empty() ? std::string(setting_named(setting).default_text) : name;
-  };
-  const std::string platform_name = name_in("platform", cell.platform);
-  const std::string software_name = name_in("software", cell.software);
-  const Platform& hardware = platform(platform_name).platform;
-  if (const auto read = topologies_.find(cell.topology); read != topologies_.end()) {
-    cell.topology_file = read->second;
-  }
-  load_topology(cell);
-  if (cell.topology_file) {
-    topologies_.emplace(cell.topology, cell.topology_file);
-  }
-  return make_setup(std::move(cell), hardware, software(software_name, platform_name));
 }
 
 }  // namespace wiretwin

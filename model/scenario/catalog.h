@@ -1,4 +1,5 @@
-// Finds platforms, software profiles and topologies by name or path, and reads each once.
+// Finds platforms, software profiles, topologies and traffic files by name or path, and reads each
+// once.
 #pragma once
 
 #include <functional>
@@ -55,11 +56,20 @@ class Catalog {
   const LoadedPlatform& platform(const std::string& name);
   const Software& software(const std::string& name, const std::string& platform_name);
 
+  /// A built-in name in its own spelling, and the default for none.
+  std::string proper_name(std::string_view setting, const std::string& name) const;
+  void read_topology_of(Cell& cell);
+  void read_traffic_of(Cell& cell);
+  /// Loads what the cell's hosts and flows name besides those two, if anything.
+  void describe_hosts(Cell& cell, const std::string& platform_name,
+                      const std::string& software_name);
+
   mutable std::vector<TextFile> built_in_;
   mutable std::map<std::string, std::function<std::string()>> unwritten_;  ///< By file name.
   std::map<std::string, LoadedPlatform> platforms_;
   std::map<std::pair<std::string, std::string>, Software> software_;
   std::map<std::string, std::shared_ptr<const Topology>> topologies_;  ///< By path.
+  std::map<std::string, std::shared_ptr<const TrafficFile>> traffic_;
 };
 
 }  // namespace wiretwin

@@ -14,7 +14,7 @@
 namespace wiretwin {
 
 enum class Transport { dpdk, roce, tcp, udp };
-enum class Direction { one_way, both };
+enum class Direction { one_way, both, ping_pong };
 enum class Placement { split, shared, cross_cluster, unpinned };
 enum class RoceOp { send, write, read };
 enum class Workload { none, fft, gemm, gemm_fp16 };
@@ -23,9 +23,12 @@ enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast,
 enum class Algorithm { ring, tree, all_pairs, hierarchical };
 enum class Protocol { bulk, low_latency };
 enum class LinkLayer { ethernet, infiniband };
-enum class Pattern { pairs, incast, one_to_many, all_to_all };
+enum class Pattern { pairs, incast, one_to_many, all_to_all, permutation };
+enum class BurstPhase { together, staggered, random };
 
+struct NamedDescriptions;
 struct Topology;
+struct TrafficFile;
 
 inline constexpr auto kTransportNames =
     std::to_array<std::string_view>({"dpdk", "roce", "tcp", "udp"});
@@ -40,7 +43,15 @@ constexpr bool is_socket(Transport transport) {
 
 /// `settings.cc` documents each member. `Catalog::resolve` fills in those that were not stated.
 struct Cell {
-  Count directions() const { return direction == Direction::both ? 2 : 1; }
+  /// A read needs no answer but its data.
+  Count directions() const {
+    const bool is_read = transport == Transport::roce && roce_op == RoceOp::read;
+    return direction == Direction::both || (is_ping_pong() && !is_read) ? 2 : 1;
+  }
+  bool is_ping_pong() const { return direction == Direction::ping_pong; }
+  bool has_bursts() const { return burst_period > Duration{}; }
+  bool has_stalls() const { return stall_period > Duration{}; }
+  bool has_traffic_file() const { return !traffic.empty(); }
   bool is_paced() const { return target > Rate{}; }
   bool has_workload() const { return workload != Workload::none; }
   bool is_collective() const { return collective != Collective::none; }
@@ -100,6 +111,21 @@ struct Cell {
   std::bitset<64> known;
   /// Values of the platform or the profile that this cell changes, by dotted name.
   std::map<std::string, Value> overrides;
+
+  // Programs may rely on the order of the members above, so later settings follow here.
+  std::string sender_platform;
+  Rate sender_link;
+  Duration burst_time{};
+  Duration burst_period{};
+  BurstPhase burst_phase{};
+  Duration stall_time{};
+  Duration stall_period{};
+  Duration workload_timeout{};
+  std::string traffic;
+  /// What `traffic` names, and the further platforms and profiles that the cell's hosts and flows
+  /// name, once `Catalog::resolve` has read them.
+  std::shared_ptr<const TrafficFile> traffic_file;
+  std::shared_ptr<const NamedDescriptions> descriptions;
 };
 
 }  // namespace wiretwin

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "model/base/text.h"
 #include "model/base/yaml_tree.h"
@@ -14,15 +13,6 @@ namespace {
 void add_value(Axis& axis, std::string_view text, const Location& where) {
   axis.values.push_back(located(where, [&] { return axis.variable->parse(text); }));
   axis.places.push_back(where);
-}
-
-/// A platform or profile file that lies beside the scenario is found from any directory.
-std::string beside_scenario(const YamlNode& node) {
-  namespace fs = std::filesystem;
-  const fs::path path = fs::path(node.where.source).parent_path() / node.text;
-  std::error_code error;
-  const bool is_path = node.text.find_first_of("./") != std::string::npos;
-  return is_path && fs::is_regular_file(path, error) ? path.string() : node.text;
 }
 
 Axis read_axis(const YamlNode& node, const std::string& name) {
@@ -37,7 +27,8 @@ Axis read_axis(const YamlNode& node, const std::string& name) {
                                                axis.variable->domain.describe()));
     }
     const bool names_a_file = axis.variable->domain.kind == Domain::Kind::text;
-    add_value(axis, names_a_file ? beside_scenario(item) : item.text, item.where);
+    add_value(axis, names_a_file ? found_beside(item.where.source, item.text) : item.text,
+              item.where);
   }
   return axis;
 }
@@ -101,6 +92,10 @@ Scenario read_scenario(const TextFile& file) {
       throw InputError({file.name},
                        "this describes a platform or a profile, not a scenario; name it with "
                        "--set platform=FILE or --set software=FILE");
+    }
+    if (entry.name == "flows") {
+      throw InputError(entry.where,
+                       "this is a traffic file, not a scenario; name it with --set traffic=FILE");
     }
     if (entry.name == "cells") {
       scenario.groups = read_groups(entry);

@@ -6,7 +6,8 @@
 namespace wiretwin {
 namespace {
 
-constexpr auto kDirections = std::to_array<std::string_view>({"one-way", "both"});
+constexpr auto kDirections = std::to_array<std::string_view>({"one-way", "both", "ping-pong"});
+constexpr auto kBurstPhases = std::to_array<std::string_view>({"together", "staggered", "random"});
 constexpr auto kPlacements =
     std::to_array<std::string_view>({"split", "shared", "cross-cluster", "unpinned"});
 constexpr auto kRoceOps = std::to_array<std::string_view>({"send", "write", "read"});
@@ -17,8 +18,9 @@ constexpr auto kCollectives = std::to_array<std::string_view>(
 constexpr auto kAlgorithms =
     std::to_array<std::string_view>({"ring", "tree", "all-pairs", "hierarchical"});
 constexpr auto kProtocols = std::to_array<std::string_view>({"bulk", "low-latency"});
-constexpr auto kPatterns =
-    std::to_array<std::string_view>({"pairs", "incast", "one-to-many", "all-to-all"});
+constexpr auto kPatterns = std::to_array<std::string_view>(
+    {"pairs", "incast", "one-to-many", "all-to-all", "permutation"});
+constexpr Domain kInterval = Domain::real(0.01, 8.64e10, Unit::microseconds);
 
 constexpr Domain kPacedRate{
     .kind = Domain::Kind::real, .unit = Unit::gbps, .min = 1e-4, .max = 1e4, .or_zero = true};
@@ -70,14 +72,16 @@ constexpr std::array kSettings{
     setting<&Cell::target>("target_gbps", kPacedRate, "0",
                            "The paced rate of one direction, over all pairs, counted as `gbps` "
                            "is; 0 is unpaced"),
-    setting<&Cell::direction>("direction", Domain::one_of(kDirections), "one-way",
-                              "Whether both ends send"),
+    setting<&Cell::direction>(
+        "direction", Domain::one_of(kDirections), "one-way",
+        "Whether both ends send. `ping-pong` is one message at a time, there and back"),
     setting<&Cell::duration>("duration_s", Domain::real(1e-6, 86400, Unit::seconds), "30",
                              "How long the traffic runs"),
     setting<&Cell::repeats>("repeats", Domain::whole(1, 1000), "1",
                             "Runs of each cell of a scenario, a row each"),
     setting<&Cell::seed>("seed", Domain::whole(0, 0xffffffff), "1",
-                         "Seeds the simulator's random wake-up times, ECN marks and ECMP hashes"),
+                         "Seeds the simulator's random choices: wake-up times, ECN marks, ECMP "
+                         "hashes, phases, permutations and arrivals"),
     setting<&Cell::link>("link_gbps", Domain::real(1e-3, 1e4, Unit::gbps), DefaultFrom::platform,
                          "The cable's rate"),
     setting<&Cell::mtu>("mtu", Domain::whole(576, 65536, Unit::bytes), "9000",
@@ -134,9 +138,9 @@ constexpr std::array kSettings{
     setting<&Cell::channels>(
         "channels", Domain::whole(1, 64), DefaultFrom::software,
         "Shares of a collective that run side by side. They take the rails in turn"),
-    setting<&Cell::topology>(
-        "topology", Domain::text(), DefaultFrom::nobody,
-        "How the hosts are cabled: `direct`, `ring`, `switch`, `leaf-spine` or a file's path"),
+    setting<&Cell::topology>("topology", Domain::text(), DefaultFrom::nobody,
+                             "How the hosts are cabled: `direct`, `ring`, `switch`, `leaf-spine`, "
+                             "`fat-tree` or a file's path"),
     setting<&Cell::hosts_per_leaf>("hosts_per_leaf", Domain::whole(1, 4096), DefaultFrom::nobody,
                                    "With `leaf-spine`, the host ports of each leaf"),
     setting<&Cell::spines>("spines", Domain::whole(1, 256), DefaultFrom::nobody,
@@ -148,9 +152,36 @@ constexpr std::array kSettings{
     setting<&Cell::ecn>(
         "ecn", Domain::flag(), DefaultFrom::nobody,
         "Whether switches mark packets in long queues, so that RoCE senders slow down (DCQCN)"),
-    setting<&Cell::flow>(
-        "flow", Domain::whole(1, 1e9), DefaultFrom::nobody,
-        "Makes the row's figures those of this one flow of the `pattern`, counted from 1"),
+    setting<&Cell::flow>("flow", Domain::whole(1, 1e9), DefaultFrom::nobody,
+                         "Makes the row's figures those of this one flow of the `pattern` or the "
+                         "`traffic`, counted from 1"),
+    setting<&Cell::traffic>("traffic", Domain::text(), DefaultFrom::nobody,
+                            "A file of flows, in place of `pattern`"),
+    setting<&Cell::sender_platform>(
+        "sender_platform", Domain::text(), DefaultFrom::nobody,
+        "The platform of the hosts that only send, where it is not `platform`; such as `fpga`"),
+    setting<&Cell::sender_link>("sender_link_gbps", Domain::real(1e-3, 1e4, Unit::gbps),
+                                DefaultFrom::nobody,
+                                "The rate of those hosts' cables. It implies a switch"),
+    setting<&Cell::burst_time>(
+        "burst_us", kInterval, DefaultFrom::nobody,
+        "Senders send for this long in each period, at `target_gbps` or else at their cable's "
+        "rate. `gbps` stays the mean over the duration"),
+    setting<&Cell::burst_period>("burst_period_us", kInterval, DefaultFrom::nobody,
+                                 "From the start of one burst to the next"),
+    setting<&Cell::burst_phase>(
+        "burst_phase", Domain::one_of(kBurstPhases), DefaultFrom::nobody,
+        "When in the period each sender begins: all `together` (the default), `staggered` evenly, "
+        "or at a `random` time that it keeps"),
+    setting<&Cell::stall_time>("stall_us", kInterval, DefaultFrom::nobody,
+                               "Each receiving thread stops for this long at the start of each "
+                               "period, as when it is descheduled"),
+    setting<&Cell::stall_period>("stall_period_us", kInterval, DefaultFrom::nobody,
+                                 "From the start of one stall to the next"),
+    setting<&Cell::workload_timeout>(
+        "workload_timeout_us", kInterval, DefaultFrom::nobody,
+        "A partly filled buffer is padded and computed on this long after its first message; "
+        "otherwise it waits until it is full"),
 };
 static_assert(kSettings.size() <= decltype(Cell::known)().size());
 
@@ -178,6 +209,10 @@ const Setting& setting_named(std::string_view name) {
                        "no such setting; " + suggestion(name, names_in(kSettings)));
   }
   return *found;
+}
+
+bool has_setting(const Cell& cell, std::string_view name) {
+  return is_known(setting_named(name).read(cell));
 }
 
 void forget(Cell& cell, std::string_view name) { cell.known.reset(index_of(&setting_named(name))); }

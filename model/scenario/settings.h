@@ -37,6 +37,8 @@ void assign(Cell& cell, std::string_view name, const T& value) {
   setting.write(cell, field_detail::to_value(value, setting.domain));
 }
 
+bool has_setting(const Cell& cell, std::string_view name);
+
 /// Makes the setting unknown.
 void forget(Cell& cell, std::string_view name);
 

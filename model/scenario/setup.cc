@@ -8,6 +8,9 @@
 #include "model/network/topology.h"
 #include "model/network/wire.h"
 #include "model/scenario/settings.h"
+#include "model/scenario/timing.h"
+#include "model/scenario/unlike_hosts.h"
+#include "model/traffic/traffic_file.h"
 #include "model/workload/collective.h"
 
 namespace wiretwin {
@@ -141,7 +144,17 @@ void add_workload_defaults(Cell& cell, const Software& software) {
   }
 }
 
+/// Each flow of a traffic file has defaults of its own, so the row must not state the cell's.
+void leave_defaults_to_flows(Cell& cell, const Software& software) {
+  const auto stated = cell.known;
+  default_to(cell, "transport", software.defaults.transport);
+  default_to(cell, "payload_bytes", software.defaults.payload);
+  default_to(cell, "batch", 1);
+  cell.known = stated;
+}
+
 void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
+  load_traffic(cell);
   count_hosts(cell);
   if (cell.is_collective()) {
     place_ranks(cell, platform, software);
@@ -155,6 +168,12 @@ void complete_cell(Cell& cell, const Platform& platform, const Software& softwar
   default_to(cell, "link_gbps", platform.nic.link);
   default_to(cell, "pcie_gen", platform.pcie.gen);
   default_to(cell, "pcie_lanes", platform.pcie.lanes);
+  complete_timing(cell);
+  if (cell.has_traffic_file()) {
+    leave_defaults_to_flows(cell, software);
+    check_hardware(cell, platform);
+    return;
+  }
   default_to(cell, "transport", software.defaults.transport);
   default_to(cell, "payload_bytes", software.defaults.payload);
   check_transport(cell, software);
@@ -166,6 +185,7 @@ void complete_cell(Cell& cell, const Platform& platform, const Software& softwar
   }
   add_transport_defaults(cell, software);
   check_hardware(cell, platform);
+  check_hosts(cell, platform);
 }
 
 class Overrider final : public ValueVisitor {
@@ -190,6 +210,38 @@ bool Setup::is_stated(const Setting& setting) const {
 const Provenance* Setup::described(std::string_view name) const {
   const Provenance* const value = find_named(*platform.provenance, name);
   return value != nullptr ? value : find_named(*software.provenance, name);
+}
+
+Cell stated_cell(const Setup& setup) {
+  Cell cell{.topology_file = setup.cell.topology_file,
+            .overrides = setup.cell.overrides,
+            .traffic_file = setup.cell.traffic_file,
+            .descriptions = setup.cell.descriptions};
+  for (const Setting& setting : settings()) {
+    if (setup.is_stated(setting)) {
+      setting.write(cell, setting.get(setup.cell));
+    }
+  }
+  return cell;
+}
+
+Setup on_platform(const Setup& setup, const std::string& platform) {
+  const NamedDescriptions& named = descriptions_of(setup.cell);
+  const auto own = std::make_shared<std::pair<Platform, Software>>(
+      named.platforms.at(platform), named.software.at({setup.cell.software, platform}));
+  Overrider overrider(setup.cell);
+  visit_values(own->second, overrider);
+  Cell cell = setup.cell;
+  cell.platform = platform;
+  cell.pcie_gen = own->first.pcie.gen;
+  cell.pcie_lanes = own->first.pcie.lanes;
+  cell.rails = std::min(cell.rails, own->first.pcie.rails);
+  return {.cell = std::move(cell),
+          .platform = own->first,
+          .software = own->second,
+          .stated = setup.stated,
+          .rep = setup.rep,
+          .overridden_descriptions = own};
 }
 
 Setup make_setup(Cell cell, const Platform& platform, const Software& software) {

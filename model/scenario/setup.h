@@ -27,12 +27,22 @@ struct Setup {
   std::shared_ptr<const void> overridden_descriptions;
   /// If set, a backend may call it during a long run, with the share that is done.
   std::function<void(double)> on_progress;
+  /// If not, a backend may leave a traffic file's `Row::flows` empty, which saves much memory.
+  bool lists_flows = true;
 };
+
+/// For its random choices. Each repeat has its own.
+inline std::uint64_t seed_of(const Setup& setup) {
+  return static_cast<std::uint64_t>(setup.cell.seed + (setup.rep << 32));
+}
+
+/// The cell without its defaults, but with the files that were read for it.
+Cell stated_cell(const Setup& setup);
 
 /// Gives the cell that value for the named setting, unless it has one.
 template <class T>
 void default_to(Cell& cell, std::string_view name, const T& value) {
-  if (!is_known(setting_named(name).read(cell))) {
+  if (!has_setting(cell, name)) {
     assign(cell, name, value);
   }
 }

@@ -74,13 +74,7 @@ const Variable& variable_named(std::string_view name) {
 }
 
 Setup with_changes(const Setup& setup, std::span<const Assignment> changes) {
-  Cell cell;
-  for (const Setting& setting : settings()) {
-    if (setup.is_stated(setting)) {
-      setting.write(cell, setting.get(setup.cell));
-    }
-  }
-  cell.overrides = setup.cell.overrides;
+  Cell cell = stated_cell(setup);
   for (const auto& [name, value] : changes) {
     const Variable& variable = variable_named(name);
     variable.write(cell, variable.parse(to_text(value)));

@@ -41,6 +41,8 @@ gpu:
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
+  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx as Yu et al. measured it at SIGCOMM 2023}
+  slow_restart: {value: true, origin: estimated, source: on by default in a ConnectX}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
   duplex_time: {value: 24.51 ns, origin: estimated, source: spark-nccl.csv}
@@ -55,6 +57,7 @@ node:
   gpus: {value: 1, origin: estimated}
   nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
   nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
+  port_only: {value: false, origin: estimated}
 pcie:
   cold_page_stall: {value: 13.02 ns, origin: fitted, uncertainty: 23.4 %, source: igx-orin.csv}
   gen: {value: 5, origin: spec, source: DAQIRI's report}

@@ -41,6 +41,8 @@ gpu:
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
+  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx as Yu et al. measured it at SIGCOMM 2023}
+  slow_restart: {value: true, origin: estimated, source: on by default in a ConnectX}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}
   duplex_time: {value: 5 ns, origin: estimated}
@@ -55,6 +57,7 @@ node:
   gpus: {value: 8, origin: spec}
   nvlink: {value: 2025 Gb/s, origin: fitted, uncertainty: 3.3 %, source: ndv4-mscclpp.csv}
   nvlink_latency: {value: 1000 ns, origin: estimated}
+  port_only: {value: false, origin: estimated}
 pcie:
   cold_page_stall: {value: 0 ns, origin: estimated}
   gen: {value: 4, origin: estimated}

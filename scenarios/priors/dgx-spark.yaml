@@ -29,6 +29,8 @@ nic:
   duplex_time: {value: 24 ns, origin: estimated, source: NCCL on both rails stops short of the wire at MTU 1500}
   layer: {value: ethernet, origin: spec}
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
+  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx as Yu et al. measured it at SIGCOMM 2023}
+  slow_restart: {value: true, origin: estimated, source: on by default in a ConnectX}
   link: {value: 200 Gb/s, origin: spec}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
   packet_time: {value: 40 ns, origin: estimated}
@@ -55,6 +57,7 @@ node:
   gpus: {value: 1, origin: spec}
   nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
   nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
+  port_only: {value: false, origin: spec}
 
 switch:
   latency: {value: 700 ns, origin: estimated, source: a small RDMA write takes 2.1 to 2.4 us through one and 1.47 without}

@@ -108,7 +108,7 @@ ComputeCall::ComputeCall(Inputs& inputs, Host& host, Count gpu, std::optional<By
   }
 }
 
-void ComputeCall::place_thread(Meter& meter) {
+void ComputeCall::place_thread(Meter& meter, ThreadGroup& group) {
   if (gpu_ != nullptr) {
     meter.passes(gpu_->multiprocessors().gauge());
     if (path_ == ComputePath::copy) {
@@ -117,7 +117,7 @@ void ComputeCall::place_thread(Meter& meter) {
     return;
   }
   if (thread_ == nullptr) {
-    thread_ = &host_.cpu().pin({Stage::cpu_workload, IdleBehaviour::works});
+    thread_ = &group.hold(host_.cpu().pin({Stage::cpu_workload, IdleBehaviour::works}));
   }
   meter.passes(thread_->gauge());
 }

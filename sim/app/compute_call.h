@@ -21,7 +21,7 @@ class ComputeCall : Pinned {
 
   /// Gives a CPU workload its thread. Call it for each flow that it serves, once the transports
   /// have placed their own threads.
-  void place_thread(Meter& meter);
+  void place_thread(Meter& meter, ThreadGroup& group);
 
   ComputePath path() const { return path_; }
   /// The calling thread's time to launch one, and to hear that it has ended.

@@ -1,45 +1,86 @@
 #include "sim/app/pacer.h"
 
 #include <algorithm>
+#include <limits>
+
+#include "sim/app/stream.h"
 
 namespace wiretwin::sim {
-namespace {
 
-/// Beyond the longest run, and within the clock's range.
-constexpr double kNeverPs = 1e18;
-
-}  // namespace
-
-Pacer::Pacer(World& world, Meter& meter, Rate rate, Bytes message, Count burst, Callback wake)
-    : world_(world), wake_(wake), burst_(burst) {
-  if (rate > Rate{}) {
-    gauge_ = &meter.add_gauge(Stage::pacer);
-    interval_ps_ = (message * burst).bits() * 1e3 / rate.in_gbps();
+Pacer::Pacer(const Stream& stream, const Leg& leg, const Sending& sending, Callback wake)
+    : world_(leg.sender().world()),
+      leg_(leg),
+      timer_(world_, wake),
+      until_(stream.until()),
+      left_(leg.countdown != nullptr ? ceil_div(leg.quota - sending.queue, sending.queues)
+                                     : std::numeric_limits<Count>::max()),
+      has_turn_(leg.rally == nullptr || leg.is_forward) {
+  const Cell& cell = stream.inputs().reading(&Cell::burst_time, &Cell::burst_period).cell;
+  const bool is_port = leg.sender().is_only_port();
+  has_pulses_ = is_port && cell.has_bursts();
+  if (has_turn_) {
+    rate_ = sending_rate(cell, stream.target_each(), sending.line, leg.sharing) /
+            static_cast<double>(sending.queues);
   }
+  if (rate_ > Rate{}) {
+    gauge_ = &leg.meter().add_gauge(Stage::pacer);
+    timetable_.emplace(rate_, stream.message_size(), sending.batch, bursts_of(cell),
+                       is_port ? Timetable::Remainder::sent_late : Timetable::Remainder::forfeited);
+  }
+  if (leg.rally != nullptr) {
+    leg.rally->join(*this, leg.is_forward);
+  }
+  is_free_ = !timetable_ && !is_port && leg.rally == nullptr && leg.countdown == nullptr &&
+             until_ == Instant::max();
 }
 
-Count Pacer::take_paced(Count wanted) {
+Count Pacer::take_limited(Count wanted) {
   const Instant now = world_.now();
-  if (now >= next_release_) {
-    const double elapsed = static_cast<double>(now.time_since_epoch().count()) / interval_ps_;
-    bursts_released_ = std::max(bursts_released_, static_cast<Count>(elapsed)) + 1;
-    const double next_ps = static_cast<double>(bursts_released_) * interval_ps_;
-    next_release_ =
-        std::max(now + Duration{1}, Instant{Duration{nearest(std::min(next_ps, kNeverPs))}});
+  left_ = now < until_ ? left_ : 0;
+  Count granted = std::min(wanted, left_);
+  if (leg_.rally != nullptr) {
+    turn_wait_.set_waiting(leg_.meter(), granted > 0 && !has_turn_ && leg_.is_forward, now);
+    granted = std::min<Count>(granted, has_turn_ ? 1 : 0);
   }
-  const Count granted = std::min(wanted, bursts_released_ * burst_ - taken_);
-  taken_ += granted;
-  gauge_->set_waiting(granted == 0, now);
-  if (granted == 0 && !is_armed_) {
-    is_armed_ = true;
-    world_.at(next_release_, Callback::to<&Pacer::on_due>(this));
+  born_ = now;
+  if (timetable_) {
+    const Count due = timetable_->due(now - leg_.origin);
+    const bool is_early = granted > 0 && due == 0;
+    gauge_->set_waiting(is_early, now);
+    if (is_early) {
+      timer_.set(leg_.origin + timetable_->next());
+      return 0;
+    }
+    granted = std::min(granted, due);
+    born_ = has_pulses_ ? std::min(now, leg_.origin + timetable_->time_of_next()) : now;
+    timetable_->take(granted);
+  }
+  left_ -= granted;
+  if (leg_.rally != nullptr && granted > 0) {
+    has_turn_ = false;
+    if (leg_.is_forward) {
+      leg_.rally->on_ping();
+    }
   }
   return granted;
 }
 
-void Pacer::on_due() {
-  is_armed_ = false;
-  wake_();
+void Pacer::give_turn() {
+  has_turn_ = true;
+  // An event, since the program that hears of a message may be the one that answers it.
+  timer_.set(world_.now());
+}
+
+Rally::Rally(World& world, Meter& meter)
+    : world_(world), meter_(meter), timer_(world, Callback::to<&Rally::ping_again>(this)) {}
+
+void Rally::on_delivered(bool is_forward) {
+  if (is_forward && pong_ != nullptr) {
+    pong_->give_turn();
+    return;
+  }
+  meter_.record_latency((world_.now() - began_) / (pong_ != nullptr ? 2 : 1), 1);
+  ping_again();
 }
 
 }  // namespace wiretwin::sim

@@ -22,8 +22,8 @@ RankLinks::Island::Island(RankLinks& links, Host& host)
                    on_their_way[static_cast<std::size_t>(from * links.ranks_per_host_ + to)].pop());
              }) {}
 
-RankLinks::RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
-                     Count channels, Count bundle,
+RankLinks::RankLinks(Inputs& inputs, Meter& meter, ThreadGroup& threads,
+                     const std::vector<RankSite>& sites, Count channels, Count bundle,
                      std::function<void(const RankMessage&)> on_arrival)
     : world_(sites.front().host.world()),
       inputs_(inputs),
@@ -34,7 +34,7 @@ RankLinks::RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& 
       ranks_per_host_(sites.back().gpu + 1),
       on_arrival_(std::move(on_arrival)) {
   for (const RankSite& site : sites) {
-    proxies_.emplace_back(*this, site);
+    meter.passes(threads.hold(proxies_.emplace_back(*this, site).thread).gauge());
     if (site.gpu == 1) {
       islands_.emplace_back(*this, site.host);
     }
@@ -42,6 +42,13 @@ RankLinks::RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& 
       unnoticed_.emplace_back(world_, [this](const RankMessage& message) { post(message); });
     }
   }
+}
+
+bool RankLinks::is_idle() const {
+  return std::ranges::all_of(proxies_, [](const Proxy& proxy) {
+    return std::ranges::all_of(proxy.peers,
+                               [](const auto& entry) { return entry.second.messenger->is_idle(); });
+  });
 }
 
 void RankLinks::send(const RankMessage& message) {
@@ -93,15 +100,16 @@ RankLinks::Peer& RankLinks::peer_for(Proxy& proxy, const RankMessage& message) {
   Peer& peer = proxy.peers[key];
   peer.proxy = &proxy;
   // A benchmark's collectives follow others that it does not time.
-  peer.messenger = make_messenger(
-      {.inputs = inputs_,
-       .ends = {proxy.site.device->function_for(message.channel),
-                far.site.device->function_for(message.channel), meter_, message.channel},
-       .sender = {proxy.site.host.cpu(), proxy.thread},
-       .receiver = {far.site.host.cpu(), far.thread},
-       .control = {},
-       .is_warm = true},
-      Callback::to<&Peer::on_message>(&peer));
+  peer.messenger =
+      make_messenger({.inputs = inputs_,
+                      .ends = {proxy.site.device->function_for(message.channel, &inputs_),
+                               far.site.device->function_for(message.channel, &inputs_), meter_,
+                               message.channel, &inputs_},
+                      .sender = {proxy.site.host.cpu(), proxy.thread},
+                      .receiver = {far.site.host.cpu(), far.thread},
+                      .control = {},
+                      .is_warm = true},
+                     Callback::to<&Peer::on_message>(&peer));
   return peer;
 }
 

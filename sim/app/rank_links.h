@@ -42,14 +42,15 @@ class RankLinks : Pinned {
   static constexpr Count kAmpleConnections = 50'000;
 
   /// Each message stands for a `bundle` of them, and has the size of all.
-  RankLinks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites, Count channels,
-            Count bundle, std::function<void(const RankMessage&)> on_arrival);
+  RankLinks(Inputs& inputs, Meter& meter, ThreadGroup& threads, const std::vector<RankSite>& sites,
+            Count channels, Count bundle, std::function<void(const RankMessage&)> on_arrival);
 
   bool share_a_host(Count a, Count b) const { return a / ranks_per_host_ == b / ranks_per_host_; }
   Thread& thread_of(Count rank) { return proxies_[static_cast<std::size_t>(rank)].thread; }
   /// Each rank's channel must send in order of `ready`.
   void send(const RankMessage& message);
   Count queued() const { return queued_; }
+  bool is_idle() const;
 
  private:
   struct Proxy;

@@ -18,14 +18,15 @@ Bytes size_of(const std::vector<Transfer>& transfers, Bytes block) {
 }  // namespace
 
 Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
-             const Schedule& schedule, const CollectiveSeries& series)
+             const Schedule& schedule, const CollectiveSeries& series, Callback on_finished)
     : world_(sites.front().host.world()),
       meter_(meter),
       profile_(inputs[&Software::collective]),
       series_(series),
+      on_finished_(on_finished),
       is_bulk_(inputs[&Cell::protocol] == Protocol::bulk),
       overlaps_(series.bucket > Bytes{} && inputs[&Cell::overlap]),
-      links_(inputs, meter, sites, series.channels, series.bundle,
+      links_(inputs, meter, threads(), sites, series.channels, series.bundle,
              [this](const RankMessage& message) { on_arrival(message); }),
       lanes_(sites.size() * static_cast<std::size_t>(series.channels)),
       running_(schedule.ranks) {
@@ -38,13 +39,14 @@ Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
     const std::int32_t rank = narrow(std::ssize(ranks_));
     ranks_.push_back({.owner = this, .index = rank});
     if (series.bucket > Bytes{}) {
-      calls_.emplace_back(inputs, site.host, site.gpu, series.bucket).place_thread(meter);
+      calls_.emplace_back(inputs, site.host, site.gpu, series.bucket)
+          .place_thread(meter, threads());
     }
     for (Count channel = 0; channel < series.channels; ++channel) {
       slots_.insert(slots_.end(), static_cast<std::size_t>(series.window),
                     {.owner = this, .rank = rank, .channel = narrow(channel)});
       if (profile_.on_gpu) {
-        kernels_.emplace_back(world_, Stage::channel);
+        kernels_.emplace_back(meter.add_gauge(Stage::channel));
       }
     }
   }
@@ -225,7 +227,7 @@ void Ranks::finish(Slot& slot) {
   rank.is_busy = false;
   if (rank.launched == series_.collectives) {
     if (--running_ == 0) {
-      world_.stop();
+      on_finished_();
     }
   } else if (overlaps_) {
     prepare(rank);

@@ -24,12 +24,11 @@ struct CollectiveSeries {
   Bytes bucket;  ///< What each rank computes on before each collective; 0 if nothing.
 };
 
-/// Stops the world when the last rank has finished.
 class Ranks final : public Traffic {
  public:
-  /// `schedule` is that of the first channel.
+  /// `schedule` is that of the first channel. `on_finished` is called when the last rank has.
   Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites, const Schedule& schedule,
-        const CollectiveSeries& series);
+        const CollectiveSeries& series, Callback on_finished);
 
   /// About how much memory that many slots take.
   static double bytes_for(double slots) { return slots * sizeof(Slot); }
@@ -37,6 +36,7 @@ class Ranks final : public Traffic {
   void start() override;
   Count queued() const override { return links_.queued(); }
   bool pushes_back() const override { return true; }
+  bool is_idle() const override { return has_finished() && links_.is_idle(); }
 
   bool has_finished() const { return running_ == 0; }
   /// The share of all parts that is done.
@@ -108,6 +108,7 @@ class Ranks final : public Traffic {
   Meter& meter_;
   const CollectiveProfile& profile_;
   CollectiveSeries series_;
+  Callback on_finished_;
   bool is_bulk_;
   bool overlaps_;
   RankLinks links_;

@@ -7,15 +7,16 @@
 
 #include "model/base/units.h"
 #include "sim/core/fifo.h"
-#include "sim/core/meter.h"
 
 namespace wiretwin::sim {
+
+struct Leg;
 
 /// Packets that the application handed over at one time.
 struct Run {
   Instant born;
   Count count = 0;
-  Meter* meter = nullptr;  ///< Only where flows share the queue.
+  const Leg* leg = nullptr;  ///< Only where legs share the queue.
 };
 
 class Ring {
@@ -32,7 +33,7 @@ class Ring {
       throw std::logic_error("the simulator overfilled a ring");
     }
     size_ += run.count;
-    if (!runs_.empty() && run.meter == runs_.back().meter &&
+    if (!runs_.empty() && run.leg == runs_.back().leg &&
         std::chrono::abs(run.born - runs_.back().born) <= resolution(run.born)) {
       runs_.back().count += run.count;
     } else if (run.count > 0) {
@@ -43,7 +44,7 @@ class Ring {
   /// Up to `most` from the oldest run. The ring must not be empty.
   Run pop_run(Count most) {
     Run& oldest = runs_.front();
-    const Run taken{oldest.born, std::min(most, oldest.count), oldest.meter};
+    const Run taken{oldest.born, std::min(most, oldest.count), oldest.leg};
     size_ -= taken.count;
     oldest.count -= taken.count;
     if (oldest.count == 0) {

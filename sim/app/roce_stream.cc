@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -68,7 +69,7 @@ struct Duty {
   }
   void compute_on(Count completions) const {
     if (compute != nullptr && completions > 0) {
-      compute->take(completions);
+      compute->take(completions, newest);
     }
   }
 
@@ -78,6 +79,7 @@ struct Duty {
   Count reaped = 0;     ///< Waiting for the worker.
   Count free = 0;
   Count requested = 0;  ///< Waiting for the engine to post them.
+  Instant newest;       ///< When the last message that the application saw was sent.
   Task* engine = nullptr;
   Task* application = nullptr;
   ComputeQueue* compute = nullptr;
@@ -89,19 +91,28 @@ class RoceFlow final : QueuePair::Listener {
  public:
   RoceFlow(Stream& stream, const Leg& leg, const QueuePairSpec& spec)
       : world_(leg.sender().world()),
-        meter_(leg.ends.meter),
-        inputs_(stream.inputs()),
-        payload_(inputs_[&Cell::payload]),
+        leg_(leg),
+        payload_(stream.payload()),
         is_read_(spec.op == RoceOp::read),
         queue_pair_(leg.ends, spec, stream.control(), *this),
-        initiator_{
-            .connection = *this, .side = VerbsSide::initiator, .free = initiator_buffers(inputs_)},
+        initiator_{.connection = *this, .side = VerbsSide::initiator},
         responder_{.connection = *this, .side = VerbsSide::responder} {
     receiver().compute =
         stream.add_compute_queue(leg, Callback::to<&RoceFlow::on_call_ended>(this));
+    if (!leg.sender().is_only_port() || is_read_) {
+      initiator_.free = initiator_buffers(stream.inputs());
+      return;
+    }
+    port_pacer_.emplace(stream, leg, Sending{line_rate()},
+                        Callback::to<&RoceFlow::start_port>(this));
+    queue_pair_.send_evenly(port_pacer_->rate());
   }
 
-  Meter& meter() const { return meter_; }
+  const Leg& leg() const { return leg_; }
+  /// Whether a sender that is only a port posts its messages, and no program does.
+  bool is_posted_by_port() const { return port_pacer_.has_value(); }
+  void start_port() { queue_pair_.ring(); }
+  bool is_idle() const { return queue_pair_.is_idle() && (!port_pacer_ || port_pacer_->is_idle()); }
   Rate line_rate() const { return queue_pair_.line_rate(); }
   bool has_stalled() const { return queue_pair_.has_stalled(); }
   void post(VerbsSide side, Count requests) {
@@ -112,6 +123,7 @@ class RoceFlow final : QueuePair::Listener {
     }
   }
   Duty& duty(VerbsSide side) { return side == VerbsSide::initiator ? initiator_ : responder_; }
+  Duty& receiver() { return is_read_ ? initiator_ : responder_; }
   Count in_flight() const { return undelivered_.size(); }
 
   /// The application turns up to `most` free buffers into requests. Returns how many.
@@ -121,8 +133,7 @@ class RoceFlow final : QueuePair::Listener {
       count = duty.pacer->take(count);
       duty.depth_gauge->set_waiting(duty.free == count, world_.now());
       if (count > 0) {
-        undelivered_.push({world_.now(), count});
-        meter_.add(Tally::offered, count);
+        offer({world_.now(), count});
       }
     }
     duty.free -= count;
@@ -138,63 +149,87 @@ class RoceFlow final : QueuePair::Listener {
   }
 
  private:
-  Duty& receiver() { return is_read_ ? initiator_ : responder_; }
-
+  void offer(const Run& run) {
+    undelivered_.push(run);
+    leg_.count_offered(run.count);
+  }
+  void on_starved() override {
+    if (port_pacer_ && port_pacer_->take(1) > 0) {
+      offer({port_pacer_->born(), 1});
+      queue_pair_.post(payload_, 1);
+    }
+  }
   void on_call_ended() {
-    receiver().free += inputs_[&Cell::workload_batch];
+    receiver().free += receiver().compute->freed();
     receiver().application->wake();
   }
   void on_completion(VerbsSide side) override {
-    ++duty(side).completed;
-    duty(side).engine->wake();
+    if (Task* const engine = duty(side).engine) {
+      ++duty(side).completed;
+      engine->wake();
+    }
   }
   void on_written() override { deliver(1); }
   void deliver(Count count) {
-    undelivered_.pop(count, [&](Run run) { meter_.deliver(run.born, run.count); });
+    undelivered_.pop(count, [&](Run run) {
+      receiver().newest = run.born;
+      leg_.deliver(run.born, run.count);
+    });
   }
 
   World& world_;
-  Meter& meter_;
-  Inputs& inputs_;
+  const Leg& leg_;
   Bytes payload_;
   bool is_read_;
   QueuePair queue_pair_;
   Duty initiator_;
   Duty responder_;
   Ring undelivered_;
+  std::optional<Pacer> port_pacer_;
 };
 
 /// The threads at one end that serve some duties in turn.
 class Program : Pinned {
  public:
-  Program(Stream& stream, Cpu& cpu, bool is_near, std::vector<Duty*> duties)
-      : profile_(stream.inputs()[&Software::roce]),
-        batch_(post_batch(stream.inputs())),
+  Program(Stream& stream, Host& host, bool is_near, std::vector<Duty*> duties)
+      : profile_(host.inputs_of(stream.inputs())[&Software::roce]),
         duties_(std::move(duties)),
-        threads_(place(stream.inputs(), cpu, is_near)),
-        worker_cost_(profile_.worker_cost + cpu.sharing_cost(*threads_.back(),
-                                                             threads_.front()->core().cluster,
-                                                             profile_.shared_lines)),
-        engine_(*this, cpu, *threads_.front()),
-        worker_(*this, cpu, *threads_.back()) {
-    const Gauge* sleep = nullptr;
+        threads_(stream.threads().hold(place(stream.inputs(), host.cpu(), is_near))),
+        worker_cost_(profile_.worker_cost +
+                     host.cpu().sharing_cost(*threads_.back(), threads_.front()->core().cluster,
+                                             profile_.shared_lines)),
+        engine_(*this, host.cpu(), *threads_.front()),
+        worker_(*this, host.cpu(), *threads_.back()) {
+    Gauge* sleep = nullptr;
     for (Duty* duty : duties_) {
-      Meter& meter = duty->connection.meter();
+      const Leg& leg = duty->connection.leg();
+      Meter& meter = leg.meter();
+      for (Thread* const thread : threads_) {
+        if (duty == &duty->connection.receiver()) {
+          stream.receives_on(*thread, leg);
+        }
+      }
       meter.passes(threads_.front()->gauge());
       meter.passes(threads_.back()->gauge());
       duty->engine = &engine_;
       duty->application = &application();
       if (duty->side == VerbsSide::initiator) {
-        duty->pacer = &pacers_.emplace_back(cpu.world(), meter, stream.target_each(),
-                                            stream.message_size(), batch_, application().waker());
+        batch_ = post_batch(stream.inputs());
+        duty->pacer = &pacers_.emplace_back(
+            stream, leg, Sending{duty->connection.line_rate(), batch_}, application().waker());
         duty->depth_gauge = &meter.add_gauge(Stage::tx_depth);
-        sleep = sleep != nullptr ? sleep : &worker_.gauge_sleep();
+        sleep = sleep != nullptr ? sleep : &meter.add_gauge(Stage::worker_sleep);
+        worker_.gauge_sleep(*sleep);
         meter.passes(*sleep);
       }
     }
   }
 
   void start() { application().wake(); }
+  bool is_idle() const {
+    return engine_.is_parked() && worker_.is_parked() &&
+           std::ranges::all_of(pacers_, &Pacer::is_idle);
+  }
 
  private:
   struct WorkBatch {
@@ -233,7 +268,8 @@ class Program : Pinned {
     if (!profile_.workers) {
       duty.requested += duty.connection.request(duty, most - duty.requested);
     }
-    const Count posts = initiates && duty.requested < most ? 0 : std::min(duty.requested, most);
+    const bool awaits_batch = initiates && duty.requested < most && !duty.pacer->has_paused();
+    const Count posts = awaits_batch ? 0 : std::min(duty.requested, most);
     const Count reaps = std::min(duty.completed, profile_.reap_batch);
     return {&duty, profile_.workers ? reaps : duty.takes(reaps), posts};
   }
@@ -284,7 +320,7 @@ class Program : Pinned {
   }
 
   const RoceProfile& profile_;
-  Count batch_;
+  Count batch_ = 1;
   std::vector<Duty*> duties_;
   std::vector<Thread*> threads_;
   Duration worker_cost_;
@@ -304,6 +340,7 @@ bool can_outrun_receives(Inputs& inputs, const Leg& leg, Count receives, Rate li
   if (receives == 0 || !profile.workers || profile.idle_sleep == Duration{}) {
     return false;
   }
+  const bool is_port = leg.sender().is_only_port();
   Count computing = 0;
   if (inputs[&Cell::workload] != Workload::none) {
     computing = inputs[&Cell::workload_batch] *
@@ -312,8 +349,9 @@ bool can_outrun_receives(Inputs& inputs, const Leg& leg, Count receives, Rate li
   // Two receives may be on their way back to the NIC.
   const Count sends = std::max<Count>(receives - computing - 2, 0);
   const Duration posting =
-      (profile.doorbell_cost / post_batch(inputs) + profile.post_cost) * sends +
-      profile.reap_cost * std::max<Count>(sends - inputs[&Cell::tx_depth], 0);
+      is_port ? Duration{}
+              : (profile.doorbell_cost / post_batch(inputs) + profile.post_cost) * sends +
+                    profile.reap_cost * std::max<Count>(sends - inputs[&Cell::tx_depth], 0);
   const CpuSpec& sender = leg.sender().cpu().spec();
   const CpuSpec& receiver = leg.receiver().cpu().spec();
   const double fastest =
@@ -330,13 +368,15 @@ class RoceStream final : public Stream {
     for (const Leg& leg : legs()) {
       RoceFlow& connection = connections_.emplace_back(*this, leg, spec_);
       can_outrun_ |= can_outrun_receives(inputs(), leg, spec_.receives, connection.line_rate());
-      assign_duty(leg, !is_read, connection.duty(VerbsSide::initiator));
+      if (!connection.is_posted_by_port()) {
+        assign_duty(leg, !is_read, connection.duty(VerbsSide::initiator));
+      }
       if (spec_.receives > 0) {
         assign_duty(leg, false, connection.duty(VerbsSide::responder));
       }
     }
     for (auto& [key, served] : assignments_) {
-      programs_.emplace_back(*this, *served.cpu, !std::get<2>(key), std::move(served.duties));
+      programs_.emplace_back(*this, *served.host, !std::get<2>(key), std::move(served.duties));
     }
   }
 
@@ -355,7 +395,7 @@ class RoceStream final : public Stream {
 
  private:
   struct Assignment {
-    Cpu* cpu = nullptr;
+    Host* host = nullptr;
     std::vector<Duty*> duties;
   };
 
@@ -367,10 +407,11 @@ class RoceStream final : public Stream {
     const NetDevice& device = (at_sender ? leg.ends.from : leg.ends.to).device();
     const Count turn = at_sender ? leg.sender_turn : leg.receiver_turn;
     const Count group =
-        profile.thread_per_pair ? turn : turn % device.host().inputs()[&Cell::rails];
-    Assignment& served = assignments_[{group, profile.thread_per_direction && !leg.is_forward,
-                                       at_sender != leg.is_forward, device.node()}];
-    served.cpu = &device.host().cpu();
+        profile.thread_per_pair ? turn : turn % device.host().port_inputs(&inputs())[&Cell::rails];
+    Assignment& served = assignments_[{
+        group, profile.thread_per_direction && !leg.is_forward && leg.rally == nullptr,
+        at_sender != leg.is_forward, device.node()}];
+    served.host = &device.host();
     served.duties.push_back(&duty);
   }
 
@@ -378,6 +419,16 @@ class RoceStream final : public Stream {
     for (Program& program : programs_) {
       program.start();
     }
+    for (RoceFlow& connection : connections_) {
+      if (connection.is_posted_by_port()) {
+        connection.start_port();
+      }
+    }
+  }
+
+  bool are_programs_idle() const override {
+    return std::ranges::all_of(connections_, &RoceFlow::is_idle) &&
+           std::ranges::all_of(programs_, &Program::is_idle);
   }
 
   QueuePairSpec spec_;

@@ -9,34 +9,40 @@
 namespace wiretwin::sim {
 namespace {
 
-class TcpSocket final : TcpCalls {
+const TcpProfile& tcp_profile(Stream& stream, const Host& host) {
+  return host.inputs_of(stream.inputs())[&Software::tcp];
+}
+
+class TcpSocket final : public Socket, TcpCalls {
  public:
   TcpSocket(Stream& stream, const SocketSite& site)
       : TcpCalls(site.leg.ends,
-                 {.profile = stream.inputs()[&Software::tcp],
+                 {.sending = tcp_profile(stream, site.leg.sender()),
+                  .receiving = tcp_profile(stream, site.leg.receiver()),
                   .buffer = stream.inputs()[&Cell::socket_buffer],
                   .softirq = *site.softirq,
                   .message = stream.message_size()},
-                 stream.control(), {site.leg.sender().cpu(), site.sender},
+                 stream.control(), {site.leg.sender().cpu(), *site.sender},
                  {site.leg.receiver().cpu(), *site.reader}),
         world_(site.leg.sender().world()),
-        flow_(site.leg.ends.meter),
+        leg_(site.leg),
         payload_(stream.message_size()),
         message_cost_(site.message_cost),
         slice_(std::max<Count>(
-            1, kSendSlice /
-                   (message_cost_ + stream.inputs()[&Software::tcp].send_copy.time_for(payload_)))),
-        pacer_(world_, flow_, stream.target_each(), payload_, site.batch, writer().waker()),
-        consumer_(stream, site, stream.inputs()[&Software::tcp], reader().waker()) {}
+            1, kSendSlice / (message_cost_ +
+                             tcp_profile(stream, leg_.sender()).send_copy.time_for(payload_)))),
+        pacer_(stream, leg_, {line_rate(), site.batch}, writer().waker()),
+        consumer_(stream, site, reader().waker()) {}
 
-  void start() { writer().wake(); }
-  Count queued() const { return unread_.size() + consumer_.queued(); }
+  void start() override { writer().wake(); }
+  Count queued() const override { return unread_.size() + consumer_.queued(); }
+  bool is_idle() const override { return is_at_rest() && consumer_.is_idle() && pacer_.is_idle(); }
 
  private:
   Begun begin_messages(Bytes room) override {
     const Count begun = pacer_.take(std::min(pieces(room, payload_), slice_));
     unread_.push({world_.now(), begun});
-    flow_.add(Tally::offered, begun);
+    leg_.count_offered(begun);
     return {payload_ * begun, message_cost_ * begun};
   }
 
@@ -50,7 +56,7 @@ class TcpSocket final : TcpCalls {
   }
 
   World& world_;
-  Meter& flow_;
+  const Leg& leg_;
   Bytes payload_;
   Duration message_cost_;
   Count slice_;
@@ -63,8 +69,10 @@ class TcpSocket final : TcpCalls {
 }  // namespace
 
 std::unique_ptr<Stream> make_tcp_stream(StreamPlan plan) {
-  const TcpProfile& profile = plan.inputs[&Software::tcp];
-  return std::make_unique<SocketStream<TcpSocket>>(std::move(plan), profile);
+  return make_socket_stream(std::move(plan),
+                            [](Stream& stream, const SocketSite& site) -> std::unique_ptr<Socket> {
+                              return std::make_unique<TcpSocket>(stream, site);
+                            });
 }
 
 }  // namespace wiretwin::sim

@@ -3,6 +3,7 @@
 
 #include "model/base/units.h"
 #include "sim/core/scheduler.h"
+#include "sim/host/cpu.h"
 
 namespace wiretwin::sim {
 
@@ -10,7 +11,7 @@ class Traffic : Pinned {
  public:
   virtual ~Traffic() = default;
 
-  /// Called once, with the clock at 0, when all traffic has been installed.
+  /// Called once, when all traffic that starts with it has been installed.
   virtual void start() = 0;
 
   /// Messages offered but neither delivered nor dropped, counted in the queues themselves and not
@@ -18,6 +19,13 @@ class Traffic : Pinned {
   virtual Count queued() const = 0;
   /// Whether a receiver that waits also makes the sender wait, rather than lose packets.
   virtual bool pushes_back() const = 0;
+  /// Whether nothing of it is under way and no event is pending, so that it may be destroyed.
+  virtual bool is_idle() const { return false; }
+
+  ThreadGroup& threads() { return threads_; }
+
+ private:
+  ThreadGroup threads_;
 };
 
 }  // namespace wiretwin::sim

@@ -36,6 +36,13 @@ class Gauge {
     }
   }
 
+  /// The part of the span that lies after all that was added before.
+  void extend(Span span) {
+    if (span.end > std::max(span.begin, booked_until_)) {
+      add({std::max(span.begin, booked_until_), span.end});
+    }
+  }
+
   /// For a wait whose end is not known when it begins.
   void set_waiting(bool waiting, Instant now) {
     if (waiting && !since_) {

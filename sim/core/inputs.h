@@ -7,6 +7,9 @@
 #include <bitset>
 #include <cstddef>
 #include <functional>
+#include <map>
+#include <memory>
+#include <string>
 
 #include "model/scenario/setup.h"
 #include "sim/core/scheduler.h"
@@ -15,7 +18,12 @@ namespace wiretwin::sim {
 
 class Inputs : Pinned {
  public:
-  explicit Inputs(const Setup& setup) : setup_(setup) {}
+  /// What it reads of the cell and the profile counts as read by `whole` too.
+  explicit Inputs(const Setup& setup, Inputs* whole = nullptr);
+  ~Inputs();
+
+  /// The same on a host of that platform; null unless the cell names several, and that one.
+  Inputs* on(const std::string& platform);
 
   template <class T>
   const T& operator[](T Cell::* setting) {
@@ -49,9 +57,12 @@ class Inputs : Pinned {
    public:
     template <class T>
     const T& read(const Owner& owner, T Owner::* member) {
-      offsets_[offset(owner, &(owner.*member))] = true;
+      for (Reads* reads = this; reads != nullptr; reads = reads->whole_) {
+        reads->offsets_[offset(owner, &(owner.*member))] = true;
+      }
       return owner.*member;
     }
+    void share_with(Reads& whole) { whole_ = &whole; }
     bool has(const Owner& owner, const void* member) const {
       const std::less<> precedes;
       const void* const first = &owner;
@@ -66,12 +77,15 @@ class Inputs : Pinned {
     }
 
     std::bitset<sizeof(Owner)> offsets_;
+    Reads* whole_ = nullptr;
   };
+  struct OnPlatform;
 
   const Setup& setup_;
   Reads<Cell> cell_;
   Reads<Platform> platform_;
   Reads<Software> software_;
+  std::map<std::string, std::unique_ptr<OnPlatform>> others_;
 };
 
 }  // namespace wiretwin::sim

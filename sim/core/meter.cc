@@ -3,9 +3,22 @@
 namespace wiretwin::sim {
 
 void Meter::record_latency(Duration time, Count messages) {
-  all_.latencies_.add(time, messages);
+  all_.latencies_.to_receiver.add(time, messages);
   if (all_.has_several_) {
-    latencies_.add(time, messages);
+    latencies_.to_receiver.add(time, messages);
+  }
+}
+
+void Meter::record_result(Instant born, bool is_first) {
+  all_.latencies_.to_result.add(world_.now() - born, is_first ? 1 : 0);
+  if (all_.has_several_) {
+    latencies_.to_result.add(world_.now() - born, 1);
+  }
+}
+
+void Meter::note_ring(Count in_use) {
+  for (Count* const peak : {&peak_ring_, &all_.peak_ring_, &all_.recent_ring_}) {
+    *peak = std::max(*peak, in_use);
   }
 }
 
@@ -35,14 +48,35 @@ void Meter::expect_settling(Duration time) {
 
 void Meter::passes(const Gauge& gauge) {
   if (all_.has_several_) {
-    gauges_.push_back(&gauge);
+    gauges_.push_back({&gauge, gauge.total_at(world_.now())});
   }
 }
 
 Gauge& Meter::add_gauge(Stage stage) {
-  Gauge& gauge = world_.add_gauge(stage);
-  passes(gauge);
-  return gauge;
+  if (const auto spare = std::ranges::find(spare_gauges_, stage, &Gauge::stage);
+      spare != spare_gauges_.end()) {
+    own_gauges_.push_back(*spare);
+    spare_gauges_.erase(spare);
+  } else {
+    own_gauges_.push_back(&world_.add_gauge(stage));
+  }
+  passes(*own_gauges_.back());
+  return *own_gauges_.back();
+}
+
+void Meter::end_waits() {
+  for (Gauge* const gauge : own_gauges_) {
+    gauge->set_waiting(false, world_.now());
+  }
+}
+
+void Meter::restart() {
+  end_waits();
+  spare_gauges_.insert(spare_gauges_.end(), own_gauges_.begin(), own_gauges_.end());
+  own_gauges_.clear();
+  gauges_.clear();
+  forget_latencies();
+  peak_ring_ = 0;
 }
 
 Counts Meter::integrals() const {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "model/base/histogram.h"
@@ -75,6 +76,12 @@ class Counts {
   std::array<double, kSize> values_{};
 };
 
+/// From the sending of a message to the receiving application, and to the result computed on it.
+struct Latencies {
+  Histogram to_receiver;
+  Histogram to_result;
+};
+
 class Meters;
 
 /// One flow's counts, and the stages that it passes.
@@ -96,6 +103,11 @@ class Meter : Pinned {
   /// The two halves of `deliver`, for packets that each have their own time.
   void record_latencies(Instant born, const Train& train);
   void count_delivered(Count messages);
+  void record_latency(Duration time, Count messages);
+  /// A compute call ends now. `is_first` is false for further flows that share it.
+  void record_result(Instant born, bool is_first);
+  /// That many of a receive ring's descriptors are in use.
+  void note_ring(Count in_use);
 
   /// A control loop has acted, and takes about this long to find its level.
   void expect_settling(Duration time);
@@ -103,24 +115,36 @@ class Meter : Pinned {
   void passes(const Gauge& gauge);
   /// For a wait of this flow's own.
   Gauge& add_gauge(Stage stage);
+  /// For one more flow, once nothing is left of the last. The totals go on adding up.
+  void restart();
+  /// Its flow has ended, and waits for nothing any more.
+  void end_waits();
 
   const Counts& totals() const { return totals_; }
   /// Each total's integral over time so far, in picoseconds.
   Counts integrals() const;
+  /// 0 if it has no such ring.
+  Count peak_ring() const { return peak_ring_; }
+
+  struct Passed {
+    const Gauge* gauge = nullptr;
+    Duration before{};  ///< What it read when the flow came to it.
+  };
   /// Both are empty unless the run has several flows. A gauge may be there more than once.
-  const Histogram& own_latencies() const { return latencies_; }
-  const std::vector<const Gauge*>& gauges() const { return gauges_; }
+  const Latencies& own_latencies() const { return latencies_; }
+  const std::vector<Passed>& gauges() const { return gauges_; }
   void forget_latencies() { latencies_ = {}; }
 
  private:
-  void record_latency(Duration time, Count messages);
-
   World& world_;
   Meters& all_;
   Counts totals_;
   Counts moments_;
-  Histogram latencies_;
-  std::vector<const Gauge*> gauges_;
+  Latencies latencies_;
+  Count peak_ring_ = 0;
+  std::vector<Passed> gauges_;
+  std::vector<Gauge*> own_gauges_;
+  std::vector<Gauge*> spare_gauges_;
 };
 
 /// Those of a whole run.
@@ -135,9 +159,16 @@ class Meters : Pinned {
   bool has_several() const { return has_several_; }
 
   Counts totals() const;
-  const Histogram& latencies() const { return latencies_; }
+  const Latencies& latencies() const { return latencies_; }
+  Count peak_ring() const { return peak_ring_; }
+  /// The same since the last call.
+  Count take_ring_peak() { return std::exchange(recent_ring_, 0); }
   /// The longest time without a delivery.
   Duration longest_gap() const { return std::max(longest_gap_, world_.now() - last_delivery_); }
+  void forget_gaps() {
+    longest_gap_ = {};
+    last_delivery_ = world_.now();
+  }
   /// The longest that any flow has said to expect.
   Duration settling_time() const { return settling_time_; }
 
@@ -147,7 +178,9 @@ class Meters : Pinned {
   World& world_;
   bool has_several_;
   std::deque<Meter> flows_;
-  Histogram latencies_;
+  Latencies latencies_;
+  Count peak_ring_ = 0;
+  Count recent_ring_ = 0;
   Instant last_delivery_;
   Duration longest_gap_{};
   Duration settling_time_{};

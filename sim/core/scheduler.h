@@ -67,8 +67,9 @@ class Scheduler {
   void run_until(Instant end);
   /// The same, but the clock stays at the last event.
   void run_events(Instant end = Instant::max());
-  /// No event runs after the present one.
+  /// No event runs after the present one, until it resumes.
   void stop() { has_stopped_ = true; }
+  void resume() { has_stopped_ = false; }
   bool has_stopped() const { return has_stopped_; }
   bool has_events() const { return size_ > 0; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace wiretwin::sim {
 namespace {
@@ -16,15 +17,73 @@ Thread::Thread(World& world, Core& core, Role role, double speed)
       core_(core),
       gauge_(world.add_gauge(role.stage)),
       behaviour_(role.behaviour),
-      slowness_(1 / speed) {
-  ++core.threads;
-  core.demand += role.behaviour == IdleBehaviour::mostly_idle ? 1 : 4;
-  core.has_spinner |= role.behaviour == IdleBehaviour::spins;
+      slowness_(1 / speed),
+      entered_at_(world.now()) {
+  count_on_core(1);
+}
+
+void Thread::count_on_core(Count change) {
+  core_.threads += change;
+  core_.demand += change * (behaviour_ == IdleBehaviour::mostly_idle ? 1 : 4);
+  core_.spinners += behaviour_ == IdleBehaviour::spins ? change : 0;
+}
+
+void Thread::leave() {
+  count_on_core(-1);
+  core_.spare.push_back(this);
+  stalls_ = {};
+  earlier_lives_ += world_.now() - std::exchange(entered_at_, Instant::max());
+}
+
+bool Thread::reenter(Role role, double speed) {
+  if (role.stage != gauge_.stage() || role.behaviour != behaviour_ || 1 / speed != slowness_) {
+    return false;
+  }
+  count_on_core(1);
+  entered_at_ = world_.now();
+  return true;
+}
+
+Instant Thread::wait_out_stall(Instant time) {
+  const Instant end{stalls_.end_after(time.time_since_epoch())};
+  stall_gauge_->extend({time, end});
+  return end;
+}
+
+bool Thread::may_stall(const Train& train, Duration each) {
+  if (!stalls_.happens()) {
+    return false;
+  }
+  const Duration begin = std::max(train.first(), server().free_at()).time_since_epoch();
+  const Duration end = std::max(train.last().time_since_epoch(), begin) + each * train.size();
+  return stalls_.end_after(begin) > begin || end / stalls_.period > begin / stalls_.period;
+}
+
+Span Thread::run_between_stalls(Instant ready, Duration work) {
+  const Instant begin = wait_out_stall(std::max(ready, server().free_at()));
+  const Duration beyond = work - (stalls_.period - begin.time_since_epoch() % stalls_.period);
+  const Count stalls =
+      beyond > Duration{} ? ceil_div(beyond.count(), (stalls_.period - stalls_.length).count()) : 0;
+  const Span span = server().book(begin, work + stalls_.length * stalls);
+  stall_gauge_->extend({begin, span.end - work});
+  gauge_.add({span.end - work, span.end});
+  return span;
 }
 
 double Thread::cpu_use(double load) const {
-  const double share = core_.has_spinner ? 1 / static_cast<double>(core_.threads) : 1;
-  return behaviour_ == IdleBehaviour::spins ? share : share * load;
+  const double share = core_.has_spinner() ? 1 / static_cast<double>(core_.threads) : 1;
+  if (behaviour_ != IdleBehaviour::spins) {
+    return share * load;
+  }
+  const Instant now = world_.now();
+  const Duration lived = earlier_lives_ + (now - std::min(entered_at_, now));
+  return now > Instant{} ? share * ratio(lived, now.time_since_epoch()) : share;
+}
+
+void ThreadGroup::release() {
+  for (Thread* const thread : std::exchange(threads_, {})) {
+    thread->leave();
+  }
 }
 
 Cpu::Cpu(World& world, const CpuSpec& spec, Count interrupt_cores)
@@ -66,8 +125,18 @@ Count Cpu::roomiest_cluster(Count threads) const {
 
 Thread& Cpu::add_pinned(Core& core, Role role) {
   ++core.pinned_threads;
-  return threads_.emplace_back(world_, core, role,
-                               core.is_fast ? spec_.fast_speed : spec_.slow_speed);
+  return add_thread(core, role, core.is_fast ? spec_.fast_speed : spec_.slow_speed);
+}
+
+Thread& Cpu::add_thread(Core& core, Role role, double speed) {
+  for (Thread*& spare : core.spare) {
+    if (spare->reenter(role, speed)) {
+      Thread& thread = *std::exchange(spare, core.spare.back());
+      core.spare.pop_back();
+      return thread;
+    }
+  }
+  return threads_.emplace_back(world_, core, role, speed);
 }
 
 std::vector<Thread*> Cpu::pin(std::span<const Role> roles, Placement placement) {
@@ -92,8 +161,7 @@ Thread& Cpu::add_unpinned(Role role) {
   const auto fast = static_cast<double>(spec_.fast_cores);
   const auto slow = static_cast<double>(spec_.slow_cores);
   const double speed = (fast * spec_.fast_speed + slow * spec_.slow_speed) / (fast + slow);
-  return threads_.emplace_back(world_, best_core([](auto& core) { return core.demand; }), role,
-                               speed);
+  return add_thread(best_core([](auto& core) { return core.demand; }), role, speed);
 }
 
 Thread& Cpu::add_softirq() {

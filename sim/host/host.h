@@ -20,6 +20,14 @@ class Host : Pinned {
   World& world() const { return world_; }
   /// Its platform, and the settings of its hardware.
   Inputs& inputs() const { return inputs_; }
+  /// That traffic's settings, with its profile as it is on this host's platform.
+  Inputs& inputs_of(Inputs& traffic) const { return *own_or(traffic, &traffic); }
+  /// Those that decide `mtu` and `rails`, which a traffic file's flow may have of its own.
+  Inputs& port_inputs(Inputs* traffic) const {
+    return traffic != nullptr ? *own_or(*traffic, &inputs_) : inputs_;
+  }
+  /// Whether it is a sensor with no threads, bus or send queue.
+  bool is_only_port() const { return inputs_.reading().platform.node.port_only; }
   Cpu& cpu() { return cpu_; }
   const Cpu& cpu() const { return cpu_; }
 
@@ -39,6 +47,11 @@ class Host : Pinned {
   }
 
  private:
+  Inputs* own_or(Inputs& traffic, Inputs* otherwise) const {
+    Inputs* const own = traffic.on(inputs_.reading().cell.platform);
+    return own != nullptr ? own : otherwise;
+  }
+
   World& world_;
   Inputs& inputs_;
   Cpu cpu_;

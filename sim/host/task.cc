@@ -18,6 +18,10 @@ void Task::unpark() {
 }
 
 void Task::next() {
+  if (const Instant resumes = thread_.resumes_at(world_.now()); resumes > world_.now()) {
+    world_.at(resumes, Callback::to<&Task::next>(this));
+    return;
+  }
   const bool has_slept = last_.kind == TaskStep::Kind::sleep;
   last_ = begin();
   if (sleep_gauge_ != nullptr) {

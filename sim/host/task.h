@@ -41,7 +41,7 @@ class Task : Pinned {
   /// Whether it has no event pending.
   bool is_parked() const { return is_parked_; }
 
-  const Gauge& gauge_sleep() { return *(sleep_gauge_ = &world_.add_gauge(Stage::worker_sleep)); }
+  void gauge_sleep(Gauge& gauge) { sleep_gauge_ = &gauge; }
 
  protected:
   /// Claims some work, or says how to idle.

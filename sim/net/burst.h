@@ -32,7 +32,7 @@ class Path : Pinned {
   /// It has been put on the last cable; its train and `delay` tell when it reaches the NIC. The
   /// path must give it back to the pool.
   virtual void on_carried(Burst& burst) = 0;
-  /// A full switch has dropped it.
+  /// A full switch or a cable that is down has lost it.
   virtual void on_dropped(const Burst& /*burst*/) {}
   /// For the accounts: the messages that would be lost with it.
   virtual Count datagrams_in(const Burst& /*burst*/) const { return 0; }

@@ -22,6 +22,12 @@ EgressPort::EgressPort(World& world, BurstPool& pool, CableSpec cable)
       cable_(world, cable.stage),
       pause_gauge_(world.add_gauge(Stage::pause)) {}
 
+void EgressPort::set_rate(Rate rate) {
+  is_down_ = rate == Rate{};
+  rate_ = is_down_ ? rate_ : rate;
+  picoseconds_per_byte_ = 8e3 / rate_.in_gbps();
+}
+
 Duration EgressPort::time_each(const Burst& burst) const {
   const Duration time{nearest(static_cast<double>(burst.wire.count()) * picoseconds_per_byte_)};
   return std::max(share_of(time, burst.train.size()), Duration{1});
@@ -96,8 +102,7 @@ void EgressPort::enqueue(Burst& burst) {
   }
   if (source_->may_drop() && burst.train.size() == 1 &&
       (queued_ >= source_->queue_limit() || !source_->has_room_for(burst.wire))) {
-    burst.path->on_dropped(burst);
-    pool_.give_back(burst);
+    drop(burst);
     return;
   }
   queue_.push(&burst);
@@ -106,6 +111,11 @@ void EgressPort::enqueue(Burst& burst) {
   source_->hold(burst.wire);
   ingress_of(burst).count_in(burst);
   serve_when_free();
+}
+
+void EgressPort::drop(Burst& burst) {
+  burst.path->on_dropped(burst);
+  pool_.give_back(burst);
 }
 
 bool EgressPort::is_held_by_nic(const Burst& burst, Duration each) {
@@ -181,6 +191,10 @@ void EgressPort::transmit(Burst& burst, Duration each) {
 }
 
 void EgressPort::carry(Burst& burst, Duration each) {
+  if (is_down_) {
+    drop(burst);
+    return;
+  }
   Train& train = burst.train;
   Path& path = *burst.path;
   Instant& latest = path.hops[burst.hop++].latest;

@@ -24,7 +24,13 @@ class EgressPort : Pinned {
   void follow(Switch& source) { source_ = &source; }
   void lead_to(Switch& target) { target_ = &target; }
 
+  /// Null for a port that has forwarded nothing.
+  const Switch* source() const { return source_; }
+
+  /// At 0 the cable is down. The port then goes on at its last rate, and all that it sends is lost.
+  void set_rate(Rate rate);
   Rate rate() const { return rate_; }
+  bool is_down() const { return is_down_; }
   /// Whether more than control packets have taken it.
   bool carries_data() const { return carries_data_; }
   const Gauge& busy_gauge() const { return cable_.gauge(); }
@@ -54,6 +60,7 @@ class EgressPort : Pinned {
   void admit(Burst& burst);
   bool takes_whole(const Burst& burst) const;
   void enqueue(Burst& burst);
+  void drop(Burst& burst);
 
   bool is_paused() const { return paused_from_ <= world_.now(); }
   bool is_idle() const;
@@ -86,6 +93,7 @@ class EgressPort : Pinned {
   Bytes peak_;
   bool carries_data_ = false;
   bool is_awake_ = false;
+  bool is_down_ = false;
   Bytes own_lead_;
   Duration packet_time_{1};  ///< Of the last data sent.
   Instant control_free_at_;

@@ -10,7 +10,72 @@ Network::Network(World& world, Topology topology, std::function<Inputs&(Count)> 
       topology_(std::move(topology)),
       inputs_of_(std::move(inputs_of)),
       router_(topology_),
-      pool_(world.fidelity()) {}
+      pool_(world.fidelity()),
+      has_failures_(std::ranges::count(topology_.events, Rate{}, &Topology::Event::rate) > 0) {
+  change_cables();
+}
+
+void Network::change_cables() {
+  const std::vector<Topology::Event>& events = topology_.events;
+  const std::set<Count> was_down = down_;
+  for (; next_event_ < events.size() && Instant{events[next_event_].time} <= world_.now();
+       ++next_event_) {
+    const auto [time, cable, rate] = events[next_event_];
+    if (rate == Rate{}) {
+      down_.insert(cable);
+    } else {
+      down_.erase(cable);
+      topology_.cables[static_cast<std::size_t>(cable)].rate = rate;
+    }
+    for (const Count link : {2 * cable, 2 * cable + 1}) {
+      if (const auto port = ports_.find(link); port != ports_.end()) {
+        port->second.set_rate(rate);
+      }
+    }
+  }
+  if (next_event_ < events.size()) {
+    world_.at(Instant{events[next_event_].time}, Callback::to<&Network::change_cables>(this));
+  }
+  if (down_ != was_down) {
+    detours_.reset();
+    severed_.reset();
+    for (const auto& [number, on_change] : watchers_) {
+      on_change();
+    }
+  }
+}
+
+Count Network::watch(Callback on_change) {
+  watchers_.emplace(watchers_so_far_, on_change);
+  return watchers_so_far_++;
+}
+
+Instant Network::settles_at() const {
+  return topology_.events.empty() ? Instant{} : Instant{topology_.events.back().time};
+}
+
+std::string Network::severed() const {
+  const auto name = [&](Count node) { return topology_.names[static_cast<std::size_t>(node)]; };
+  return severed_ ? "the cables that are down leave no way between " + name(severed_->first) +
+                        " and " + name(severed_->second)
+                  : "";
+}
+
+/// A flow whose own cables work stays on them.
+std::span<const Count> Network::links_between(Count from, Count to, std::uint64_t hash) {
+  const std::span<const Count> usual = router_.route(from, to, hash);
+  if (std::ranges::none_of(usual, [&](Count link) { return down_.contains(link / 2); })) {
+    return usual;
+  }
+  if (!detours_) {
+    detours_.emplace(topology_, down_);
+  }
+  const std::span<const Count> detour = detours_->route(from, to, hash);
+  if (detour.empty() && !severed_) {
+    severed_ = {from, to};
+  }
+  return detour.empty() ? usual : detour;
+}
 
 EgressPort& Network::port_of(Count link) {
   if (const auto found = ports_.find(link); found != ports_.end()) {
@@ -25,7 +90,11 @@ EgressPort& Network::port_of(Count link) {
                              : Duration{};
   const CableSpec cable{is_trunk ? Stage::switch_port : Stage::wire, topology_.cable_of(link).rate,
                         delay};
-  return ports_.try_emplace(link, world_, pool_, cable).first->second;
+  EgressPort& port = ports_.try_emplace(link, world_, pool_, cable).first->second;
+  if (down_.contains(link / 2)) {
+    port.set_rate({});
+  }
+  return port;
 }
 
 Switch& Network::switch_at(Count node) {
@@ -37,8 +106,8 @@ NetworkRoute Network::route(Count from, Count to, Count connection) {
   const bool has_choices = is_fabric() && topology_.shape != Topology::Shape::one_switch;
   const std::uint64_t hash =
       has_choices ? world_.seed() * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(connection) : 0;
-  const std::span<const Count> links = router_.route(from, to, hash);
-  NetworkRoute route;
+  const std::span<const Count> links = links_between(from, to, hash);
+  NetworkRoute route{.may_drop = has_failures_};
   route.hops.reserve(links.size());
   for (const Count link : links) {
     EgressPort& port = port_of(link);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -33,7 +34,19 @@ class Network : Pinned {
   bool is_fabric() const { return topology_.shape != Topology::Shape::direct; }
 
   /// `connection` tells apart those between the same two NICs, as a source port does for ECMP.
+  /// It avoids cables that are down, where it can.
   NetworkRoute route(Count from, Count to, Count connection);
+
+  /// Whether a cable is down at some time of the run.
+  bool has_failures() const { return has_failures_; }
+  /// `on_change` is called after a cable has gone down or come back, until `forget_watcher` gets
+  /// the number that this returns.
+  Count watch(Callback on_change);
+  void forget_watcher(Count number) { watchers_.erase(number); }
+  /// When the last cable changes.
+  Instant settles_at() const;
+  /// What to say if the cables that are down leave some route with no way; otherwise empty.
+  std::string severed() const;
 
   /// By the topology's number of their link.
   const std::map<Count, EgressPort>& ports() const { return ports_; }
@@ -48,6 +61,8 @@ class Network : Pinned {
  private:
   EgressPort& port_of(Count link);
   Switch& switch_at(Count node);
+  std::span<const Count> links_between(Count from, Count to, std::uint64_t hash);
+  void change_cables();
 
   World& world_;
   Topology topology_;
@@ -58,6 +73,14 @@ class Network : Pinned {
   std::map<Count, Switch> switches_;
   /// Each link and one that some path takes next; only in topologies that can have loops.
   std::set<std::pair<Count, Count>> turns_;
+
+  bool has_failures_;
+  std::size_t next_event_ = 0;
+  std::set<Count> down_;  ///< Cables.
+  std::optional<Router> detours_;
+  std::optional<std::pair<Count, Count>> severed_;
+  std::map<Count, Callback> watchers_;
+  Count watchers_so_far_ = 0;
 };
 
 }  // namespace wiretwin::sim

@@ -28,7 +28,12 @@ class Switch {
   /// Ask only where a mark is due, so that `ecn` counts as read only if it matters.
   bool marks() const { return !is_ideal_ && inputs_[&Cell::ecn]; }
 
-  void hold(Bytes size) { free_ -= size; }
+  /// The most that it has held.
+  Bytes peak() const { return spec_.buffer - least_free_; }
+  void hold(Bytes size) {
+    free_ -= size;
+    least_free_ = std::min(least_free_, free_);
+  }
   void release(Bytes size) { free_ += size; }
 
   /// Without PFC, how long a port's queue may grow.
@@ -57,6 +62,7 @@ class Switch {
   bool is_ideal_;
   bool has_pfc_;
   Bytes free_;  ///< Below zero while headroom is in use.
+  Bytes least_free_ = free_;
 };
 
 }  // namespace wiretwin::sim

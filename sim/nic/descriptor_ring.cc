@@ -8,6 +8,7 @@ DescriptorRing::DescriptorRing(const NetDevice& device, Thread& poller, Count de
     : poller_(poller),
       return_time_(device.card().pcie_spec().read_latency +
                    device.card().pcie_spec().write_latency),
+      depth_(depth),
       free_(depth) {}
 
 void DescriptorRing::reclaim(Instant time) {
@@ -39,13 +40,23 @@ void DescriptorRing::take(Train& train, Duration each) {
   returning_.push({first, step, train.size()});
 }
 
-void DescriptorRing::receive(Train& train, Duration cost) {
+Count DescriptorRing::receive(Train& train, Duration cost) {
   const Duration each = std::max(poller_.time_for(cost), Duration{1});
   reclaim(train.first());
-  if (train.size() <= free_) {
+  if (train.size() <= free_ && !poller_.may_stall(train, each)) {
+    const Count before = depth_ - free_;
+    const Instant last_arrival = train.last();
     take(train, each);
-    return;
+    if (train.size() == 1) {
+      return before + 1;
+    }
+    // Some have come back by the time that the last packet takes its own.
+    const Duration step = (train.last() - train.first()) / (train.size() - 1);
+    const Count at_last =
+        (train.last() - last_arrival) / each + return_time_ / std::max(step, each);
+    return std::clamp(at_last, before + 1, depth_ - free_);
   }
+  Count peak = 0;
   kept_.clear();
   for (Count i = 0; i < train.size(); ++i) {
     packet_.reset(train.time_of(i));
@@ -54,8 +65,10 @@ void DescriptorRing::receive(Train& train, Duration cost) {
       take(packet_, each);
       kept_.push_back(packet_.first());
     }
+    peak = std::max(peak, depth_ - free_);
   }
   train.reset(kept_);
+  return peak;
 }
 
 }  // namespace wiretwin::sim

@@ -16,7 +16,8 @@ class DescriptorRing {
 
   /// The poller works on each packet for `cost`. The train keeps those that found a descriptor,
   /// which may be none, at the times when it is done with them.
-  void receive(Train& train, Duration cost);
+  /// Returns the most descriptors that were in use meanwhile.
+  Count receive(Train& train, Duration cost);
 
  private:
   /// Descriptors that come back evenly.
@@ -32,6 +33,7 @@ class DescriptorRing {
   Thread& poller_;
   /// Packets are judged once in memory, but the NIC needed the descriptor before it wrote them.
   Duration return_time_;
+  Count depth_;
   Count free_;
   Fifo<Returning> returning_;
   Train packet_{Fidelity::fast};

@@ -3,9 +3,75 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/core/timer.h"
 #include "sim/nic/net_device.h"
 
 namespace wiretwin::sim {
+
+namespace {
+
+/// How often a flow looks whether its old route has emptied: soon, and then ever more rarely.
+constexpr Duration kFirstRouteCheck = std::chrono::microseconds(1);
+constexpr double kRouteCheckGrowth = 1.25;
+
+}  // namespace
+
+/// Moves a flow to another route. Packets keep their order, so it sends nothing new until those on
+/// the old route have arrived or been lost.
+class Flow::Rerouter : Pinned {
+ public:
+  Rerouter(Flow& flow, Count connection)
+      : flow_(flow),
+        network_(flow.sender().network()),
+        connection_(connection),
+        watcher_(network_.watch(Callback::to<&Rerouter::on_change>(this))),
+        timer_(flow.world_, Callback::to<&Rerouter::check>(this)) {}
+  ~Rerouter() { network_.forget_watcher(watcher_); }
+
+  bool has_events() const { return timer_.has_events(); }
+
+ private:
+  void on_change() {
+    const Count from = flow_.sender().node();
+    const Count to = flow_.receiver().node();
+    forward_ = network_.route(from, to, connection_).hops;
+    back_ = flow_.back_.hops.empty() ? back_ : network_.route(to, from, connection_).hops;
+    const auto is_new = [](const std::vector<Path::Hop>& hops, const Path& path) {
+      return !std::ranges::equal(hops, path.hops, {}, &Path::Hop::port, &Path::Hop::port);
+    };
+    if (flow_.is_changing_route_ || is_new(forward_, flow_.forward_) ||
+        is_new(back_, flow_.back_)) {
+      flow_.is_changing_route_ = true;
+      interval_ = kFirstRouteCheck;
+      timer_.set(flow_.world_.now());
+    }
+  }
+
+  void check() {
+    if (flow_.forward_.bursts + flow_.back_.bursts > 0) {
+      timer_.set(flow_.world_.now() + interval_);
+      interval_ = scaled(interval_, kRouteCheckGrowth);
+      return;
+    }
+    flow_.take_hops(forward_);
+    flow_.back_.hops = back_;
+    flow_.is_changing_route_ = false;
+    flow_.ring();
+  }
+
+  Flow& flow_;
+  Network& network_;
+  Count connection_;
+  Count watcher_;
+  Timer timer_;
+  Duration interval_{};
+  std::vector<Path::Hop> forward_;
+  std::vector<Path::Hop> back_;
+};
+
+Bytes FlowEnds::mtu() const {
+  return std::min(from.device().mtu(traffic), to.device().mtu(traffic));
+}
 
 Flow::Flow(const FlowEnds& ends, Delivery delivery)
     : world_(ends.from.device().host().world()),
@@ -16,7 +82,7 @@ Flow::Flow(const FlowEnds& ends, Delivery delivery)
       latency_((sender().card().spec().latency + receiver().card().spec().latency) / 2) {
   Network& network = sender().network();
   NetworkRoute route = network.route(sender().node(), receiver().node(), ends.connection);
-  forward_.hops = std::move(route.hops);
+  take_hops(std::move(route.hops));
   is_paused_by_nic_ = route.may_be_paused &&
                       (delivery == Delivery::reliable || receiver().card().spec().pause_frames);
   may_lose_ = route.may_drop;
@@ -31,6 +97,20 @@ Flow::Flow(const FlowEnds& ends, Delivery delivery)
         &receiver().pipeline_gauge(), &to_.rail().to_memory.gauge()}) {
     meter_.passes(*gauge);
   }
+  if (network.has_failures()) {
+    rerouter_ = std::make_unique<Rerouter>(*this, ends.connection);
+  }
+}
+
+Flow::~Flow() = default;
+
+bool Flow::is_drained() const {
+  return !is_queued_ && departures_ + forward_.bursts + back_.bursts == 0 &&
+         !(rerouter_ && rerouter_->has_events());
+}
+
+void Flow::take_hops(std::vector<Path::Hop> hops) {
+  forward_.hops = std::move(hops);
   for (const Path::Hop& hop : forward_.hops) {
     meter_.passes(hop.port->busy_gauge());
     meter_.passes(hop.port->pause_gauge());
@@ -88,7 +168,10 @@ void Flow::DataWay::on_carried(Burst& burst) {
     flow.on_marked();
   }
   if (flow.may_lose_ && !flow.wants(burst.header)) {
-    burst.write_time = burst.refill_time = {};
+    // The NIC works through its buffer in order, and passes over this at its port's rate.
+    burst.write_time = std::min(burst.write_time,
+                                hops.back().port->rate().time_for(burst.wire) / burst.train.size());
+    burst.refill_time = {};
   }
   flow.to_.receive(burst);
   if (flow.rejoins_ && !rejoin(burst)) {

@@ -1,6 +1,9 @@
 // What a transport and the NICs say to each other.
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "sim/core/meter.h"
 #include "sim/net/burst.h"
 #include "sim/net/network.h"
@@ -14,6 +17,10 @@ struct FlowEnds {
   Meter& meter;
   /// Tells apart the connections between two NICs, as a source port does.
   Count connection = 0;
+  /// As in `Host::port_inputs`.
+  Inputs* traffic = nullptr;
+
+  Bytes mtu() const;
 };
 
 /// The next packets of a send queue.
@@ -33,7 +40,7 @@ enum class Delivery {
 class Flow : Pinned {
  public:
   Flow(const FlowEnds& ends, Delivery delivery);
-  virtual ~Flow() = default;
+  virtual ~Flow();
 
  protected:
   /// Returns false if nothing is queued; the flow must then ring the doorbell again.
@@ -74,9 +81,7 @@ class Flow : Pinned {
   /// Whether any packet of a reliable flow can be lost.
   bool may_lose() const { return may_lose_; }
   /// Whether the NICs and the network hold nothing of it.
-  bool is_drained() const {
-    return !is_queued_ && departures_ + forward_.bursts + back_.bursts == 0;
-  }
+  bool is_drained() const;
 
  private:
   friend class NicFunction;
@@ -120,8 +125,11 @@ class Flow : Pinned {
     static void arrive(Burst& burst);
   };
 
+  class Rerouter;
+
   static Flow& of(const Burst& burst) { return static_cast<Way*>(burst.path)->flow; }
   Burst& begin_burst(const Offer& offer);
+  void take_hops(std::vector<Path::Hop> hops);
 
   World& world_;
   BurstPool& pool_;
@@ -135,6 +143,8 @@ class Flow : Pinned {
   Instant paced_until_;
   Count packets_fetched_ = 0;
   Count departures_ = 0;
+  std::unique_ptr<Rerouter> rerouter_;  ///< Only where cables fail.
+  bool is_changing_route_ = false;
   bool is_queued_ = false;
   bool is_paused_by_nic_ = false;
   bool may_lose_ = false;

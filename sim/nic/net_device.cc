@@ -53,8 +53,8 @@ void NetDevice::send_next() {
   }
 }
 
-NicFunction& NetDevice::function_for(Count connection) {
-  const Count lane = connection % host().inputs()[&Cell::rails];
+NicFunction& NetDevice::function_for(Count connection, Inputs* traffic) {
+  const Count lane = connection % host().port_inputs(traffic)[&Cell::rails];
   while (std::ssize(functions_) <= lane) {
     const Count rail = (first_rail_ + std::ssize(functions_)) % card_.pcie_spec().rails;
     functions_.emplace_back(*this, card_.rail(rail));

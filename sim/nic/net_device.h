@@ -50,7 +50,8 @@ class NetDevice : Pinned {
   Host& host() const { return card_.host(); }
   Network& network() const { return network_; }
   Count node() const { return node_; }
-  Bytes mtu() const { return host().inputs()[&Cell::mtu]; }
+  /// `traffic` is as in `Host::port_inputs`.
+  Bytes mtu(Inputs* traffic) const { return host().port_inputs(traffic)[&Cell::mtu]; }
   const Gauge& pipeline_gauge() const { return pipeline_.gauge(); }
 
   /// The packets of all its rails and both directions pass one pipeline. Its latency is part of the
@@ -61,8 +62,10 @@ class NetDevice : Pinned {
 
   /// A number for one more connection from here, by which ECMP tells it from the others.
   Count take_source_port() { return source_ports_++; }
+  /// The same for one that ends here.
+  Count take_listening_port() { return listening_ports_++; }
   /// Connections take its rails in turn, so this is the function for that one's.
-  NicFunction& function_for(Count connection);
+  NicFunction& function_for(Count connection, Inputs* traffic = nullptr);
 
  private:
   void send_now(Burst& burst);
@@ -73,6 +76,7 @@ class NetDevice : Pinned {
   Count node_;
   Count first_rail_;
   Count source_ports_ = 0;
+  Count listening_ports_ = 0;
   Resource pipeline_;
   Fifo<Burst*> unsent_;
   Instant sends_next_at_;

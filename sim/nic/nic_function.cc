@@ -19,9 +19,11 @@ NicFunction::NicFunction(NetDevice& device, Rail& rail)
     : world_(device.host().world()),
       device_(device),
       rail_(rail),
+      is_only_port_(device.host().is_only_port()),
       pcie_rate_(device.card().pcie().usable_rate()),
-      limit_{device.card().spec().burst_packets * world_.detail().bursts_per_train,
-             kLargestBurst * world_.detail().bursts_per_train},
+      limit_{
+          is_only_port_ ? 1 : device.card().spec().burst_packets * world_.detail().bursts_per_train,
+          kLargestBurst * world_.detail().bursts_per_train},
       send_buffer_(std::max(device.card().spec().buffer, limit_.size * 2)),
       receive_buffer_time_(pcie_rate_.time_for(device.card().spec().buffer)),
       resume_time_(pcie_rate_.time_for(kLargestBurst)),
@@ -64,10 +66,36 @@ const NicFunction::RailTimes& NicFunction::writing_times(const BurstShape& shape
 }
 
 void NicFunction::ring(Flow& flow) {
-  if (!flow.is_queued_) {
-    flow.is_queued_ = true;
+  if (flow.is_queued_) {
+    return;
+  }
+  flow.is_queued_ = true;
+  if (is_only_port_) {
+    send_directly(flow);
+  } else {
     waiting_.push(&flow);
     fetch();
+  }
+}
+
+/// Null if the flow has none, and must ring again.
+Burst* NicFunction::take_burst(Flow& flow, Offer& offer) {
+  if (flow.is_changing_route_ || !flow.fetch(offer, limit_)) {
+    flow.is_queued_ = false;
+    return nullptr;
+  }
+  Burst& burst = flow.begin_burst(offer);
+  const RailTimes& writing = flow.to_.writing_times(offer.shape);
+  burst.write_time = writing.each;
+  burst.refill_time = writing.control;
+  return &burst;
+}
+
+void NicFunction::pace(Flow& flow, Burst& burst, Duration spacing) {
+  if (spacing > Duration{} || flow.paced_until_ > burst.train.first()) {
+    const Instant begin = std::max(burst.train.first(), flow.paced_until_);
+    burst.train.hold_until(begin, spacing);
+    flow.paced_until_ = begin + spacing * burst.train.size();
   }
 }
 
@@ -75,37 +103,42 @@ void NicFunction::fetch() {
   while (!waiting_.empty() && buffered_ + limit_.size <= send_buffer_) {
     Flow& flow = *waiting_.pop();
     Offer offer;
-    if (!flow.fetch(offer, limit_)) {
-      flow.is_queued_ = false;
+    Burst* const burst = take_burst(flow, offer);
+    if (burst == nullptr) {
       continue;
     }
     waiting_.push(&flow);
-    Burst& burst = flow.begin_burst(offer);
     const Packets& packets = offer.shape.packets;
     buffered_ += packets.dma;
-    burst.buffered = packets.dma;
-    burst.is_paced = offer.spacing > Duration{};
-    const RailTimes& writing = flow.to_.writing_times(offer.shape);
-    burst.write_time = writing.each;
-    burst.refill_time = writing.control;
+    burst->buffered = packets.dma;
+    burst->is_paced = offer.spacing > Duration{};
 
     const RailTimes& reading = reading_times(offer.shape);
     const NicCard& card = device_.card();
-    burst.train.reset(packets.count, world_.now() + card.pcie_spec().read_latency);
+    burst->train.reset(packets.count, world_.now() + card.pcie_spec().read_latency);
     rail_.to_memory.book(world_.now(), reading.control);
-    rail_.to_nic.pass(burst.train, card.host().dma_time(reading.each));
-    rail_.engine.pass(burst.train, card.spec().packet_time);
-    if (burst.is_paced || flow.paced_until_ > burst.train.first()) {
-      const Instant begin = std::max(burst.train.first(), flow.paced_until_);
-      burst.train.hold_until(begin, offer.spacing);
-      flow.paced_until_ = begin + offer.spacing * packets.count;
-    }
+    rail_.to_nic.pass(burst->train, card.host().dma_time(reading.each));
+    rail_.engine.pass(burst->train, card.spec().packet_time);
+    pace(flow, *burst, offer.spacing);
     // An event, because the rails that share the port must reach it in order of time.
-    world_.at(burst.train.first(), Callback::to<&reach_port>(&burst));
+    world_.at(burst->train.first(), Callback::to<&reach_port>(burst));
+  }
+}
+
+void NicFunction::send_directly(Flow& flow) {
+  Offer offer;
+  if (Burst* const burst = take_burst(flow, offer)) {
+    burst->buffered = {};
+    burst->is_paced = false;
+    burst->train.reset(offer.shape.packets.count, world_.now());
+    pace(flow, *burst, offer.spacing);
+    world_.at(burst->train.first(), Callback::to<&reach_cable>(burst));
   }
 }
 
 void NicFunction::reach_port(Burst& burst) { Flow::of(burst).sender().send(burst); }
+
+void NicFunction::reach_cable(Burst& burst) { burst.path->hops.front().port->send(burst); }
 
 void NicFunction::on_left(Flow& flow, const Burst& burst) {
   ++flow.departures_;
@@ -121,7 +154,11 @@ void NicFunction::release(const Departure& departure) {
   buffered_ -= departure.buffered;
   departure.flow->on_sent(departure.packets);
   --departure.flow->departures_;
-  fetch();
+  if (is_only_port_) {
+    send_directly(*departure.flow);
+  } else {
+    fetch();
+  }
 }
 
 // The receive buffer holds what the rail has yet to write.

@@ -11,6 +11,7 @@ namespace wiretwin::sim {
 
 class Flow;
 class NetDevice;
+struct Offer;
 struct Rail;
 
 /// The most that a flow may hand over in one turn, unless one datagram needs more.
@@ -19,7 +20,8 @@ struct BurstLimit {
   Bytes size;
 };
 
-/// Fetches bursts from its flows in turn while the send buffer has room.
+/// Fetches bursts from its flows in turn while the send buffer has room. On a host that is only a
+/// port, each flow has one packet at the cable instead.
 class NicFunction : Pinned {
  public:
   NicFunction(NetDevice& device, Rail& rail);
@@ -55,6 +57,10 @@ class NicFunction : Pinned {
   };
 
   void fetch();
+  Burst* take_burst(Flow& flow, Offer& offer);
+  void send_directly(Flow& flow);
+  static void pace(Flow& flow, Burst& burst, Duration spacing);
+  static void reach_cable(Burst& burst);
   static void reach_port(Burst& burst);
   void release(const Departure& departure);
   Duration translation_time(const BurstShape& shape) const;
@@ -64,6 +70,7 @@ class NicFunction : Pinned {
   World& world_;
   NetDevice& device_;
   Rail& rail_;
+  bool is_only_port_;
   Rate pcie_rate_;
   BurstLimit limit_;
   Bytes send_buffer_;

@@ -42,6 +42,15 @@ const StageInfo& unless_compute(const Loads& loads, const StageLoad& busiest,
   return is_compute(busiest.stage) ? *busiest.info : info_of(Stage::overlap);
 }
 
+/// A receiver that stalls, and is fast enough in between, loses packets to the stall.
+const StageInfo* unless_stall(const Loads& loads, const StageLoad& busiest,
+                              const StageInfo* otherwise) {
+  const double stalled = loads.of(Stage::stall);
+  return stalled > 0 && 1 - busiest.load - stalled > notable_idle(Stage::stall)
+             ? &info_of(Stage::stall)
+             : otherwise;
+}
+
 }  // namespace
 
 StageLoad busiest_from(const Loads& loads, Stage first) {
@@ -60,12 +69,14 @@ const StageInfo& bottleneck_of(const Loads& loads) {
   const double notable = kNotableLoss * totals[Tally::delivered];
   if (totals[Tally::dropped_at_socket] > notable) {
     const StageLoad busiest = busiest_from(loads, Stage::rx_reader);
-    return unless_compute(loads, busiest, busiest.info);
+    return unless_compute(loads, busiest, unless_stall(loads, busiest, busiest.info));
   }
   if (totals[Tally::dropped_at_ring] > notable) {
     const StageLoad busiest = busiest_from(loads, Stage::rx_softirq);
-    return unless_compute(loads, busiest,
-                          loads.of(Stage::rx_depth) > 0 ? &info_of(Stage::rx_depth) : busiest.info);
+    return unless_compute(
+        loads, busiest,
+        unless_stall(loads, busiest,
+                     loads.of(Stage::rx_depth) > 0 ? &info_of(Stage::rx_depth) : busiest.info));
   }
   if (totals[Tally::dropped_at_nic] > notable) {
     return info_of(loads.of(Stage::nic_duplex) > loads.of(Stage::pcie_rx) ? Stage::nic_duplex
@@ -78,8 +89,12 @@ const StageInfo& bottleneck_of(const Loads& loads) {
 
   // Otherwise the busiest resource, unless some wait explains most of its idle time.
   const StageLoad busiest = busiest_from(loads, Stage::tx_worker);
+  // A stall only delays what a paced sender sends.
+  const Stage last_harmless = explains_idle_time(Stage::pacer, loads.of(Stage::pacer), busiest)
+                                  ? Stage::stall
+                                  : Stage::overlap;
   const auto wait = std::ranges::find_if(loads.stages, [&](const StageLoad& each) {
-    return each.stage > Stage::overlap && explains_idle_time(each.stage, each.load, busiest);
+    return each.stage > last_harmless && explains_idle_time(each.stage, each.load, busiest);
   });
   const StageLoad& limit = wait == loads.stages.end() ? busiest : *wait;
   return loads.pushes_back && limit.stage != Stage::pacer

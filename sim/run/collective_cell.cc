@@ -22,6 +22,9 @@ constexpr double kNotableShare = 0.01;
 /// A thread this busy with TCP's calls depends on their costs.
 constexpr double kBusyProxy = 0.6;
 
+/// What was past a cable when it failed has long arrived by then.
+constexpr Duration kLongestDetour = std::chrono::seconds(10);
+
 struct RankTestbed {
   std::unique_ptr<Testbed> testbed;
   Ranks* ranks = nullptr;
@@ -33,15 +36,14 @@ RankTestbed build_ranks(Inputs& inputs, const CollectiveTrial& trial, Tracer tra
   const bool has_nics = trial.hosts > 1;
   auto testbed = std::make_unique<Testbed>(
       plan_for_cell(inputs, has_nics ? schedule.ranks : 0, trial.detail, std::move(tracer)));
+  testbed->add_hosts(inputs, trial.hosts, has_nics ? schedule.ranks_per_host : 0);
   std::vector<RankSite> sites;
-  for (Count i = 0; i < trial.hosts; ++i) {
-    Host& host = testbed->add_host(inputs);
-    for (Count gpu = 0; gpu < schedule.ranks_per_host; ++gpu) {
-      sites.push_back({host, gpu, has_nics ? &testbed->add_nic(host) : nullptr});
-    }
+  for (Count rank = 0; rank < schedule.ranks; ++rank) {
+    sites.push_back({testbed->host(rank / schedule.ranks_per_host), rank % schedule.ranks_per_host,
+                     has_nics ? &testbed->device(rank) : nullptr});
   }
-  auto ranks =
-      std::make_unique<Ranks>(inputs, testbed->add_flow({}), sites, schedule, trial.series);
+  auto ranks = std::make_unique<Ranks>(inputs, testbed->add_flow({}), sites, schedule, trial.series,
+                                       Callback::to<&World::stop>(&testbed->world()));
   RankTestbed built{.ranks = ranks.get()};
   testbed->install(std::move(ranks));
   testbed->start();
@@ -67,6 +69,16 @@ Timing time_trial(Inputs& inputs, const CollectiveTrial& trial) {
   World& world = testbed->world();
   if (const auto& on_progress = inputs.reading().on_progress) {
     world.set_heartbeat([&, running = ranks] { on_progress(running->progress()); });
+  }
+  const Network& network = testbed->network();
+  // Senders would try for ever to get through a cable that stays down.
+  for (Instant end = network.settles_at();
+       network.has_failures() && !world.has_stopped() && world.has_events();
+       end += kLongestDetour) {
+    world.run_events(end + kLongestDetour);
+    if (!ranks->has_finished() && !network.severed().empty()) {
+      return {.failure = "it never ends: " + network.severed()};
+    }
   }
   world.run_events();
   if (world.has_used_seed()) {
@@ -137,6 +149,7 @@ void add_network_counts(Outcome& outcome, const Outcome& trial, double scale) {
   }
   outcome.paused_pct = trial.paused_pct;
   outcome.loss_pct = trial.loss_pct;
+  outcome.peak_switch_bytes = trial.peak_switch_bytes;
 }
 
 /// A collective's waits add to its time even where a link is the limit.

@@ -71,6 +71,11 @@ double bursts_of(const CollectiveSeries& series, const Volume& volume) {
          static_cast<double>(series.bundle) / kLargestBurst.bits();
 }
 
+/// If so, no part of the run stands for another.
+bool has_cable_events(const Cell& cell) {
+  return cell.topology_file && !cell.topology_file->events.empty();
+}
+
 CollectiveSeries series_of(Inputs& inputs) {
   const Setup& setup = inputs.reading(&Cell::collective, &Cell::ranks, &Cell::hosts, &Cell::payload,
                                       &Cell::algorithm, &Cell::protocol, &Cell::channels,
@@ -82,7 +87,7 @@ CollectiveSeries series_of(Inputs& inputs) {
   if (computes_first(cell)) {
     series.collectives = inputs[&Cell::workload_buffers];
     series.bucket = bucket_of(cell);
-  } else if (cell.collective == Collective::broadcast) {
+  } else if (cell.collective == Collective::broadcast && !has_cable_events(cell)) {
     // Its root waits for nobody, so one in a row of them costs less than one alone.
     const double messages = volume_of(cell, cell.hosts).messages * parts_of(series);
     series.collectives = nearest(std::clamp(kAmpleMessages / messages, 1.0, kBroadcastsInARow));
@@ -113,12 +118,13 @@ Count rounds_to_simulate(const CollectiveSeries& series, const Volume& volume, b
 
 /// Whether the user has asked about something that only real bursts in real switches would show.
 bool states_congestion(const Setup& setup) {
-  return setup.is_stated("pfc") || setup.is_stated("ecn") ||
+  return has_cable_events(setup.cell) || setup.is_stated("pfc") || setup.is_stated("ecn") ||
          std::ranges::any_of(setup.cell.overrides, [](const auto& entry) {
            const std::string& name = entry.first;
            return (name.starts_with("switch.") && name != "switch.latency" &&
                    name != "switch.cable_delay") ||
-                  name.starts_with("dcqcn.") || name == "nic.ack_timeout";
+                  name.starts_with("dcqcn.") || name == "nic.ack_timeout" ||
+                  name == "nic.first_timeout" || name == "nic.slow_restart";
          });
 }
 
@@ -196,7 +202,8 @@ CollectivePlan plan_collective(Inputs& inputs, Fidelity fidelity) {
   CollectivePlan plan{.whole = series_of(inputs)};
   CollectiveTrial& trial = plan.largest = {cell.hosts, plan.whole, {.fidelity = fidelity}};
   const bool has_switch = cell.hosts > 1 && shape_of(cell, cell.ranks) != Topology::Shape::direct;
-  const bool may_extrapolate = fidelity == Fidelity::fast && !computes_first(cell);
+  const bool may_extrapolate =
+      fidelity == Fidelity::fast && !computes_first(cell) && !has_cable_events(cell);
   trial.hosts = may_extrapolate ? hosts_to_simulate(cell) : cell.hosts;
   const Volume volume = volume_of(cell, trial.hosts);
   if (may_extrapolate) {

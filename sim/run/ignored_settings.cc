@@ -1,11 +1,15 @@
 #include "sim/run/ignored_settings.h"
 
 #include <algorithm>
+#include <array>
 
 #include "model/base/error.h"
 
 namespace wiretwin::sim {
 namespace {
+
+constexpr std::array<std::array<std::string_view, 2>, 2> kLengthsAndPeriods{
+    {{"burst_us", "burst_period_us"}, {"stall_us", "stall_period_us"}}};
 
 /// Whether leaving that setting out would give it another value, and change nothing that was read.
 bool is_idle(const Setup& setup, const Inputs& inputs, const Setting& setting) {
@@ -13,14 +17,20 @@ bool is_idle(const Setup& setup, const Inputs& inputs, const Setting& setting) {
       setting.read(setup.cell) == setting.parse(setting.default_text)) {
     return false;
   }
-  Cell stated{.topology_file = setup.cell.topology_file};
-  for (const Setting& other : settings()) {
-    if (&other != &setting && setup.is_stated(other)) {
-      other.write(stated, other.read(setup.cell));
+  Setup others = setup;
+  const auto leave_out = [&](const Setting& any) {
+    others.stated.reset(static_cast<std::size_t>(&any - settings().data()));
+  };
+  leave_out(setting);
+  // A length and its period can only go together.
+  for (const auto& pair : kLengthsAndPeriods) {
+    if (std::ranges::count(pair, setting.name) > 0) {
+      leave_out(setting_named(pair[0]));
+      leave_out(setting_named(pair[1]));
     }
   }
   try {
-    const Cell without = make_setup(stated, setup.platform, setup.software).cell;
+    const Cell without = make_setup(stated_cell(others), setup.platform, setup.software).cell;
     const auto differs = [&](const Setting& any) {
       return any.get(without) != any.get(setup.cell);
     };
@@ -29,7 +39,7 @@ bool is_idle(const Setup& setup, const Inputs& inputs, const Setting& setting) {
     };
     return setting.read(without) != setting.read(setup.cell) &&
            std::ranges::none_of(settings(), read_differs);
-  } catch (const SettingError&) {
+  } catch (const InputError&) {
     return false;  // The cell could not run without it.
   }
 }

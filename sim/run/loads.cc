@@ -15,7 +15,7 @@ constexpr double kBusyReceiver = 0.5;
 void pool_shared_cores(const Cpu& cpu, std::vector<double>& loads) {
   std::map<const Core*, std::vector<std::size_t>> tracks_on;
   for (const Thread& thread : cpu.threads()) {
-    if (!thread.core().has_spinner) {
+    if (!thread.core().has_spinner()) {
       tracks_on[&thread.core()].push_back(thread.gauge().track());
     }
   }
@@ -29,26 +29,29 @@ void pool_shared_cores(const Cpu& cpu, std::vector<double>& loads) {
   }
 }
 
-/// The time that the path, up to its `last` stage, spends on messages in vain limits nothing; it is
-/// lost to the `wait`.
-void charge_waste(Loads& loads, Tally waste, Stage last, Stage wait) {
+/// The time that the path spends on messages in vain limits nothing; it is lost to the `wait`.
+void charge_waste(Loads& loads, Tally waste, Stage wait) {
   if (loads.totals[waste] == 0) {
     return;
   }
   const double wasted = loads.totals[waste] / (loads.totals[waste] + loads.totals[Tally::landed]);
+  // A packet out of order holds the receiving rail up only for its time on the cable.
+  const double most_at_rail = waste == Tally::discarded ? loads.of(Stage::wire) : 1;
   double lost = 0;
   for (StageLoad& each : loads.stages) {
-    if (is_hardware(each.stage) && each.stage <= last && each.stage != Stage::nvlink) {
-      lost = std::max(lost, each.load * wasted);
-      each.load *= 1 - wasted;
+    if (is_hardware(each.stage) && each.stage <= Stage::pcie_rx && each.stage != Stage::nvlink) {
+      const double in_vain =
+          wasted * std::min(each.load, each.stage == Stage::pcie_rx ? most_at_rail : 1);
+      lost = std::max(lost, in_vain);
+      each.load -= in_vain;
     }
   }
   loads.raise(wait, std::min(loads.of(wait) + lost, 1.0));
 }
 
 Loads with_losses(Loads loads) {
-  charge_waste(loads, Tally::refused, Stage::pcie_rx, Stage::rnr);
-  charge_waste(loads, Tally::discarded, Stage::switch_port, Stage::retransmit);
+  charge_waste(loads, Tally::refused, Stage::rnr);
+  charge_waste(loads, Tally::discarded, Stage::retransmit);
   if (const double dropped = loads.totals[Tally::dropped_at_ring];
       dropped > 0 && busiest_from(loads, Stage::rx_softirq).load < kBusyReceiver) {
     loads.raise(Stage::rx_depth, dropped / (dropped + loads.totals[Tally::landed]));
@@ -72,6 +75,20 @@ void Loads::raise(const StageLoad& load) {
     }
   }
   stages.insert(place, load);
+}
+
+Loads loads_during(const Meter& meter, const Counts& counts, Span life) {
+  Loads loads{.totals = counts, .pushes_back = counts.dropped() == 0};
+  for (const auto& [gauge, before] : meter.gauges()) {
+    const double load =
+        ratio(gauge->total_at(life.end) - before, std::max(life.end - life.begin, Duration{1}));
+    if (load > 0 || !is_wait(gauge->stage())) {
+      loads.raise({gauge->stage(), &gauge->info(), std::clamp(load, 0.0, 1.0)});
+    }
+  }
+  loads = with_losses(loads);
+  loads.raise(Stage::latency, 1 - busiest_from(loads, Stage::tx_worker).load);
+  return loads;
 }
 
 LoadReader::LoadReader(const Testbed& testbed, const RunTotals& run)
@@ -113,7 +130,10 @@ Loads LoadReader::of_run() const {
 }
 
 std::vector<const Gauge*> LoadReader::gauges_of(std::size_t flow) const {
-  std::vector<const Gauge*> gauges = testbed_.meters().flows()[flow].gauges();
+  std::vector<const Gauge*> gauges;
+  for (const Meter::Passed& passed : testbed_.meters().flows()[flow].gauges()) {
+    gauges.push_back(passed.gauge);
+  }
   if (!testbed_.meters().has_several()) {
     for (const Gauge& gauge : testbed_.world().gauges()) {
       gauges.push_back(&gauge);

@@ -28,6 +28,9 @@ struct Loads {
   bool pushes_back = false;  ///< As in `Traffic`.
 };
 
+/// For a flow that ends now, with those counts. What no stage was busy with is latency.
+Loads loads_during(const Meter& meter, const Counts& counts, Span life);
+
 class LoadReader {
  public:
   LoadReader(const Testbed& testbed, const RunTotals& run);

@@ -43,6 +43,49 @@ std::string deadlock_note(const Network& network) {
                              links.size(), network.name_of_link(links.front()));
 }
 
+void CountSum::add(const FlowInfo& info, const Counts& counts) {
+  const Counts own = Counts::from([&](Tally tally) {
+    return std::round(counts[tally] / static_cast<double>(info.directions));
+  });
+  each_way_ += own;
+  bits_ += own[Tally::delivered] * info.message.bits() + 8 * own[Tally::byte_delivered];
+  const double message =
+      info.message.bits() + 8 * own[Tally::byte_offered] / std::max(own[Tally::offered], 1.0);
+  bits_in_vain_ += (own.dropped() + own[Tally::resent]) * message;
+  // A datagram that lacks a fragment is lost whole.
+  lost_ += info.is_reliable ? own.packets_lost() : own.dropped();
+  sent_ += info.is_reliable ? own[Tally::packet_arrived] + own.packets_lost()
+                            : own[Tally::delivered] + own.dropped();
+  each_way_[Tally::dropped_at_nic] += info.is_reliable ? own[Tally::packet_lost_at_nic] : 0;
+  may_resend_ |= info.is_reliable;
+}
+
+void CountSum::fill(Outcome& outcome, Duration time, bool is_fabric) const {
+  const double seconds = to_seconds(time);
+  outcome.gbps = rounded_figure(bits_ / seconds / 1e9);
+  outcome.tx_gbps = rounded_figure((bits_ + bits_in_vain_) / seconds / 1e9);
+  outcome.packets = each_way_[Tally::delivered];
+  outcome.pps = rounded_figure(each_way_[Tally::delivered] / seconds);
+  if (lost_ + each_way_[Tally::delivered] > 0) {
+    outcome.loss_pct = lost_ > 0 ? rounded_figure(100 * lost_ / sent_) : 0;
+  }
+  outcome.drops_nic = each_way_[Tally::dropped_at_nic];
+  outcome.drops_ring = each_way_[Tally::dropped_at_ring];
+  outcome.drops_socket = each_way_[Tally::dropped_at_socket];
+  outcome.rnr_retries = each_way_[Tally::rnr_stall];
+  if (is_fabric) {
+    outcome.drops_switch = each_way_[Tally::packet_lost_at_switch];
+    outcome.ecn_marks = each_way_[Tally::packet_marked];
+    outcome.retries = may_resend_ ? Figure(each_way_[Tally::packet_resent]) : std::nullopt;
+  }
+}
+
+void set_receiver_figures(Outcome& outcome, const Latencies& latencies, Count peak_ring) {
+  set_latencies(outcome, latencies.to_receiver);
+  set_result_latencies(outcome, latencies.to_result);
+  outcome.peak_ring = peak_ring > 0 ? Figure(peak_ring) : std::nullopt;
+}
+
 RunReader::RunReader(const Testbed& testbed, const RunTotals& run)
     : testbed_(testbed),
       run_(run),
@@ -59,13 +102,21 @@ RunReader::RunReader(const Testbed& testbed, const RunTotals& run)
 Row RunReader::whole_row() const {
   std::vector<std::size_t> all(run_.flows.size());
   std::iota(all.begin(), all.end(), 0);
-  return row_of(all, loads_.of_run(), run_.latencies);
+  Row row = row_of(all, loads_.of_run(), run_.duration);
+  set_receiver_figures(row.outcome, run_.has_latencies ? run_.latencies : Latencies{},
+                       testbed_.meters().peak_ring());
+  return row;
 }
 
 Row RunReader::flow_row(std::size_t flow) const {
   const Meters& meters = testbed_.meters();
-  Row row = row_of(std::span(&flow, 1), loads_.of_flow(flow),
-                   meters.has_several() ? meters.flows()[flow].own_latencies() : run_.latencies);
+  const Meter& meter = meters.flows()[flow];
+  const Duration life = testbed_.flows()[flow].life;
+  Row row =
+      row_of(std::span(&flow, 1), loads_.of_flow(flow), life > Duration{} ? life : run_.duration);
+  const Latencies& latencies = meters.has_several() ? meter.own_latencies() : run_.latencies;
+  set_receiver_figures(row.outcome, run_.has_latencies ? latencies : Latencies{},
+                       meter.peak_ring());
   const std::vector<std::string>& names = testbed_.network().topology().names;
   row.outcome.src_host = names[static_cast<std::size_t>(testbed_.flows()[flow].from)];
   row.outcome.dst_host = names[static_cast<std::size_t>(testbed_.flows()[flow].to)];
@@ -89,21 +140,22 @@ std::vector<RunReader::UsedLink> RunReader::links_of(std::span<const std::size_t
   return links;
 }
 
-Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads,
-                      const Histogram& latencies) const {
-  Row row{.outcome = {.source = "sim",
-                      .status = Status::predicted,
-                      .cpu_tx_pct = rounded_figure(100 * loads.tx_cores),
-                      .cpu_rx_pct = rounded_figure(100 * loads.rx_cores),
-                      .method = method_of(testbed_.world().detail(), run_.simulated < run_.duration,
-                                          run_.ending == RunEnding::unsettled),
-                      .simulated_s = rounded_figure(to_seconds(run_.simulated))}};
+Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads, Duration time) const {
+  Row row{
+      .outcome = {.source = "sim",
+                  .status = Status::predicted,
+                  .cpu_tx_pct = rounded_figure(100 * loads.tx_cores),
+                  .cpu_rx_pct = rounded_figure(100 * loads.rx_cores),
+                  .method = method_of(testbed_.world().detail(), run_.ending != RunEnding::whole,
+                                      run_.ending == RunEnding::unsettled),
+                  .simulated_s = rounded_figure(to_seconds(run_.simulated))}};
   Outcome& outcome = row.outcome;
   set_stages(row, loads);
-  add_counts(outcome, flows);
-  if (run_.has_latencies) {
-    set_latencies(outcome, latencies);
+  CountSum sum;
+  for (const std::size_t flow : flows) {
+    sum.add(testbed_.flows()[flow], run_.flows[flow]);
   }
+  sum.fill(outcome, time, testbed_.network().is_fabric());
   if (std::ranges::count(loads.stages, Stage::gpu, &StageLoad::stage) > 0) {
     outcome.gpu_pct = rounded_figure(100 * loads.of(Stage::gpu));
   }
@@ -119,66 +171,29 @@ Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads,
   }
   if (testbed_.network().is_fabric()) {
     const std::vector<UsedLink> links = links_of(flows);
-    add_pauses(outcome, links, flows.empty() ? 1 : testbed_.flows()[flows.front()].directions);
+    add_switch_figures(outcome, links,
+                       flows.empty() ? 1 : testbed_.flows()[flows.front()].directions);
     add_notes(row, links);
   }
   return row;
 }
 
-void RunReader::add_counts(Outcome& outcome, std::span<const std::size_t> flows) const {
-  Counts each_way;
-  double bits = 0;
-  double bits_in_vain = 0;
-  double sent = 0;
-  double lost = 0;
-  bool may_resend = false;
-  for (const std::size_t flow : flows) {
-    const FlowInfo& info = testbed_.flows()[flow];
-    const Counts own = Counts::from([&](Tally tally) {
-      return std::round(run_.flows[flow][tally] / static_cast<double>(info.directions));
-    });
-    each_way += own;
-    bits += own[Tally::delivered] * info.message.bits() + 8 * own[Tally::byte_delivered];
-    bits_in_vain += (own.dropped() + own[Tally::resent]) * info.message.bits();
-    // A datagram that lacks a fragment is lost whole.
-    lost += info.is_reliable ? own.packets_lost() : own.dropped();
-    sent += info.is_reliable ? own[Tally::packet_arrived] + own.packets_lost()
-                             : own[Tally::delivered] + own.dropped();
-    each_way[Tally::dropped_at_nic] += info.is_reliable ? own[Tally::packet_lost_at_nic] : 0;
-    may_resend |= info.is_reliable;
-  }
-  const double seconds = to_seconds(run_.duration);
-  outcome.gbps = rounded_figure(bits / seconds / 1e9);
-  outcome.tx_gbps = rounded_figure((bits + bits_in_vain) / seconds / 1e9);
-  outcome.packets = each_way[Tally::delivered];
-  outcome.pps = rounded_figure(each_way[Tally::delivered] / seconds);
-  if (lost + each_way[Tally::delivered] > 0) {
-    outcome.loss_pct = lost > 0 ? rounded_figure(100 * lost / sent) : 0;
-  }
-  outcome.drops_nic = each_way[Tally::dropped_at_nic];
-  outcome.drops_ring = each_way[Tally::dropped_at_ring];
-  outcome.drops_socket = each_way[Tally::dropped_at_socket];
-  outcome.rnr_retries = each_way[Tally::rnr_stall];
-  if (testbed_.network().is_fabric()) {
-    outcome.drops_switch = each_way[Tally::packet_lost_at_switch];
-    outcome.ecn_marks = each_way[Tally::packet_marked];
-    outcome.retries = may_resend ? Figure(each_way[Tally::packet_resent]) : std::nullopt;
-  }
-}
-
-void RunReader::add_pauses(Outcome& outcome, std::span<const UsedLink> links,
-                           Count directions) const {
+void RunReader::add_switch_figures(Outcome& outcome, std::span<const UsedLink> links,
+                                   Count directions) const {
   const Topology& topology = testbed_.network().topology();
   double frames = 0;
   double paused = 0;
   double senders = 0;
+  Bytes fullest;
   for (const auto& [number, port] : links) {
+    fullest = std::max(fullest, port->source() != nullptr ? port->source()->peak() : Bytes{});
     frames += run_.waits[port->pause_gauge().track()];
     if (!topology.is_switch(topology.source_of(number))) {
       paused += std::clamp(load_on(port->pause_gauge()), 0.0, 1.0);
       ++senders;
     }
   }
+  outcome.peak_switch_bytes = fullest.count();
   outcome.pause_frames = std::round(frames / static_cast<double>(directions));
   outcome.paused_pct = rounded_figure(100 * paused / std::max(senders, 1.0));
 }
@@ -191,6 +206,9 @@ void RunReader::add_notes(Row& row, std::span<const UsedLink> links) const {
         })) {
       row.outcome.bottleneck = info_of(Stage::pause).name;
     }
+  }
+  if (const std::string severed = testbed_.network().severed(); !severed.empty()) {
+    add_note(row, {.text = severed});
   }
   if (may_deadlock_) {
     add_note(row, {.text = "PFC pauses a loop of cables, so this can end in a deadlock"});

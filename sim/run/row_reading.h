@@ -16,6 +16,25 @@ std::string method_of(const Detail& detail, bool is_extrapolated, bool is_unsett
 /// What to say if PFC has stopped links for good; otherwise empty.
 std::string deadlock_note(const Network& network);
 
+/// Adds up flows' counts into a row's figures.
+class CountSum {
+ public:
+  void add(const FlowInfo& info, const Counts& counts);
+  /// Rates are over that time.
+  void fill(Outcome& outcome, Duration time, bool is_fabric) const;
+
+ private:
+  Counts each_way_;
+  double bits_ = 0;
+  double bits_in_vain_ = 0;
+  double sent_ = 0;
+  double lost_ = 0;
+  bool may_resend_ = false;
+};
+
+/// The latencies, and the ring's peak unless it is 0.
+void set_receiver_figures(Outcome& outcome, const Latencies& latencies, Count peak_ring);
+
 /// The rows have no cell. The testbed and the totals must outlive it.
 class RunReader {
  public:
@@ -35,10 +54,9 @@ class RunReader {
     const EgressPort* port = nullptr;
   };
 
-  Row row_of(std::span<const std::size_t> flows, const Loads& loads,
-             const Histogram& latencies) const;
-  void add_counts(Outcome& outcome, std::span<const std::size_t> flows) const;
-  void add_pauses(Outcome& outcome, std::span<const UsedLink> links, Count directions) const;
+  Row row_of(std::span<const std::size_t> flows, const Loads& loads, Duration time) const;
+  void add_switch_figures(Outcome& outcome, std::span<const UsedLink> links,
+                          Count directions) const;
   void add_notes(Row& row, std::span<const UsedLink> links) const;
   std::vector<UsedLink> links_of(std::span<const std::size_t> flows) const;
   double load_on(const Gauge& gauge) const { return run_.loads[gauge.track()]; }

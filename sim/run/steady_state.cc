@@ -1,5 +1,6 @@
 // The run so far is cut into equal windows, and the first few are warm-up. If the others disagree,
-// it goes on for as long again.
+// it goes on for as long again. The windows begin once cables and traffic no longer change, and
+// each holds whole periods of any bursts and stalls.
 #include "sim/run/steady_state.h"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ struct Snapshot {
   std::vector<Counts> integrals;  ///< By flow.
   std::vector<Duration> busy;
   std::vector<Count> waits;
-  Histogram latencies;
+  Latencies latencies;
 };
 
 Snapshot take_snapshot(const Testbed& testbed) {
@@ -130,12 +131,14 @@ class WindowMeans {
 
 class Windows {
  public:
-  Windows(const Testbed& testbed, const std::vector<Snapshot>& snapshots, Duration duration)
+  Windows(const Testbed& testbed, const std::vector<Snapshot>& snapshots, Duration duration,
+          bool is_periodic)
       : testbed_(testbed),
         snapshots_(snapshots),
         begin_(snapshots[kWarmUpWindows]),
         end_(snapshots.back()),
         duration_(duration),
+        is_periodic_(is_periodic),
         length_(snapshots[1].time - snapshots[0].time),
         all_(snapshots, 0, end_.integrals.size()),
         landing_(differences(all_.series_of(Tally::landed))),
@@ -154,7 +157,7 @@ class Windows {
         return has_shares ? RunEnding::steady : RunEnding::shares_moving;
       }
     }
-    const double to_finish = static_cast<double>(events) * ratio(duration_, elapsed());
+    const double to_finish = static_cast<double>(events) * ratio(duration_, simulated());
     return testbed_.network().is_fabric() && events > kEventsForTotal && to_finish > kEventsToFinish
                ? std::optional(RunEnding::unsettled)
                : std::nullopt;
@@ -165,7 +168,7 @@ class Windows {
     const double windows_on = ratio(Instant{duration_} - (begin_.time + span / 2), length_);
     const double spans_left = ratio(Instant{duration_} - end_.time, span);
     RunTotals run{.duration = duration_,
-                  .simulated = elapsed(),
+                  .simulated = simulated(),
                   .ending = ending,
                   .has_latencies = ending != RunEnding::unsettled || is_latency_bounded(),
                   .latencies = end_.latencies};
@@ -174,14 +177,25 @@ class Windows {
       run.flows.push_back(Counts::from([&](Tally tally) {
         // In a steady state deliveries keep pace with landings, which are far less lumpy.
         const Series pace = flow.series_of(tally == Tally::delivered ? Tally::landed : tally);
-        const double total = mean(flow.series_of(tally)) + mean(differences(pace)) * windows_on;
+        // A window's mean depends on where in each period its bursts lie, and its end does not.
+        const double total =
+            is_periodic_
+                ? meter.totals()[tally] +
+                      mean(differences(pace)) * ratio(Instant{duration_} - end_.time, length_)
+                : mean(flow.series_of(tally)) + mean(differences(pace)) * windows_on;
         return std::max(std::round(total), meter.totals()[tally]);
       }));
     }
-    run.latencies.extend(begin_.latencies, spans_left);
+    run.latencies.to_receiver.extend(begin_.latencies.to_receiver, spans_left);
+    run.latencies.to_result.extend(begin_.latencies.to_result, spans_left);
+    // What came before the windows is no warm-up, and counts for its own time.
+    const Snapshot& origin = snapshots_.front();
+    const double share_after = 1 - ratio(origin.time.time_since_epoch(), duration_);
     for (std::size_t track = 0; track < end_.busy.size(); ++track) {
       const auto waits = static_cast<double>(end_.waits[track]);
-      run.loads.push_back(ratio(end_.busy[track] - reading_of(begin_.busy, track), span));
+      run.loads.push_back(ratio(reading_of(origin.busy, track), duration_) +
+                          share_after *
+                              ratio(end_.busy[track] - reading_of(begin_.busy, track), span));
       run.waits.push_back(waits + (waits - static_cast<double>(reading_of(begin_.waits, track))) *
                                       spans_left);
     }
@@ -189,7 +203,8 @@ class Windows {
   }
 
  private:
-  Duration elapsed() const { return end_.time.time_since_epoch(); }
+  Duration simulated() const { return end_.time.time_since_epoch(); }
+  Duration elapsed() const { return end_.time - snapshots_.front().time; }
   double sending() const { return mean(landing_) + mean(dropping_); }
 
   /// Whether they could show all that comes seldom.
@@ -197,24 +212,31 @@ class Windows {
     const Meters& meters = testbed_.meters();
     const bool knows_stalls = meters.totals()[Tally::rnr_stall] >= kStallsUnseen;
     const auto is_covered = [&](const Stream* stream) {
-      return (knows_stalls || stream->possible_stall() <= elapsed() / kStallsUnseen) &&
-             std::ranges::all_of(stream->compute_queues(), [&](const ComputeQueue& queue) {
-               return queue.longest_gap() <= length_ / kCallsPerWindow;
-             });
+      return stream->until() < begin_.time ||
+             ((knows_stalls || stream->possible_stall() <= elapsed() / kStallsUnseen) &&
+              std::ranges::all_of(
+                  stream->compute_queues(),
+                  [&](const ComputeQueue& queue) {
+                    return queue.longest_gap() <= length_ / kCallsPerWindow;
+                  }));
     };
-    return meters.longest_gap() <= std::min(length_ / kLumpsPerWindow, duration_ / kLumpsPerRun) &&
-           meters.settling_time() <= end_.time - begin_.time &&
-           std::ranges::all_of(testbed_.streams(), is_covered);
+    const bool is_cut_off = mean(landing_) == 0 && !testbed_.network().severed().empty();
+    return is_cut_off ||
+           (meters.longest_gap() <= std::min(length_ / kLumpsPerWindow, duration_ / kLumpsPerRun) &&
+            meters.settling_time() <= end_.time - begin_.time &&
+            std::ranges::all_of(testbed_.streams(), is_covered));
   }
 
   bool keep_their_pace() const {
     double paced = 0;
     for (const Stream* const stream : testbed_.streams()) {
-      if (stream->target_each() == Rate{}) {
+      if (stream->target_each() == Rate{} || stream->inputs().reading().cell.has_bursts()) {
         return true;
       }
-      paced += stream->target_each() / Rate::of(stream->message_size(), length_) *
-               static_cast<double>(stream->legs().size());
+      paced += stream->until() < begin_.time
+                   ? 0
+                   : stream->target_each() / Rate::of(stream->message_size(), length_) *
+                         static_cast<double>(stream->legs().size());
     }
     // Pacers that all still wait while the rate falls short are filling some buffer.
     const bool falls_behind = sending() < paced * 0.999 && have_all_pacers_waited();
@@ -224,7 +246,8 @@ class Windows {
 
   bool have_all_pacers_waited() const {
     return std::ranges::all_of(testbed_.world().gauges(), [&](const Gauge& gauge) {
-      return gauge.stage() != Stage::pacer || end_.busy[gauge.track()] > begin_.busy[gauge.track()];
+      return gauge.stage() != Stage::pacer ||
+             end_.busy[gauge.track()] > reading_of(begin_.busy, gauge.track());
     });
   }
 
@@ -256,15 +279,16 @@ class Windows {
   Series latencies_us() const {
     Series latencies;
     for (std::size_t i = kWarmUpWindows; i < kWindows; ++i) {
-      latencies.push_back(
-          to_microseconds(snapshots_[i + 1].latencies.mean_since(snapshots_[i].latencies)));
+      latencies.push_back(to_microseconds(
+          snapshots_[i + 1].latencies.to_receiver.mean_since(snapshots_[i].latencies.to_receiver)));
     }
     return latencies;
   }
 
   /// While a send queue that was filled at the start drains, each message is as old as the run.
   bool is_latency_bounded() const {
-    const Duration later = end_.latencies.mean_since(snapshots_[kMiddleWindow].latencies);
+    const Duration later =
+        end_.latencies.to_receiver.mean_since(snapshots_[kMiddleWindow].latencies.to_receiver);
     return later > Duration{} && later < elapsed() / 4;
   }
 
@@ -300,11 +324,41 @@ class Windows {
   const Snapshot& begin_;
   const Snapshot& end_;
   Duration duration_;
+  bool is_periodic_;
   Duration length_;
   WindowMeans all_;
   Series landing_;
   Series dropping_;
 };
+
+/// After which all bursts and stalls repeat; 0 if there are none, and at most the duration.
+Duration cycle_of(const Testbed& testbed, Duration duration) {
+  Duration cycle{};
+  for (const Stream* const stream : testbed.streams()) {
+    const Cell& cell = stream->inputs().reading().cell;
+    for (const Duration period : {cell.burst_period, cell.stall_period}) {
+      if (period > Duration{}) {
+        const Count times =
+            std::max<Count>(1, cycle.count() / std::gcd(cycle.count(), period.count()));
+        cycle = times > duration / period ? duration : period * times;
+      }
+    }
+  }
+  return cycle;
+}
+
+/// When the last cable has changed, and the last stream that stops early has.
+Instant last_change(const Testbed& testbed, Instant end) {
+  Instant last = testbed.world().now();
+  const auto consider = [&](Instant time) { last = time < end ? std::max(last, time) : last; };
+  for (const Topology::Event& event : testbed.network().topology().events) {
+    consider(Instant{event.time});
+  }
+  for (const Stream* const stream : testbed.streams()) {
+    consider(stream->until());
+  }
+  return last;
+}
 
 }  // namespace
 
@@ -324,26 +378,36 @@ RunTotals totals_so_far(const Testbed& testbed) {
 
 RunTotals run_streams(Testbed& testbed, Duration duration) {
   World& world = testbed.world();
+  const Instant end{duration};
+  const Duration cycle = cycle_of(testbed, duration);
+  const bool is_periodic = cycle > Duration{};
+  Instant origin = last_change(testbed, end);
+  origin += is_periodic ? (end - origin) % cycle : Duration{};
+  if (origin > world.now()) {
+    world.run_until(origin);
+  }
+  testbed.meters().forget_gaps();
   std::vector<Snapshot> snapshots{take_snapshot(testbed)};
-  for (Duration window = kFirstWindow;
-       world.fidelity() == Fidelity::fast && window * Count{kWindows} < duration; window *= 2) {
+  for (Duration window = is_periodic ? cycle * ceil_div(kFirstWindow.count(), cycle.count())
+                                     : kFirstWindow;
+       world.fidelity() == Fidelity::fast && origin + window * Count{kWindows} < end; window *= 2) {
     // Snapshots of each flow's latencies would be too large, so those cover the later half only.
     for (Meter& flow : testbed.meters().flows()) {
       flow.forget_latencies();
     }
     while (snapshots.size() <= kWindows) {
-      world.run_until(Instant{window * std::ssize(snapshots)});
+      world.run_until(origin + window * std::ssize(snapshots));
       snapshots.push_back(take_snapshot(testbed));
     }
-    const Windows windows(testbed, snapshots, duration);
+    const Windows windows(testbed, snapshots, duration, is_periodic);
     if (const std::optional<RunEnding> ending = windows.ending()) {
       return windows.extrapolate(*ending);
     }
     std::erase_if(snapshots, [&](const Snapshot& snapshot) {
-      return snapshot.time.time_since_epoch() % (window * 2) != Duration{};
+      return (snapshot.time - origin) % (window * 2) != Duration{};
     });
   }
-  world.run_until(Instant{duration});
+  world.run_until(end);
   return totals_so_far(testbed);
 }
 

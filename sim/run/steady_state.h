@@ -22,7 +22,7 @@ struct RunTotals {
   /// If not, queues were still growing when the run stopped, and its latencies are too short.
   bool has_latencies = true;
   std::vector<Counts> flows;
-  Histogram latencies;
+  Latencies latencies;
   // By track.
   std::vector<double> loads;  ///< Each gauge's share of the time.
   std::vector<double> waits;  ///< Its `Gauge::waits`.
@@ -31,7 +31,7 @@ struct RunTotals {
 /// As things stand now.
 RunTotals totals_so_far(const Testbed& testbed);
 
-/// Its traffic must all be streams, which have started.
+/// From now on its traffic must all be streams that have started, and last or stop by themselves.
 RunTotals run_streams(Testbed& testbed, Duration duration);
 
 }  // namespace wiretwin::sim

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "model/network/wire.h"
@@ -20,8 +21,8 @@ std::string excess_of(const Cell& cell) {
     return fmt::format("a simulated stream joins at most {} hosts", kMostHosts);
   }
   Count connections = 0;
-  for (Count flow = 0; flow < pattern_size(cell); ++flow) {
-    connections += pattern_flow(cell, flow).connections * cell.directions();
+  for (const PatternFlow& flow : pattern_flows(cell)) {
+    connections += flow.connections * cell.directions();
   }
   return connections > kMostConnections
              ? fmt::format("that makes {} connections, and the simulator's limit is {}",
@@ -30,11 +31,7 @@ std::string excess_of(const Cell& cell) {
 }
 
 RunTotals run_cell(Testbed& testbed, const Setup& setup) {
-  World& world = testbed.world();
-  if (setup.on_progress) {
-    world.set_heartbeat(
-        [&] { setup.on_progress(ratio(world.now().time_since_epoch(), setup.cell.duration)); });
-  }
+  report_progress(testbed.world(), setup);
   return run_streams(testbed, setup.cell.duration);
 }
 
@@ -79,7 +76,13 @@ void add_stream_notes(Row& row, const Stream& stream, double calls_ended) {
   if (cell.has_workload() && calls_ended == 0) {
     add_note(row, {.text = "no compute call ends within duration_s"});
   }
-  if (cell.is_paced() && row.outcome.gbps > 1.02 * cell.target.in_gbps()) {
+  if (row.outcome.paused_pct > 0 && std::ranges::any_of(stream.legs(), [](const Leg& leg) {
+        return leg.sender().is_only_port();
+      })) {
+    add_note(row, {.text = "PFC pauses a sender that is only a port, which must be able to hold "
+                           "its data that long"});
+  }
+  if (cell.is_paced() && !cell.has_bursts() && row.outcome.gbps > 1.02 * cell.target.in_gbps()) {
     add_note(row, {.text = "above target_gbps because whole batches go at once, and few fit in "
                            "duration_s"});
   }
@@ -95,6 +98,14 @@ double sum_of(std::span<const Counts> flows, Tally tally) {
 
 }  // namespace
 
+void report_progress(World& world, const Setup& setup) {
+  if (setup.on_progress) {
+    world.set_heartbeat([&] {
+      setup.on_progress(std::min(1.0, ratio(world.now().time_since_epoch(), setup.cell.duration)));
+    });
+  }
+}
+
 Row deferred_row(const Cell& cell, std::string reason) {
   Row row{.cell = cell, .outcome = {.source = "sim", .status = Status::deferred}};
   add_note(row, {.text = std::move(reason)});
@@ -107,13 +118,10 @@ std::unique_ptr<Testbed> build_stream(Inputs& inputs, Fidelity fidelity, Tracer 
                                    std::move(tracer));
   plan.has_several_flows = pattern_size(cell) > 1;
   auto testbed = std::make_unique<Testbed>(std::move(plan));
-  for (Count host = 0; host < cell.hosts; ++host) {
-    testbed->add_nic(testbed->add_host(inputs));
-  }
-  std::vector<PatternFlow> flows;
-  flows.reserve(static_cast<std::size_t>(pattern_size(cell)));
-  for (Count flow = 0; flow < pattern_size(cell); ++flow) {
-    flows.push_back(pattern_flow(cell, flow));
+  testbed->add_hosts(inputs, cell.hosts, 1);
+  std::vector<PatternFlow> flows = pattern_flows(cell);
+  if (cell.pattern == Pattern::permutation) {
+    inputs.reading(&Cell::seed);
   }
   if (cell.hosts == 1) {
     flows.front().to = testbed->add_port_beside(testbed->device(0)).node();

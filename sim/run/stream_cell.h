@@ -19,6 +19,9 @@ struct CellRows {
 
 CellRows simulate_stream(Inputs& inputs, Fidelity fidelity);
 
+/// Tells the set-up, which must outlive the run, how much of its duration has been simulated.
+void report_progress(World& world, const Setup& setup);
+
 /// A row without figures, for a cell that is beyond the simulator.
 Row deferred_row(const Cell& cell, std::string reason);
 

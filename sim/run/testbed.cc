@@ -4,6 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "model/network/wire.h"
+#include "model/scenario/unlike_hosts.h"
+
 namespace wiretwin::sim {
 
 Testbed::Testbed(TestbedPlan plan)
@@ -25,22 +28,43 @@ Meter& Testbed::add_flow(const FlowInfo& info) {
   return meters_.add_flow();
 }
 
+void Testbed::add_hosts(Inputs& inputs, Count hosts, Count nics) {
+  const Cell& cell = inputs.reading(&Cell::sender_platform).cell;
+  const std::vector<std::string> platforms =
+      cell.descriptions ? host_platforms(cell) : std::vector<std::string>{};
+  for (Count i = 0; i < hosts; ++i) {
+    Host& host = add_host(
+        platforms.empty() ? inputs : *inputs.on(platforms[static_cast<std::size_t>(i * nics)]));
+    for (Count nic = 0; nic < nics; ++nic) {
+      add_nic(host);
+    }
+  }
+}
+
+FlowInfo stream_info(Inputs& inputs, Count from, Count to) {
+  const Cell& cell = inputs.reading(&Cell::transport, &Cell::direction).cell;
+  return {.from = from,
+          .to = to,
+          .message = counted_bytes(cell),
+          .directions = cell.directions(),
+          .is_reliable = cell.transport == Transport::roce || cell.transport == Transport::tcp};
+}
+
 void Testbed::install_stream(Inputs& inputs, const std::vector<PatternFlow>& flows,
                              CongestionControlFactory control) {
   StreamPlan plan{.inputs = inputs, .control = std::move(control)};
-  for (const PatternFlow& flow : flows) {
+  const std::size_t first = flows_.size();
+  for (const auto& [from, to, connections] : flows) {
     plan.flows.push_back(
-        {device(flow.from), device(flow.to), meters_.add_flow(), flow.connections});
+        {device(from), device(to), add_flow(stream_info(inputs, from, to)), connections});
   }
-  std::unique_ptr<Stream> stream = make_stream(std::move(plan));
-  const Transport transport = inputs[&Cell::transport];
-  for (const PatternFlow& flow : flows) {
-    flows_.push_back({.from = flow.from,
-                      .to = flow.to,
-                      .message = stream->message_size(),
-                      .directions = inputs.reading(&Cell::direction).cell.directions(),
-                      .is_reliable = transport == Transport::roce || transport == Transport::tcp,
-                      .traffic = stream.get()});
+  install_stream(make_stream(std::move(plan)), first, flows.size());
+}
+
+void Testbed::install_stream(std::unique_ptr<Stream> stream, std::size_t first_flow,
+                             std::size_t flows) {
+  for (FlowInfo& flow : std::span(flows_).subspan(first_flow, flows)) {
+    flow.traffic = stream.get();
   }
   streams_.push_back(stream.get());
   install(std::move(stream));
@@ -79,7 +103,7 @@ TestbedPlan plan_for_cell(Inputs& inputs, Count nics, Detail detail, Tracer trac
   const Setup& setup = inputs.reading(&Cell::topology);
   const Cell& cell = setup.cell;
   TestbedPlan plan{.detail = detail,
-                   .seed = static_cast<std::uint64_t>(cell.seed + (setup.rep << 32)),
+                   .seed = seed_of(setup),
                    .inputs_of = [&inputs](Count /*node*/) -> Inputs& { return inputs; },
                    .tracer = std::move(tracer)};
   if (nics == 0) {
@@ -92,7 +116,7 @@ TestbedPlan plan_for_cell(Inputs& inputs, Count nics, Detail detail, Tracer trac
   }
   if (!cell.topology_file ||
       std::ranges::count(cell.topology_file->cables, Rate{}, &Topology::Cable::rate) > 0) {
-    inputs.reading(&Cell::link);
+    inputs.reading(&Cell::link, &Cell::sender_link);
   }
   return plan;
 }

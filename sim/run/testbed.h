@@ -32,7 +32,11 @@ struct FlowInfo {
   Count directions = 1;
   bool is_reliable = true;
   const Traffic* traffic = nullptr;
+  Duration life{};  ///< 0 if it sends for the whole run.
 };
+
+/// For a stream with those settings.
+FlowInfo stream_info(Inputs& inputs, Count from, Count to);
 
 class Testbed : Pinned {
  public:
@@ -45,8 +49,10 @@ class Testbed : Pinned {
   Meters& meters() { return meters_; }
   const Meters& meters() const { return meters_; }
   const std::deque<Host>& hosts() const { return hosts_; }
+  Host& host(Count index) { return hosts_[static_cast<std::size_t>(index)]; }
   /// In the order of the meters.
   const std::vector<FlowInfo>& flows() const { return flows_; }
+  /// Those that do not end with some size.
   const std::vector<const Stream*>& streams() const { return streams_; }
 
   Host& add_host(Inputs& inputs) { return hosts_.emplace_back(world_, inputs); }
@@ -57,10 +63,15 @@ class Testbed : Pinned {
   NetDevice& add_port_beside(const NetDevice& first);
   NetDevice& device(Count node) { return devices_.at(static_cast<std::size_t>(node)); }
 
+  /// A host with `nics` NICs for each of the cell's, on its own platform.
+  void add_hosts(Inputs& inputs, Count hosts, Count nics);
+
   Meter& add_flow(const FlowInfo& info);
   /// The flows are between nodes.
   void install_stream(Inputs& inputs, const std::vector<PatternFlow>& flows,
                       CongestionControlFactory control = {});
+  /// One whose flows have been added, from that one on.
+  void install_stream(std::unique_ptr<Stream> stream, std::size_t first_flow, std::size_t flows);
   void install(std::unique_ptr<Traffic> traffic) { traffic_.push_back(std::move(traffic)); }
   void start();
 
@@ -81,7 +92,7 @@ class Testbed : Pinned {
   std::vector<const Stream*> streams_;
 };
 
-/// For a cell whose hosts are all alike, with that many NICs.
+/// For a cell with that many NICs.
 TestbedPlan plan_for_cell(Inputs& inputs, Count nics, Detail detail, Tracer tracer);
 
 }  // namespace wiretwin::sim

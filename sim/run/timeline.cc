@@ -80,11 +80,13 @@ struct TimelineSample {
   Counts totals;
   double bits_sent = 0;
   double bits_arrived = 0;
+  Count ring = 0;                ///< Its peak since the sample before.
   std::map<Count, Bytes> peaks;  ///< Of the links that had a queue since the sample before.
 };
 
 TimelineSample sample_of(Testbed& testbed) {
-  TimelineSample sample{.time = testbed.world().now().time_since_epoch()};
+  TimelineSample sample{.time = testbed.world().now().time_since_epoch(),
+                        .ring = testbed.meters().take_ring_peak()};
   for (std::size_t flow = 0; flow < testbed.flows().size(); ++flow) {
     const Counts& own = testbed.meters().flows()[flow].totals();
     const double bits = testbed.flows()[flow].message.bits();
@@ -106,6 +108,8 @@ void thin_out(std::vector<TimelineSample>& samples, Duration step) {
     return sample.time % step > Duration{};
   };
   for (std::size_t i = 0; i + 1 < samples.size(); ++i) {
+    samples[i + 1].ring =
+        std::max(samples[i + 1].ring, is_between(samples[i]) ? samples[i].ring : 0);
     for (const auto& [link, peak] : is_between(samples[i]) ? samples[i].peaks : samples[0].peaks) {
       samples[i + 1].peaks[link] = std::max(samples[i + 1].peaks[link], peak);
     }
@@ -120,7 +124,8 @@ Level level_between(const TimelineSample& before, const TimelineSample& after) {
           .sent = Rate::gbps((after.bits_sent - before.bits_sent) * scale),
           .arrived = Rate::gbps((after.bits_arrived - before.bits_arrived) * scale),
           .queued = totals[Tally::offered] - totals[Tally::delivered] - totals.dropped(),
-          .calls = totals[Tally::call_launched] - totals[Tally::call_ended]};
+          .calls = totals[Tally::call_launched] - totals[Tally::call_ended],
+          .ring = static_cast<double>(after.ring)};
 }
 
 /// Of the ports whose queues grew longest.

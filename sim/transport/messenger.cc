@@ -1,5 +1,6 @@
 #include "sim/transport/messenger.h"
 
+#include "sim/nic/net_device.h"
 #include "sim/transport/queue_pair.h"
 
 namespace wiretwin::sim {
@@ -50,7 +51,8 @@ class TcpMessenger final : public Messenger, TcpCalls {
  public:
   TcpMessenger(const MessengerSpec& spec, Callback on_message)
       : TcpCalls(spec.ends,
-                 {.profile = spec.inputs[&Software::tcp],
+                 {.sending = spec.ends.from.device().host().inputs_of(spec.inputs)[&Software::tcp],
+                  .receiving = spec.ends.to.device().host().inputs_of(spec.inputs)[&Software::tcp],
                   .buffer = spec.inputs[&Cell::socket_buffer],
                   .softirq = spec.receiver.cpu.add_softirq(),
                   .is_warm = spec.is_warm},

@@ -29,10 +29,12 @@ QueuePair::QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
       spec_(spec),
       listener_(listener),
       nic_(sender().card().spec()),
-      mtu_(std::min(sender().mtu(), receiver().mtu())),
+      mtu_(ends.mtu()),
       gate_(world(), meter(), {line_rate(), roce_mtu(mtu_)},
             Callback::to<&QueuePair::on_gate_open>(this)),
       timer_(world(), Callback::to<&QueuePair::on_timeout>(this)),
+      timeout_(std::min(nic_.first_timeout, nic_.ack_timeout)),
+      has_own_control_(control != nullptr),
       receives_(spec.receives) {
   timer_.set_dormant(true);
   if (control) {
@@ -73,6 +75,9 @@ BurstShape QueuePair::shape_of(const PacketHeader& header) const {
 }
 
 bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
+  if (even_rate_ && next_ >= sendable_) {
+    listener_.on_starved();
+  }
   if (is_stalled_ || next_ >= sendable_) {
     return false;
   }
@@ -82,7 +87,9 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
   const Bytes largest = std::min(limit.size, packet * limit.packets);
   // Nobody acknowledges a read's answer, so no window holds it.
   const Bytes in_flight = is_read() ? Bytes{} : next_ - acked_;
-  const Bytes size = gate_.allow(std::min(end - next_, largest), in_flight);
+  const Bytes room = restart_window_ ? packet * ((*restart_window_ - in_flight) / packet) : largest;
+  const Bytes size =
+      room > Bytes{} ? gate_.allow(std::min({end - next_, largest, room}), in_flight) : Bytes{};
   if (size == Bytes{}) {
     return false;
   }
@@ -95,6 +102,9 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
   offer.shape = shape_of(offer.header);
   offer.is_ecn_capable = true;
   gate_.send(offer);
+  if (even_rate_ > Rate{}) {
+    offer.spacing = std::max(offer.spacing, even_rate_->time_for(size));
+  }
   if (next_ < resend_until_) {
     meter().add_fraction(Tally::resent, message_share(offer.header));
     meter().add(Tally::packet_resent, offer.shape.packets.count);
@@ -104,9 +114,10 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
   sent_at_ = now;
 
   const bool fills_window =
-      gate_.control() != nullptr && (in_flight + size) * 2 >= gate_.control()->window();
-  if (next_ == end || next_ - asked_ >= largest || fills_window ||
-      (now - asked_at_) * kAcksPerTimeout > nic_.ack_timeout) {
+      (restart_window_ && (in_flight + size) * 2 >= *restart_window_) ||
+      (gate_.control() != nullptr && (in_flight + size) * 2 >= gate_.control()->window());
+  if (next_ == end || next_ - asked_ >= (even_rate_ ? kLargestBurst : largest) || fills_window ||
+      (now - asked_at_) * kAcksPerTimeout > timeout_) {
     offer.header.tag = 1;
     asked_ = next_;
     asked_at_ = now;
@@ -119,7 +130,7 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
 
 void QueuePair::restart_timer(bool awaits_answer) {
   if (awaits_answer) {
-    timer_.set(world().now() + nic_.ack_timeout);
+    timer_.set(world().now() + timeout_);
   } else {
     timer_.cancel();
   }
@@ -187,7 +198,11 @@ void QueuePair::on_congestion() {
 }
 
 void QueuePair::complete_up_to(Bytes position) {
+  if (restart_window_) {
+    *restart_window_ += position - acked_;
+  }
   acked_ = position;
+  timeout_ = std::min(nic_.first_timeout, nic_.ack_timeout);
   next_ = std::max(next_, position);
   Count complete = 0;
   for (; !ends_.empty() && ends_.front() <= position; ++complete) {
@@ -212,10 +227,14 @@ void QueuePair::go_back() {
 void QueuePair::go_back_after_loss() {
   resend_until_ = std::max(resend_until_, next_);
   go_back();
+  if (nic_.slow_restart && !has_own_control_ && !is_read()) {
+    restart_window_ = gate_.connection().packet_size;
+  }
 }
 
 void QueuePair::on_timeout() {
   const Instant now = world().now();
+  timeout_ = std::min(2 * timeout_, nic_.ack_timeout);
   meter().expect_settling(nic_.ack_timeout * kTimeoutsToSettle);
   timeout_wait_.add(meter(), {std::exchange(sent_at_, now), now});
   if (is_read()) {
@@ -310,7 +329,7 @@ bool QueuePair::take_receive() {
   if (receives_ == 0) {
     return false;
   }
-  --receives_;
+  meter().note_ring(spec_.receives - --receives_);
   return true;
 }
 

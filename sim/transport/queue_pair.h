@@ -2,6 +2,8 @@
 // receiver-not-ready waits, go-back-N and DCQCN.
 #pragma once
 
+#include <optional>
+
 #include "model/scenario/cell.h"
 #include "sim/core/fifo.h"
 #include "sim/core/timer.h"
@@ -31,6 +33,8 @@ class QueuePair final : Flow {
     virtual void on_completion(VerbsSide side) = 0;
     /// A whole write is in the receiver's memory, which tells nobody there.
     virtual void on_written() = 0;
+    /// A sender that has no send queue may post its next message now.
+    virtual void on_starved() {}
   };
 
   QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
@@ -40,7 +44,12 @@ class QueuePair final : Flow {
   void post(Bytes size, Count messages);
   void post_receives(Count receives);
 
+  /// For a sender that is only a port: the data goes at that rate, or at the cable's if it is 0,
+  /// and the listener hears when all has gone.
+  void send_evenly(Rate rate) { even_rate_ = rate; }
+
   using Flow::line_rate;
+  using Flow::ring;
   bool has_stalled() const { return has_stalled_; }
   /// Whether nothing is under way, so that it may be destroyed.
   bool is_idle() const {
@@ -87,8 +96,11 @@ class QueuePair final : Flow {
   Listener& listener_;
   const NicSpec& nic_;
   Bytes mtu_;
+  std::optional<Rate> even_rate_;
   SendGate gate_;
   Timer timer_;
+  Duration timeout_;
+  bool has_own_control_;  ///< If not, DCQCN.
 
   // Places in the stream of all its messages' data.
   Fifo<Bytes> ends_;    ///< Of the messages that are not complete.
@@ -100,6 +112,8 @@ class QueuePair final : Flow {
   Bytes acked_;
   Bytes asked_;         ///< Where the sender last asked for an acknowledgement.
   Bytes resend_until_;  ///< What lies before this was sent before a loss.
+  /// After a loss: what may be in flight. It grows by what is acknowledged.
+  std::optional<Bytes> restart_window_;
   Bytes marks_heard_;
   Instant sent_at_;
   Instant asked_at_;

@@ -7,7 +7,8 @@ namespace wiretwin::sim {
 TcpCalls::TcpCalls(const FlowEnds& ends, const TcpSpec& spec,
                    const CongestionControlFactory& control, ThreadSite writer, ThreadSite reader)
     : meter_(ends.meter),
-      profile_(spec.profile),
+      sending_(spec.sending),
+      receiving_(spec.receiving),
       buffer_(spec.buffer),
       writer_cpu_(writer.cpu),
       reader_cpu_(reader.cpu),
@@ -33,8 +34,8 @@ TaskStep TcpCalls::begin_write() {
     return TaskStep::wait();
   }
   unfinished_ -= writing_;
-  return TaskStep::work(begun.cost + profile_.send_segment_cost * pieces(writing_, kLargestBurst) +
-                        writer_cpu_.copy_cost(writing_, profile_.send_copy));
+  return TaskStep::work(begun.cost + sending_.send_segment_cost * pieces(writing_, kLargestBurst) +
+                        writer_cpu_.copy_cost(writing_, sending_.send_copy));
 }
 
 TaskStep TcpCalls::begin_read() {
@@ -43,12 +44,12 @@ TaskStep TcpCalls::begin_read() {
   }
   // Where trains are long, as many calls go together as one would have met.
   const Count calls = reader_cpu_.world().detail().bursts_per_train;
-  reading_ = std::min(connection_.readable(), profile_.read_size * calls);
+  reading_ = std::min(connection_.readable(), receiving_.read_size * calls);
   if (reading_ == Bytes{}) {
     return TaskStep::wait(reader_cpu_.spec().wake_latency);
   }
-  return TaskStep::work(profile_.read_call_cost * pieces(reading_, profile_.read_size) +
-                        reader_cpu_.copy_cost(reading_, profile_.read_copy));
+  return TaskStep::work(receiving_.read_call_cost * pieces(reading_, receiving_.read_size) +
+                        reader_cpu_.copy_cost(reading_, receiving_.read_copy));
 }
 
 void TcpCalls::end_read() {

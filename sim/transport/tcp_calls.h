@@ -34,6 +34,7 @@ class TcpCalls : Pinned {
   /// That much of the stream has now been read.
   virtual void on_read(Bytes total) = 0;
 
+  Rate line_rate() const { return connection_.line_rate(); }
   Task& writer() { return writer_; }
   Task& reader() { return reader_; }
   bool is_at_rest() const {
@@ -47,7 +48,8 @@ class TcpCalls : Pinned {
   void end_read();
 
   Meter& meter_;
-  const TcpProfile& profile_;
+  const TcpProfile& sending_;
+  const TcpProfile& receiving_;
   Bytes buffer_;
   Cpu& writer_cpu_;
   Cpu& reader_cpu_;

@@ -31,7 +31,7 @@ TcpConnection::TcpConnection(const FlowEnds& ends, const TcpSpec& spec,
                              Callback on_readable)
     : Flow(ends, Delivery::reliable),
       spec_(spec),
-      mtu_(std::min(sender().mtu(), receiver().mtu())),
+      mtu_(ends.mtu()),
       offload_size_(tcp_segment_size(mtu_) * (burst_limit().size / tcp_segment_size(mtu_))),
       // The kernel keeps half of the buffer for its own bookkeeping.
       window_(spec.buffer / 2),
@@ -217,7 +217,7 @@ void TcpConnection::on_arrived(Burst& burst) {
 }
 
 void TcpConnection::flush() {
-  const TcpProfile& profile = spec_.profile;
+  const TcpProfile& profile = spec_.receiving;
   const Count segments = pieces(std::max(merging_.segment.size, Bytes{1}), kLargestBurst);
   const Span work = spec_.softirq.run(profile.softirq_packet_cost * merging_.packets +
                                       profile.softirq_segment_cost * segments);

@@ -14,7 +14,9 @@
 namespace wiretwin::sim {
 
 struct TcpSpec {
-  const TcpProfile& profile;
+  /// On the sender's platform, and on the receiver's.
+  const TcpProfile& sending;
+  const TcpProfile& receiving;
   Bytes buffer;  ///< Of each socket.
   Thread& softirq;
   /// The size of each message, if they are alike, by which the meter counts.
@@ -29,6 +31,7 @@ class TcpConnection final : Flow {
   TcpConnection(const FlowEnds& ends, const TcpSpec& spec, const CongestionControlFactory& control,
                 Callback on_writable, Callback on_readable);
 
+  using Flow::line_rate;
   /// The most that the NIC cuts into segments at once.
   Bytes offload_size() const { return offload_size_; }
   Bytes room() const { return spec_.buffer - (written_ - acked_); }

@@ -9,6 +9,7 @@ cc_binary(
     ],
     tags = ["manual"],
     deps = [
+        "//analysis",
         "//model:internal",
         "//sim",
         "//tests/support:cells",
@@ -61,7 +62,10 @@ cc_binary(
         ),
         (
             "sockets",
-            ["//tests/hw:veth.sh"],
+            [
+                "//tests/hw:bridge.sh",
+                "//tests/hw:veth.sh",
+            ],
         ),
         ("workloads", []),
     ]

@@ -39,16 +39,55 @@ class Peer {
     link_.SetChannelAttribute("Delay", ns3::StringValue("1us"));
   }
 
-  /// Cables `host` to `gateway`, which becomes its default route. Returns the host's address.
-  ns3::Ipv4Address cable(std::uint32_t host, std::uint32_t gateway) {
-    const ns3::NetDeviceContainer devices = link_.Install(nodes_.Get(host), nodes_.Get(gateway));
-    const ns3::Ipv4InterfaceContainer ends = addresses_.Assign(devices);
+  ns3::Ipv4InterfaceContainer join(std::uint32_t a, std::uint32_t b) {
+    const ns3::NetDeviceContainer devices = link_.Install(nodes_.Get(a), nodes_.Get(b));
+    ns3::Ipv4InterfaceContainer ends = addresses_.Assign(devices);
     addresses_.NewNetwork();
     ns3::TrafficControlHelper().Uninstall(devices);
+    return ends;
+  }
+
+  /// Cables `host` to `gateway`, which becomes its default route. Returns the host's address.
+  ns3::Ipv4Address cable(std::uint32_t host, std::uint32_t gateway) {
+    const ns3::Ipv4InterfaceContainer ends = join(host, gateway);
     ns3::Ipv4StaticRoutingHelper()
         .GetStaticRouting(ends.Get(0).first)
         ->SetDefaultRoute(ends.GetAddress(1), ends.Get(0).second);
     return ends.GetAddress(0);
+  }
+
+  /// What that end of a cable, 0 or 1, has for the host goes to the other end.
+  static void route(const ns3::Ipv4InterfaceContainer& ends, std::uint32_t end,
+                    ns3::Ipv4Address host) {
+    ns3::Ipv4StaticRoutingHelper()
+        .GetStaticRouting(ends.Get(end).first)
+        ->AddHostRouteTo(host, ends.GetAddress(1 - end), ends.Get(end).second);
+  }
+
+  /// The first nodes are the hosts, with those addresses.
+  double run_flows(const std::vector<ns3::Ipv4Address>& hosts, const std::vector<PeerFlow>& flows) {
+    ns3::ApplicationContainer sinks;
+    for (std::uint32_t host = 0; host < hosts.size(); ++host) {
+      sinks.Add(
+          ns3::PacketSinkHelper("ns3::TcpSocketFactory", ns3::InetSocketAddress(hosts[host], kPort))
+              .Install(nodes_.Get(host)));
+    }
+    for (const PeerFlow& flow : flows) {
+      ns3::BulkSendHelper source("ns3::TcpSocketFactory",
+                                 ns3::InetSocketAddress(hosts[flow.to], kPort));
+      source.SetAttribute("SendSize", ns3::UintegerValue(65536));
+      source.SetAttribute("MaxBytes", ns3::UintegerValue(static_cast<std::uint64_t>(flow.bytes)));
+      source.Install(nodes_.Get(flow.from)).Start(ns3::Seconds(flow.start_s));
+    }
+    ns3::Simulator::Stop(ns3::Seconds(flows.back().start_s + 5));
+    ns3::Simulator::Run();
+    double received = 0;
+    for (std::uint32_t host = 0; host < hosts.size(); ++host) {
+      received +=
+          static_cast<double>(dynamic_cast<ns3::PacketSink&>(*sinks.Get(host)).GetTotalRx());
+    }
+    ns3::Simulator::Destroy();
+    return received;
   }
 
   /// For the cables that follow.
@@ -124,7 +163,7 @@ class Peer {
   std::uint32_t payload_;
   ns3::NodeContainer nodes_;
   ns3::PointToPointHelper link_;
-  ns3::Ipv4AddressHelper addresses_{"198.18.0.0", "255.255.255.0"};
+  ns3::Ipv4AddressHelper addresses_{"198.18.0.0", "255.255.255.252"};
 };
 
 /// Ethernet puts this much more on the cable than ns-3's PPP.
@@ -141,7 +180,41 @@ ns3::Ipv4Address cable_star(Peer& peer, const SharedPort& port) {
   return peer.cable(0, hub);
 }
 
+void use_cubic(std::uint32_t segment) {
+  ns3::Config::SetDefault("ns3::TcpL4Protocol::SocketType", ns3::StringValue("ns3::TcpCubic"));
+  ns3::Config::SetDefault("ns3::TcpSocket::SegmentSize", ns3::UintegerValue(segment));
+  // As in Linux.
+  ns3::Config::SetDefault("ns3::TcpSocketBase::MinRto", ns3::StringValue("200ms"));
+  for (const char* buffer : {"ns3::TcpSocket::SndBufSize", "ns3::TcpSocket::RcvBufSize"}) {
+    ns3::Config::SetDefault(buffer, ns3::UintegerValue(3 << 20));
+  }
+}
+
 }  // namespace
+
+double run_ns3_flows(std::uint32_t hosts, const std::vector<PeerFlow>& flows) {
+  constexpr std::uint32_t kWidth = 16;
+  constexpr std::uint32_t kSegment = 8948;
+  use_cubic(kSegment);
+  const std::uint32_t leaves = hosts / kWidth;
+  Peer peer(hosts + leaves + kWidth, 100, kSegment);
+  peer.limit_queues(std::int64_t{6} << 20);
+  std::vector<ns3::Ipv4Address> addresses;
+  addresses.reserve(hosts);
+  for (std::uint32_t host = 0; host < hosts; ++host) {
+    addresses.push_back(peer.cable(host, hosts + host / kWidth));
+  }
+  // It has no ECMP by flow, so each host is reached through one spine.
+  for (std::uint32_t leaf = 0; leaf < leaves; ++leaf) {
+    for (std::uint32_t spine = 0; spine < kWidth; ++spine) {
+      const ns3::Ipv4InterfaceContainer ends = peer.join(hosts + leaf, hosts + leaves + spine);
+      for (std::uint32_t host = spine; host < hosts; host += kWidth) {
+        Peer::route(ends, host / kWidth == leaf ? 1 : 0, addresses[host]);
+      }
+    }
+  }
+  return peer.run_flows(addresses, flows);
+}
 
 double ns3_udp_loss_pct(const SharedPort& port, std::uint32_t payload, int burst, double period) {
   constexpr int kPeriods = 50;
@@ -152,13 +225,7 @@ double ns3_udp_loss_pct(const SharedPort& port, std::uint32_t payload, int burst
 double ns3_tcp_gbps(const SharedPort& port, double seconds) {
   constexpr std::uint32_t kSegment = 1448;
   constexpr double kFrame = 1538;
-  ns3::Config::SetDefault("ns3::TcpL4Protocol::SocketType", ns3::StringValue("ns3::TcpCubic"));
-  ns3::Config::SetDefault("ns3::TcpSocket::SegmentSize", ns3::UintegerValue(kSegment));
-  // As in Linux.
-  ns3::Config::SetDefault("ns3::TcpSocketBase::MinRto", ns3::StringValue("200ms"));
-  for (const char* buffer : {"ns3::TcpSocket::SndBufSize", "ns3::TcpSocket::RcvBufSize"}) {
-    ns3::Config::SetDefault(buffer, ns3::UintegerValue(3 << 20));
-  }
+  use_cubic(kSegment);
   // A slower cable gives its shorter frames the same time.
   Peer peer(port.senders + 2, port.gbps * (kFrame - kEthernetOverPpp) / kFrame, kSegment);
   return peer.run_tcp(port.senders, cable_star(peer, port), seconds) * 8 / seconds / 1e9;

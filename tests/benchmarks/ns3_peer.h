@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace wiretwin::benchmark {
 
@@ -22,5 +23,17 @@ struct SharedPort {
 double ns3_udp_loss_pct(const SharedPort& port, std::uint32_t payload, int burst, double period);
 /// The goodput of one CUBIC flow from each, at MTU 1500.
 double ns3_tcp_gbps(const SharedPort& port, double seconds);
+
+/// A TCP flow of some size, between hosts that count from 0.
+struct PeerFlow {
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  std::int64_t bytes = 0;
+  double start_s = 0;
+};
+
+/// Leaves of 16 hosts, each cabled to 16 spines, at 100 Gb/s and MTU 9000. Returns the bytes that
+/// arrive.
+double run_ns3_flows(std::uint32_t hosts, const std::vector<PeerFlow>& flows);
 
 }  // namespace wiretwin::benchmark

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# TCP and UDP beside iperf3; pacing; the model against a shaped link; memory. Exits 1 on a miss.
+# TCP and UDP beside iperf3; pacing; the model against shaped links and a stall; memory. Exits 1 on a miss.
 #
-#   ./bazelw run //tests/benchmarks:sockets [-- peers|pacing|twin|memory ...]
+#   ./bazelw run //tests/benchmarks:sockets [-- peers|pacing|twin|bursts|stall|memory ...]
 set -euo pipefail
 # shellcheck source=tests/hw/veth.sh
 source tests/hw/veth.sh
+# shellcheck source=tests/hw/bridge.sh
+source tests/hw/bridge.sh
 enter_own_namespaces "$@"
 unset BUILD_WORKING_DIRECTORY
 PATH=$PWD/cli:$PATH
@@ -51,6 +53,9 @@ pacing() {
   for transport in tcp udp dpdk; do
     report "Pacing at 0.3 Gb/s, $transport: delivered" \
       "$(measure --set transport=$transport --set target_gbps=0.3 --set duration_s=2 | jq .gbps)" "x >= .291 && x <= .309"
+    report "Bursts at 1.2 Gb/s for a quarter of the time, $transport" \
+      "$(measure --set transport=$transport --set target_gbps=1.2 --set burst_us=2500 --set burst_period_us=10000 \
+        --set payload_bytes=8000 --set batch=4 --set duration_s=2 | jq .gbps)" "x >= .291 && x <= .309"
   done
 }
 
@@ -66,6 +71,37 @@ twin() {
   done
 }
 
+# report_loss WHAT MEASURED PREDICTED
+report_loss() {
+  report "$(printf '%s: %.1f%% lost, %.1f%% predicted' "$@")" "$(awk "BEGIN { print $3 - $2 }")" "x >= -3 && x <= 3"
+}
+
+# Three senders at 100 Mb/s each, into 50 Mb/s with a queue of 100 kB. The shaper is told of
+# Ethernet's preamble, checksum and gap, and its bucket holds one frame.
+bursts() {
+  local cell=(--set transport=udp --set payload_bytes=1400 --set batch=1 --set burst_period_us=100000 --set duration_s=3)
+  make_bridge 4
+  tc qdisc replace dev port1 root tbf rate 50mbit burst 1600 limit 100000 overhead 24
+  for burst in 5000 10000 30000; do
+    report_loss "Bursts of $burst us" \
+      "$(measure --hostfile hosts --launcher netns --pattern many-to-one "${cell[@]}" --set target_gbps=0.1 --set burst_us=$burst |
+        jq -s 'map(select(.dst_host == "node1")) | 100 * (1 - (map(.total_received) | add) / (map(.total_sent) | add))')" \
+      "$(wiretwin predict --format jsonl "${cell[@]}" --set target_gbps=0.3 --set burst_us=$burst --set hosts=4 --set pattern=incast \
+        --set pfc=false --set sender_link_gbps=10 --set link_gbps=0.05 --set switch.buffer=100000 --set switch.queue_share=64 | jq .loss_pct)"
+  done
+}
+
+stall() {
+  for payload in 500 1400 2000 8000 20000; do
+    for batch in 1 16; do
+      measure --set transport=udp --set payload_bytes=$payload --set batch=$batch --set target_gbps=0.2 --set socket_buffer_bytes=256KiB \
+        --set stall_us=30000 --set stall_period_us=100000 --set duration_s=2 >stalled.jsonl
+      report_loss "Stalls, $payload B, batch $batch" "$(jq .loss_pct stalled.jsonl)" \
+        "$(wiretwin predict stalled.jsonl --format jsonl 2>/dev/null | jq .loss_pct)"
+    done
+  done
+}
+
 memory() {
   for transport in tcp udp dpdk; do
     for seconds in 0.5 5; do
@@ -75,12 +111,14 @@ memory() {
   done
 }
 
-(($#)) || set -- peers pacing twin memory
+(($#)) || set -- peers pacing twin bursts stall memory
 for part in "$@"; do
   case $part in
     peers) peers ;;
     pacing) pacing ;;
     twin) twin ;;
+    bursts) bursts ;;
+    stall) stall ;;
     memory) memory ;;
     *) exit 2 ;;
   esac

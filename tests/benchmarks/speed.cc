@@ -17,7 +17,9 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "analysis/least.h"
 #include "model/base/text.h"
+#include "model/traffic/traffic_plan.h"
 #include "sim/simulator.h"
 #include "tests/benchmarks/ns3_peer.h"
 #include "tests/support/cells.h"
@@ -230,14 +232,85 @@ void measure_agreement(Report& report) {
   }
 }
 
+/// Both sides run the same TCP flows, and count the full segments that their data fills.
+void measure_flows(Report& report) {
+  constexpr std::uint32_t kHosts = 128;
+  constexpr double kSegment = 8948;
+  const std::string cell = fmt::format(
+      "hosts={} topology=leaf-spine link_gbps=100 traffic=scenarios/traffic/web_search.yaml "
+      "duration_s=",
+      kHosts);
+  Cells cells;
+  const auto time_of = [&](const std::string& settings) {
+    Setup setup = cells.setup(settings);
+    setup.lists_flows = false;
+    BestTime time;
+    for (int round = 0; round < 3; ++round) {
+      time.time([&] { sim::Simulator().run(setup); });
+    }
+    return time.seconds();
+  };
+  std::vector<PeerFlow> flows;
+  double bytes = 0;
+  for (const PlannedFlow& flow : plan_traffic(cells.setup(cell + "0.036")).flows) {
+    flows.push_back({static_cast<std::uint32_t>(flow.from), static_cast<std::uint32_t>(flow.to),
+                     flow.size.count(), to_seconds(flow.start)});
+    bytes += static_cast<double>(flow.size.count());
+  }
+  BestTime peer;
+  double peer_bytes = 0;
+  peer.time([&] { peer_bytes = run_ns3_flows(kHosts, flows); });
+  for (const std::string transport : {"tcp pfc=false", "roce"}) {
+    const double seconds = time_of(cell + "0.036 transport=" + transport);
+    report_rates(report, fmt::format("{} flows, {}", flows.size(), transport),
+                 bytes / kSegment / seconds, peer_bytes / kSegment / peer.seconds(), 30, 30);
+    const double growth = time_of(cell + "0.36 transport=" + transport) / seconds;
+    report.add("Ten times the flows", fmt::format("{:.1f} x the time", growth), "about 10 x",
+               growth < 13);
+  }
+  report.add("Of those flows' data, ns-3 delivered",
+             fmt::format("{:.2f}%", 100 * peer_bytes / bytes), "nearly all",
+             peer_bytes > 0.99 * bytes);
+}
+
+void measure_least(Report& report) {
+  const std::string pulses =
+      "sender_platform=fpga hosts=9 pattern=incast sender_link_gbps=100 pfc=false transport=dpdk "
+      "payload_bytes=8000 burst_us=100 burst_period_us=1000 ";
+  const std::string stalls =
+      "transport=dpdk payload_bytes=1024 target_gbps=40 stall_us=2000 stall_period_us=20000 ";
+  Cells cells;
+  const sim::Simulator simulator;
+  for (const auto& [what, settings, name] :
+       std::to_array<std::tuple<std::string_view, std::string, std::string_view>>(
+           {{"pulses", pulses + "link_gbps=100", "switch.buffer"},
+            {"pulses, in vain", pulses, "switch.buffer"},
+            {"a stall", stalls, "rx_depth"},
+            {"an overload, in vain", "software=daqiri payload_bytes=64", "rx_depth"},
+            {"small packets", "software=daqiri payload_bytes=256 target_gbps=60", "rx_queues"}})) {
+    const Setup setup = cells.setup(settings);
+    BestTime one;
+    BestTime search;
+    for (int round = 0; round < kRounds; ++round) {
+      one.time([&] { simulator.run(setup); });
+      search.time([&, variable = name] { LeastSearch(simulator, variable).run(setup); });
+    }
+    const double cost = search.seconds() / one.seconds();
+    report.add(fmt::format("--least {}, {}", name, what),
+               fmt::format("{:.1f} x one prediction", cost), "20 x", cost <= 20);
+  }
+}
+
 struct Part {
   std::string_view name;
   void (*measure)(Report&);
 };
 
-constexpr std::array kParts{Part{"memory", measure_memory}, Part{"all-reduce", measure_all_reduce},
-                            Part{"streams", measure_speed}, Part{"incast", measure_incast},
-                            Part{"agreement", measure_agreement}};
+constexpr std::array kParts{
+    Part{"memory", measure_memory},       Part{"all-reduce", measure_all_reduce},
+    Part{"streams", measure_speed},       Part{"incast", measure_incast},
+    Part{"agreement", measure_agreement}, Part{"flows", measure_flows},
+    Part{"least", measure_least}};
 
 /// Every part, if none is named.
 int run(std::string_view only) {

@@ -16,13 +16,19 @@ unit_tests(
     ],
 )
 
-sh_test(
-    name = "workloads_test",
-    srcs = ["workloads_test.sh"],
-    args = [
-        "tcp",
-        "udp",
-    ] + (["dpdk"] if "dpdk" in FOUND else []),
-    data = ["//cli:wiretwin"],
-    deps = ["//tests/e2e:checks"],
-)
+[
+    sh_test(
+        name = name,
+        srcs = [name + ".sh"],
+        args = [
+            "tcp",
+            "udp",
+        ] + (["dpdk"] if "dpdk" in FOUND else []),
+        data = ["//cli:wiretwin"],
+        deps = ["//tests/e2e:checks"],
+    )
+    for name in [
+        "timing_test",
+        "workloads_test",
+    ]
+]

@@ -4,9 +4,11 @@ unit_tests(
     name = "sim",
     srcs = glob(["*_test.cc"]),
     deps = [
+        "//analysis",
         "//analysis/api",
         "//sim",
         "//sim/core",
+        "//sim/flows",
         "//sim/nic",
         "//sim/run",
         "//sim/transport",

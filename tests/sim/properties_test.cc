@@ -25,6 +25,7 @@ TEST_CASE("sent = delivered + dropped + in flight, for messages and for packets"
     std::string settings = random.any();
     settings += trial % 3 == 0 ? random.workload() : "";
     settings += trial % 4 < 2 ? random.fabric() : "";
+    settings += trial % 5 < 2 ? random.timing() : "";
     CAPTURE(settings);
     const Setup setup = cells.setup(settings);
     Inputs inputs(setup);
@@ -35,7 +36,9 @@ TEST_CASE("sent = delivered + dropped + in flight, for messages and for packets"
     CHECK(counted[Tally::offered] == counted[Tally::delivered] + counted.dropped() +
                                          static_cast<double>(testbed->messages_in_flight()));
     CHECK(counted.packets_on_their_way() == static_cast<double>(testbed->packets_in_flight()));
-    CHECK(counted[Tally::call_launched] * static_cast<double>(setup.cell.workload_batch) <=
+    const Count least_batch =
+        setup.cell.workload_timeout > Duration{} ? 1 : setup.cell.workload_batch;
+    CHECK(counted[Tally::call_launched] * static_cast<double>(least_batch) <=
           counted[Tally::delivered]);
     CHECK((!setup.cell.pfc || counted[Tally::packet_lost_at_switch] == 0));
     seen += counted;

@@ -116,7 +116,7 @@ TEST_CASE("a trace file is in the Trace Event format") {
   }
   CHECK(slices == slices_in(rows[0].timeline) + slices_in(rows[1].timeline));
   CHECK(processes.at(2) == "row 2: predicted tcp 1024 B");
-  CHECK(counters.size() == 4);
+  CHECK(counters.size() == 5);
   std::string names;
   for (const auto& [thread, name] : threads) {
     CHECK_FALSE(processes.contains(thread));

@@ -57,6 +57,14 @@ class RandomCells {
     return settings + sometimes("gpu.integrated", {"false"});
   }
 
+  /// To follow any stream.
+  std::string timing() {
+    std::string settings = sometimes("burst_period_us=700 burst_us", {"3", "200", "700"});
+    settings += sometimes("stall_period_us=350 stall_us", {"1", "300"});
+    settings += sometimes("burst_phase", {"staggered", "random"});
+    return settings + sometimes("workload_timeout_us", {"5", "400"});
+  }
+
   /// To follow either of the first two.
   std::string fabric() {
     std::string settings = " hosts=" + pick({"2", "3", "4", "6"});
@@ -87,7 +95,7 @@ class RandomCells {
     std::string settings = sometimes("pfc", {"false"});
     settings += sometimes("ecn", {"false"});
     settings += sometimes("nic.ack_timeout", {"500"});
-    return settings + sometimes("switch.buffer", {"256KiB", "2MiB"});
+    return settings + sometimes("switch.buffer", {"16KiB", "256KiB", "2MiB"});
   }
 
  private:

@@ -4,8 +4,9 @@
 #   tools/manual/performance.sh ROOT
 set -euo pipefail
 # A page quotes its command, so the paths must be those of a clone.
+tools=$(realpath "$(dirname "$0")")
 mkdir -p "$1/docs/performance"
-ln -s "$(realpath "$(dirname "$0")/../../scenarios")" "$1/scenarios"
+ln -s "$(realpath "$tools/../../scenarios")" "$1/scenarios"
 cd "$1"
 
 # page PLATFORM TITLE CREDIT FILE...
@@ -27,3 +28,8 @@ page ndv4 'Azure NDv4' "Measured and published by the authors of $(github micros
 # The README's picture has one campaign alone: the collectives' five decades would hide its errors.
 wiretwin report scenarios/measured/spark-2026-07.csv -o july.md
 mv july-predicted-against-measured.svg docs/performance
+
+# The tutorial's pulse, with the cure that lets all of it through.
+wiretwin predict scenarios/digitiser.yaml --set burst_phase=together --set pfc=true \
+  --set stall_us=300 --set stall_period_us=1000 --trace pulse.json >/dev/null
+awk -v until_us=1000 -f "$tools/queues.awk" pulse.json >docs/performance/digitiser-queues.svg

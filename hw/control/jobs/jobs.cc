@@ -8,8 +8,10 @@
 #include "hw/control/jobs/placement.h"
 #include "hw/protocol/threads.h"
 #include "model/base/text.h"
+#include "model/network/topology.h"
 #include "model/network/wire.h"
 #include "model/scenario/settings.h"
+#include "model/scenario/unlike_hosts.h"
 #include "model/workload/workload.h"
 
 namespace wiretwin::hw {
@@ -77,6 +79,16 @@ void check_workload(const Setup& setup) {
           "workload_buffers", "all receivers' buffers together may hold at most 16 GiB");
 }
 
+void check_timing(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  require(!cell.has_stalls() || !is_one_sided(cell), "stall_us",
+          "a RoCE write or read has no receiving thread to stall; use roce_op=send");
+  require(cell.has_workload() || cell.workload_timeout == Duration{}, "workload_timeout_us",
+          "there is no buffer to compute on; set a workload");
+  require(cell.has_bursts() || !setup.is_stated("burst_phase"), "burst_phase",
+          "there are no bursts; set burst_us and burst_period_us");
+}
+
 void check_machine(const Setup& setup, const Endpoints& endpoints) {
   const Cell& cell = setup.cell;
   if (!cell.overrides.empty()) {
@@ -136,10 +148,29 @@ std::vector<Port> ports_for(const Cell& cell, const Endpoint& endpoint, bool lea
   return ports;
 }
 
+void refuse_simulated_parts(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  require(!cell.has_traffic_file(), "traffic",
+          "measure runs one kind of flow at a time, so only predict takes a traffic file");
+  require(!cell.topology_file || cell.topology_file->events.empty(), "topology",
+          "measure cannot slow or cut a cable, so only predict takes events");
+  if (cell.descriptions) {
+    for (const auto& [name, platform] : cell.descriptions->platforms) {
+      require(!platform.node.port_only,
+              name == cell.sender_platform ? "sender_platform" : "topology",
+              fmt::format("{} is only a port, which cannot run wiretwin's sender; leave it out, "
+                          "and a host sends the same bursts",
+                          in_quotes(name)));
+    }
+  }
+}
+
 Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine) {
+  refuse_simulated_parts(setup);
   check_machine(setup, endpoints);
   check_transport(setup);
   check_workload(setup);
+  check_timing(setup);
   const Jobs unpinned{job_for(setup, endpoints, true), job_for(setup, endpoints, false)};
   Jobs jobs = unpinned;
   try {

@@ -17,6 +17,9 @@ struct Jobs {
 /// address, if none is named. Throws SettingError.
 std::vector<Port> ports_for(const Cell& cell, const Endpoint& endpoint, bool leaves_host);
 
+/// Throws SettingError for what only the simulator can run.
+void refuse_simulated_parts(const Setup& setup);
+
 /// If the user left `placement` alone and there are too few cores for it, the jobs' cell is
 /// `unpinned`. Any other setting that cannot be honoured throws SettingError.
 Jobs jobs_for(const Setup& setup, const Endpoints& endpoints, const Machine& machine);

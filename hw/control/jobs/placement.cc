@@ -136,7 +136,9 @@ void assign_cores(Job& near, Job& far, const Endpoints& endpoints, const Machine
   const Cores near_cores = candidates(endpoints.near, machine);
   const Cores far_cores = candidates(endpoints.far, machine);
   place(near, near_cores, far, far_cores);
-  place(far, far_cores, near, near_cores);
+  if (!takes_turns(cell)) {
+    place(far, far_cores, near, near_cores);
+  }
 }
 
 }  // namespace wiretwin::hw

@@ -68,7 +68,8 @@ std::string failure_of(const Cell& cell, const Tallies& tallies, const Outcome& 
     return fmt::format("{} messages were sent, but {} arrived", tallies.sent, tallies.received);
   }
   if (cell.has_workload() && tallies.received_timed > 0 && tallies.calls == 0) {
-    return "no buffer filled within duration_s; lengthen it, or lower workload_batch";
+    return "no buffer filled within duration_s; lengthen it, lower workload_batch, or set "
+           "workload_timeout_us";
   }
   return tallies.received_timed == 0 ? "nothing arrived within duration_s; lengthen it" : "";
 }
@@ -86,6 +87,7 @@ void add_figures(const Cell& cell, const Tallies& tallies, Outcome& outcome) {
   outcome.loss_pct =
       rounded_figure(100 * each_way(tallies.sent - tallies.received) / each_way(tallies.sent));
   set_latencies(outcome, tallies.latencies);
+  set_result_latencies(outcome, tallies.result_latencies);
   outcome.cpu_tx_pct = rounded_figure(100 * ratio(tallies.sender_cpu, cell.duration));
   outcome.cpu_rx_pct = rounded_figure(100 * ratio(tallies.receiver_cpu, cell.duration));
 }

@@ -25,14 +25,17 @@ void check_limit(const VerbsDevice& device, const char* setting, Count value, Co
 BufferRing ring_for(const VerbsDevice& device, const Cell& cell, QueuePairRole role,
                     Engine* engine) {
   const bool receives = role == QueuePairRole::receiver;
-  const Count depth = receives ? cell.rx_depth : cell.tx_depth;
+  // A write that the other end hears of goes to the same slot there, so the rings are alike.
+  const bool is_announced = cell.roce_op == RoceOp::write && cell.is_ping_pong();
+  const Count depth = receives || is_announced ? cell.rx_depth : cell.tx_depth;
   check_limit(device, "payload_bytes", cell.payload.count(), device.port().max_msg_sz);
   check_limit(device, receives ? "rx_depth" : "tx_depth", depth,
               std::min(device.limits().max_qp_wr, device.limits().max_cqe));
   if (receives && engine != nullptr) {
     return {device, depth, cell.payload, *engine};
   }
-  return {device, depth, cell.payload, role == QueuePairRole::target ? kRemoteAccess : 0};
+  return {device, depth, cell.payload,
+          role == QueuePairRole::target || is_announced ? kRemoteAccess : 0};
 }
 
 std::uint8_t as_read_limit(int reads) { return static_cast<std::uint8_t>(std::min(reads, 128)); }

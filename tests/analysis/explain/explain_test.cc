@@ -37,6 +37,39 @@ std::string first_advice(std::string_view settings) {
   return first.helps ? settings_of(first.change) : "none";
 }
 
+constexpr std::string_view kPulses =
+    "sender_platform=fpga hosts=5 pattern=incast sender_link_gbps=100 link_gbps=100 pfc=false "
+    "transport=dpdk "
+    "payload_bytes=8000 target_gbps=320 burst_us=100 burst_period_us=1000 switch.buffer=2MB "
+    "duration_s=0.1";
+
+TEST_CASE("a cell that meets its target keeps up, with some headroom") {
+  const std::string text =
+      text_of(explained("transport=dpdk payload_bytes=8000 link_gbps=50 target_gbps=25"));
+  CHECK_HOLDS(text, "It keeps up: 25 Gb/s");
+  CHECK_HOLDS(text, "The headroom is 98%: the busiest stage, wire,");
+  CHECK(text.find("Try first") == std::string::npos);
+}
+
+TEST_CASE("pulses that lose are told where, and what cures them") {
+  const Explanation explanation = explained(kPulses);
+  CHECK_HOLDS(text_of(explanation), "of the packets, at a switch");
+  CHECK(explanation.trials.at(0).row.outcome.loss_pct == 0);
+  for (const char* const cure :
+       {"staggered bursts", "pausing in place of dropping", "larger switch buffers"}) {
+    CHECK(trial_of(explanation, cure).helps);
+  }
+  CHECK(!trial_of(explanation, "deeper receive queues").helps);
+}
+
+TEST_CASE("no advice adds loss") {
+  const Explanation explanation = explained("software=daqiri payload_bytes=64 target_gbps=5");
+  const Trial unpaced = trial_of(explanation, "no pacing");
+  CHECK(unpaced.gain_pct > 50);
+  CHECK(unpaced.row.outcome.loss_pct > 0);
+  CHECK(!unpaced.helps);
+}
+
 TEST_CASE("DPDK at 64 B wants a second receive queue") {
   const Explanation explanation = explained(kSmallPackets);
   const Trial& first = explanation.trials.at(0);

@@ -117,6 +117,25 @@ test_pacing() {
   expect "$sent >= 85 && $sent <= 106"
 }
 
+test_bursts_stalls_and_time_outs() {
+  # Five messages in each of two bursts, and in that of the warm-up.
+  intact payload_bytes=2500 target_gbps=0.001 burst_us=100000 burst_period_us=1000000 duration_s=2 batch=2
+  expect "$sent <= 15"
+  intact rx_depth=4 stall_us=300000 stall_period_us=1000000 rnr_timer_ms=10.24
+  expect "$(column out rnr_retries) > 0"
+  intact target_gbps=0.0001 duration_s=2 workload=fft fft_length=16 workload_device=cpu \
+    workload_batch=16 workload_timeout_us=50000
+  expect "$(column out result_latency_p50_us | cut -d. -f1) >= 50000"
+}
+
+test_ping_pong() {
+  local op
+  for op in send write read; do
+    intact direction=ping-pong roce_op=$op payload_bytes=100
+    expect "$(column out latency_p50_us | cut -d. -f1) > 0"
+  done
+}
+
 test_receiver_not_ready() {
   local before stalls
   before=$(counter rxe0 rcvd_rnr_err)

@@ -1,5 +1,5 @@
-# Six Sparks on two switches without PFC: the four trials of measured/spark-two-switches.csv.
-# Try it with --flows.
+# Six Sparks on two switches without PFC: four trials that Petronella measured.
+# Try it with --flows. docs/accuracy.md has the measured rates and their source.
 version: 1
 platform: dgx-spark
 software: perftest

@@ -1,4 +1,4 @@
-# The six Sparks of measured/spark-two-switches.csv. Its source does not say which switch has 3 and 4.
+# The six Sparks of two_switches.yaml. The source of its trials does not say which switch has 3 and 4.
 version: 1
 hosts: [spark1, spark2, spark3, spark4, spark5, spark6]
 switches: [near, far]

@@ -35,11 +35,14 @@ std::string line(std::string_view name, const std::vector<double>& errors) {
 std::string error_summary(std::span<const Row> judged) {
   std::map<Transport, std::vector<double>> by_transport;
   std::vector<double> collectives;
+  std::vector<double> mixed;
   std::vector<double> all;
   for (const Row& row : judged) {
     if (row.judgement.error_pct) {
       all.push_back(std::abs(*row.judgement.error_pct));
-      (row.cell.is_collective() ? collectives : by_transport[row.cell.transport])
+      (row.cell.has_traffic_file() ? mixed
+       : row.cell.is_collective()  ? collectives
+                                   : by_transport[row.cell.transport])
           .push_back(all.back());
     }
   }
@@ -53,6 +56,9 @@ std::string error_summary(std::span<const Row> judged) {
   }
   if (!collectives.empty()) {
     text += line("collective", collectives);
+  }
+  if (!mixed.empty()) {
+    text += line("mixed", mixed);
   }
   const bool is_unfitted = std::ranges::any_of(judged, [](const Row& row) {
     return row.cell.platform == "generic" && row.judgement.verdict != Verdict::ok;

@@ -23,6 +23,9 @@ std::string_view flaw_of(const Outcome& outcome, const Setup& setup) {
   if (outcome.status == Status::carried_forward || outcome.status == Status::pending) {
     return "stale (carried-forward or pending)";
   }
+  if (setup.cell.has_traffic_file()) {
+    return "of mixed traffic";
+  }
   const double gbps = rate_of(setup.cell, outcome).value_or(0);
   if (outcome.status == Status::deferred || gbps <= 0) {
     return "without a rate";

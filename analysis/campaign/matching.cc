@@ -79,14 +79,8 @@ std::string traffic_of(Cell cell) {
 
 /// The cell as it would run on another platform with other software, whose defaults may differ.
 std::optional<Cell> moved_to(const Setup& setup, const Setup& home) {
-  Cell cell{.overrides = setup.cell.overrides};
-  for (const Setting& setting : settings()) {
-    if (setup.is_stated(setting)) {
-      setting.write(cell, setting.get(setup.cell));
-    }
-  }
   try {
-    return make_setup(std::move(cell), home.platform, home.software).cell;
+    return make_setup(stated_cell(setup), home.platform, home.software).cell;
   } catch (const SettingError&) {
     return std::nullopt;
   }

@@ -27,9 +27,12 @@ std::string labelled_paragraph(std::string_view label, std::string_view text) {
   return lines;
 }
 
-/// Its place among the rows, with its transport and size.
+/// Its place among the rows, with its transport and size or its traffic file.
 std::string cell_name(std::span<const Row> rows, std::size_t index) {
   const Cell& cell = rows[index].cell;
+  if (cell.has_traffic_file()) {
+    return fmt::format("{} ({})", index + 1, cell.traffic);
+  }
   return fmt::format("{} ({}, {} B)", index + 1, name_of(cell.transport), cell.payload.count());
 }
 

@@ -1,10 +1,13 @@
 #include "analysis/diagnose/trials.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/loss_free.h"
 #include "model/network/ceilings.h"
+#include "model/network/topology.h"
 #include "model/network/wire.h"
+#include "model/traffic/traffic_file.h"
 
 namespace wiretwin::diagnosing {
 namespace {
@@ -17,6 +20,7 @@ constexpr std::size_t kMostRemembered = 100'000;
 constexpr double kAmpleDeliveries = 300;
 constexpr double kFewestDeliveries = 20;
 constexpr Count kEnoughTimers = 10;
+constexpr double kEnoughPeriods = 20;
 /// Fewer stalls than this may belong to the start alone.
 constexpr double kRecurringStalls = 3;
 constexpr Duration kShortTimer = microseconds(640);
@@ -32,8 +36,30 @@ constexpr int kMostOverloads = 5;
 /// Of the logarithm of a rate.
 constexpr double kFarAbove = 0.25;
 
+/// Whether all its flows go on alike from the start to the end.
+bool is_constant(const TrafficFile& file) {
+  return std::ranges::all_of(file.entries, [&](const TrafficEntry& entry) {
+    const FlowKind& kind = file.kinds[static_cast<std::size_t>(entry.kind)];
+    return entry.start == Duration{} && !kind.has_size && kind.ranks < 0 &&
+           std::ranges::none_of(kind.settings, [](const Assignment& own) {
+             return own.name == "duration_s" || own.name.ends_with("_period_us");
+           });
+  });
+}
+
+/// A trial must stand for the whole run. So it holds whole bursts and stalls, and is not cut at
+/// all where flows come and go or cables change.
 Setup lasting(Setup setup, double seconds) {
-  setup.cell.duration = from_seconds(std::min(seconds, to_seconds(setup.cell.duration)));
+  Cell& cell = setup.cell;
+  if ((cell.traffic_file && !is_constant(*cell.traffic_file)) ||
+      (cell.topology_file && !cell.topology_file->events.empty())) {
+    return setup;
+  }
+  if (const double period = to_seconds(std::max(cell.burst_period, cell.stall_period));
+      period > 0) {
+    seconds = period * std::max(std::ceil(seconds / period), kEnoughPeriods);
+  }
+  cell.duration = from_seconds(std::min(seconds, to_seconds(cell.duration)));
   return setup;
 }
 
@@ -124,7 +150,7 @@ SimulationCache::CachedRun SimulationCache::remembered(
       const bool was_cut = row.cell.duration < changed.cell.duration && !row.cell.is_collective();
       trial = {symptoms_of(row), was_cut ? seconds_needed(row.cell, row.outcome) : 0};
     }
-  } catch (const SettingError&) {
+  } catch (const InputError&) {
     return {};
   }
   const std::scoped_lock lock(mutex_);

@@ -212,11 +212,15 @@ const Provenance* Setup::described(std::string_view name) const {
   return value != nullptr ? value : find_named(*software.provenance, name);
 }
 
+Cell without_settings(const Cell& cell) {
+  return {.topology_file = cell.topology_file,
+          .overrides = cell.overrides,
+          .traffic_file = cell.traffic_file,
+          .descriptions = cell.descriptions};
+}
+
 Cell stated_cell(const Setup& setup) {
-  Cell cell{.topology_file = setup.cell.topology_file,
-            .overrides = setup.cell.overrides,
-            .traffic_file = setup.cell.traffic_file,
-            .descriptions = setup.cell.descriptions};
+  Cell cell = without_settings(setup.cell);
   for (const Setting& setting : settings()) {
     if (setup.is_stated(setting)) {
       setting.write(cell, setting.get(setup.cell));

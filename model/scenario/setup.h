@@ -36,7 +36,9 @@ inline std::uint64_t seed_of(const Setup& setup) {
   return static_cast<std::uint64_t>(setup.cell.seed + (setup.rep << 32));
 }
 
-/// The cell without its defaults, but with the files that were read for it.
+/// Only the cell's overrides, and the files that were read for it.
+Cell without_settings(const Cell& cell);
+/// Those, and the settings that are not defaults.
 Cell stated_cell(const Setup& setup);
 
 /// Gives the cell that value for the named setting, unless it has one.

@@ -14,6 +14,8 @@ namespace {
 /// Distributions often begin at a size of 0, and may come from a fit.
 constexpr Domain kListedSize = Domain::real(0, kFlowSize.max, Unit::bytes);
 constexpr Domain kCumulativeShare = Domain::real(0, 100, Unit::percent);
+constexpr std::string_view kSizeLine =
+    "write a size and then the share of flows that are no larger, such as `10000,0.15`";
 /// The last share may be this far off, for rounding.
 constexpr double kShareRounding = 1e-4;
 
@@ -42,14 +44,15 @@ FlowSizes::FlowSizes(const TextFile& file) {
       continue;  // Empty, or a heading.
     }
     if (fields.size() != 2) {
-      throw InputError(
-          where, "expected a size and the share of flows that are no larger, such as `10000,0.15`");
+      throw InputError(where, fmt::format("this line has {} fields; {}", fields.size(), kSizeLine));
     }
-    const Point point = located(where, [&] {
-      return Point{
-          std::get<double>(kListedSize.parse("size", with_plain_decimal(fields[0]))),
-          std::get<double>(kCumulativeShare.parse("share", with_plain_decimal(fields[1])))};
-    });
+    Point point;
+    try {
+      point = {std::get<double>(kListedSize.parse("size", with_plain_decimal(fields[0]))),
+               std::get<double>(kCumulativeShare.parse("share", with_plain_decimal(fields[1])))};
+    } catch (const InputError& error) {
+      throw InputError(where, fmt::format("{}; {}", error.what(), kSizeLine));
+    }
     if (!points_.empty() &&
         (point.bytes < points_.back().bytes || point.share < points_.back().share)) {
       throw InputError(where,

@@ -108,7 +108,7 @@ class TrafficReader {
             place_of(field),
             fmt::format("{} has no meaning in a flow; {}", in_quotes(field.name),
                         near ? fmt::format("did you mean {}?", in_quotes(*near))
-                             : fmt::format("use {}, or a setting", fmt::join(kEntryKeys, ", "))));
+                             : fmt::format("use {}, a setting, or `note` for a remark", fmt::join(kEntryKeys, ", "))));
       }
       if (variable->setting == nullptr || is_of_network(field.name)) {
         throw InputError(

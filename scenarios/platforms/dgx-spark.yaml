@@ -41,7 +41,7 @@ gpu:
   sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
 nic:
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
-  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx as Yu et al. measured it at SIGCOMM 2023}
+  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx after Yu et al. at SIGCOMM 2023; not checked against the paper}
   slow_restart: {value: true, origin: estimated, source: on by default in a ConnectX}
   buffer: {value: 512 KiB, origin: estimated}
   burst_packets: {value: 64, origin: estimated}

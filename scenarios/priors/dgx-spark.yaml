@@ -29,7 +29,7 @@ nic:
   duplex_time: {value: 24 ns, origin: estimated, source: NCCL on both rails stops short of the wire at MTU 1500}
   layer: {value: ethernet, origin: spec}
   ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
-  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx as Yu et al. measured it at SIGCOMM 2023}
+  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx after Yu et al. at SIGCOMM 2023; not checked against the paper}
   slow_restart: {value: true, origin: estimated, source: on by default in a ConnectX}
   link: {value: 200 Gb/s, origin: spec}
   latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}

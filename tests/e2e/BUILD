@@ -91,9 +91,15 @@ sh_test(
     deps = [":checks"],
 )
 
-sh_test(
-    name = "diagnose_test",
-    srcs = ["diagnose_test.sh"],
-    data = ["//cli:wiretwin_alone"],
-    deps = [":checks"],
-)
+[
+    sh_test(
+        name = name,
+        srcs = [name + ".sh"],
+        data = ["//cli:wiretwin_alone"],
+        deps = [":checks"],
+    )
+    for name in [
+        "diagnose_test",
+        "traffic_test",
+    ]
+]

@@ -300,6 +300,21 @@ TEST_CASE("a mistake in a traffic file gets its line and its cure") {
               "ignores tx_queues, socket_buffer_bytes in line 1 of the traffic");
 }
 
+TEST_CASE("a mistake in a file of sizes gets its line and its cure") {
+  TrafficCells cells;
+  for (const auto& [line, cure] : std::to_array<std::pair<std::string, std::string>>(
+           {{"1,10000", "a size and then the share"},
+            {"10000,1,1", "has 3 fields"},
+            {"10,1", "sort by size"},
+            {"10000,0.9", "ends at 1, or at 100"}})) {
+    const std::string sizes = scratch_file("wrong.csv", "bytes,share\n100,0\n" + line + "\n");
+    const std::string traffic = cells.flows("{from: 1, to: 2, load: 0.1, sizes: " + sizes + "}");
+    const std::string message = refusal([&] { cells.setup(traffic); });
+    CHECK_HOLDS(message, "wrong.csv:3");
+    CHECK_HOLDS(message, cure);
+  }
+}
+
 // The figures are Petronella's, from github.com/capetron/gb10-cluster-guide at 06d339f.
 TEST_CASE("six Sparks on two switches" * doctest::skip(is_quick_run())) {
   TrafficCells cells;

@@ -39,7 +39,7 @@ bool may_follow(const Setting& setting) {
 
 /// The cell as it would be if the software chose all that it can. Empty if it could not.
 Cell with_defaults(const Setup& setup) {
-  Cell bare{.topology_file = setup.cell.topology_file, .overrides = setup.cell.overrides};
+  Cell bare = without_settings(setup.cell);
   for (const Setting& setting : settings()) {
     if (const Value value = setting.read(setup.cell); is_known(value) && !may_follow(setting)) {
       setting.write(bare, value);
@@ -56,6 +56,9 @@ std::string kind_of(const Entry& entry) {
   const Cell& cell = entry.cell();
   if (cell.is_collective()) {
     return to_text(setting_named("collective").read(cell));
+  }
+  if (cell.has_traffic_file()) {
+    return "Mixed traffic";
   }
   const std::string name = transport_name(cell.transport);
   if (entry.is_pair()) {

@@ -18,6 +18,10 @@ constexpr double kFewThings = 32;
 constexpr double kLargeStep = 8;
 /// A stage this busy on average is too slow, and no buffer helps for long.
 constexpr double kSaturated = 0.97;
+/// One this busy never catches up.
+constexpr double kNeverIdle = 0.995;
+/// A queue that needs this much more room in a run twice as long is growing.
+constexpr double kGrowth = 1.5;
 /// Less of a fall in the loss than this is none.
 constexpr double kLeastFall = 0.02;
 
@@ -33,15 +37,16 @@ const Variable& searchable(std::string_view name) {
   return variable;
 }
 
-bool loses_nothing(const Row& row) {
-  return row.outcome.loss_pct == 0 && row.outcome.rnr_retries.value_or(0) == 0;
-}
-
-const StageUse* saturated_stage(const Row& row) {
+const StageUse* saturated_stage(const Row& row, double load = kSaturated) {
   const auto found = std::ranges::find_if(
       row.stages.rbegin(), row.stages.rend(),
-      [](const StageUse& stage) { return !stage.is_wait && stage.load >= kSaturated; });
+      [&](const StageUse& stage) { return !stage.is_wait && stage.load >= load; });
   return found == row.stages.rend() ? nullptr : &*found;
+}
+
+std::string reason_in(const Row& row) {
+  const StageUse* const stage = saturated_stage(row);
+  return stage == nullptr ? "" : fmt::format(", since {} is busy all the time", stage->name);
 }
 
 class Bracket {
@@ -52,10 +57,14 @@ class Bracket {
   Row search() {
     const Value start = variable_.read(setup_);
     lossy_ = trials_.run(setup_);
-    if (!lossy_.outcome.loss_pct || !std::holds_alternative<double>(start)) {
-      add_note(lossy_, {.text = fmt::format("there is no least {} to search for in this cell",
-                                            variable_.name)});
+    if (!rate_of(lossy_)) {
       return std::move(lossy_);
+    }
+    if (!lossy_.outcome.loss_pct) {
+      return failed(fmt::format("this cell has no loss_pct by which to choose {}", variable_.name));
+    }
+    if (!std::holds_alternative<double>(start)) {
+      return failed(fmt::format("this cell has no {} to search for", variable_.name));
     }
     record(std::get<double>(start), lossy_);
     raise();
@@ -63,6 +72,16 @@ class Bracket {
       return failure();
     }
     narrow();
+    if (!holds_for_longer(high_)) {
+      const StageUse* const stage = saturated_stage(*best_, kNeverIdle);
+      if (stage != nullptr || !holds_for_longer(std::ceil(kGrowth * high_))) {
+        return failed(fmt::format(
+            "no value of {} ends the loss: {:.0f} lasts for duration_s, but the queue only grows{}. "
+            "See explain",
+            variable_.name, high_, reason_in(*best_)));
+      }
+      add_note(*best_, {.text = "a run twice as long needs a little more"});
+    }
     best_->outcome.note = fmt::format("the least {} that loses nothing{}, of {} tried{}{}",
                                       variable_.name, high_ - low_ > 1 ? ", to 0.5%" : "", tried_,
                                       best_->outcome.note.empty() ? "" : "; ", best_->outcome.note);
@@ -70,9 +89,28 @@ class Bracket {
   }
 
  private:
+  bool passes(const Row& row, double value) const {
+    // What is on its way when a pause is sent needs room too.
+    const bool overflows =
+        variable_.name == "switch.buffer" && row.outcome.peak_switch_bytes > value;
+    return missing_pct(row) == 0 && row.outcome.rnr_retries.value_or(0) == 0 && !overflows;
+  }
+
+  /// True also if there can be no such run.
+  bool holds_for_longer(double value) const {
+    try {
+      const Setup longer = with_changes(
+          setup_, std::array{Assignment{variable_.name, std::min(value, variable_.domain.max)},
+                             Assignment{"duration_s", 2 * to_seconds(setup_.cell.duration)}});
+      return passes(trials_.run(longer), value);
+    } catch (const InputError&) {
+      return true;
+    }
+  }
+
   void record(double value, Row row) {
     ++tried_;
-    if (loses_nothing(row)) {
+    if (passes(row, value)) {
       high_ = value;
       best_ = std::move(row);
     } else {
@@ -97,13 +135,13 @@ class Bracket {
 
   void raise() {
     while (!best_ && low_ < variable_.domain.max) {
-      const double before = lossy_.outcome.loss_pct.value_or(0);
+      const double before = missing_pct(lossy_).value_or(0);
       const double step = low_ < kFewThings && !variable_.name.ends_with("depth") ? 2 : kLargeStep;
       if (!attempt(std::min(std::max(low_ * step, 1.0), variable_.domain.max))) {
         return;
       }
       if (!best_ && before > 0 && saturated_stage(lossy_) != nullptr &&
-          lossy_.outcome.loss_pct > before * (1 - kLeastFall)) {
+          missing_pct(lossy_) > before * (1 - kLeastFall)) {
         return;
       }
     }
@@ -127,19 +165,25 @@ class Bracket {
 
   Row failure() const {
     const Outcome& last = lossy_.outcome;
-    std::string why = last.loss_pct > 0
-                          ? fmt::format("{:.3g}% is still lost, {}", last.loss_pct.value_or(0),
-                                        places_of_loss(last))
-                      : last.rnr_retries > 0 ? "sends still find no receive"
-                                             : "there is no prediction";
-    if (const StageUse* const stage = saturated_stage(lossy_)) {
-      why += fmt::format(", since {} is busy all the time", stage->name);
+    std::string why = "there is no prediction";
+    if (last.loss_pct > 0) {
+      why = fmt::format("{:.3g}% is still lost, {}", last.loss_pct.value_or(0),
+                        places_of_loss(last));
+    } else if (lossy_.unsent_pct > 0) {
+      why = fmt::format("{:.3g}% is still never sent", lossy_.unsent_pct);
+    } else if (last.rnr_retries > 0) {
+      why = "sends still find no receive";
     }
+    return failed(fmt::format("no value of {} ends the loss: with {:.0f}, {}{}. See explain",
+                              variable_.name, low_, why, reason_in(lossy_)));
+  }
+
+  Row failed(std::string why) const {
+    const Outcome& last = lossy_.outcome;
     Row row{.cell = setup_.cell,
             .outcome = {
                 .source = last.source, .status = Status::failed, .bottleneck = last.bottleneck}};
-    add_note(row, {.text = fmt::format("no value of {} ends the loss: with {:.0f}, {}. See explain",
-                                       variable_.name, low_, why)});
+    add_note(row, {.text = std::move(why)});
     return row;
   }
 

@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "model/scenario/timing.h"
+
 namespace wiretwin {
 namespace {
 
@@ -20,7 +22,7 @@ Row with_note(Row row, const std::string& note) {
 }  // namespace
 
 Row LossFreeSearch::run(const Setup& setup) const {
-  const auto passes = [&](const Row& row) { return row.outcome.loss_pct <= allowed_loss_pct_; };
+  const auto passes = [&](const Row& row) { return missing_pct(row) <= allowed_loss_pct_; };
   Row last = trials_.run(setup);
   if (!last.outcome.loss_pct) {
     return setup.cell.is_collective() ? with_note(last, "a collective has no rate to search for")
@@ -32,8 +34,7 @@ Row LossFreeSearch::run(const Setup& setup) const {
   int trials = 1;
   std::optional<Row> best = passes(last) ? std::optional(last) : std::nullopt;
   // The target is the rate within a burst.
-  const double duty =
-      setup.cell.has_bursts() ? ratio(setup.cell.burst_time, setup.cell.burst_period) : 1;
+  const double duty = duty_of(setup.cell);
   double high =
       setup.cell.is_paced() ? setup.cell.target.in_gbps() : last.outcome.tx_gbps.value_or(0) / duty;
   double low = best ? high : 0;

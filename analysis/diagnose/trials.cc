@@ -41,9 +41,11 @@ bool is_constant(const TrafficFile& file) {
   return std::ranges::all_of(file.entries, [&](const TrafficEntry& entry) {
     const FlowKind& kind = file.kinds[static_cast<std::size_t>(entry.kind)];
     return entry.start == Duration{} && !kind.has_size && kind.ranks < 0 &&
-           std::ranges::none_of(kind.settings, [](const Assignment& own) {
-             return own.name == "duration_s" || own.name.ends_with("_period_us");
-           });
+           std::ranges::none_of(
+               kind.settings,
+               [](const Assignment& own) {
+                 return own.name == "duration_s" || own.name.ends_with("_period_us");
+               });
   });
 }
 

@@ -28,12 +28,13 @@ class ChangeList {
   }
 
   /// Keeps the assignments that alter something, and the change if any does.
-  void add(Effort effort, std::string words, std::vector<Assignment> assignments) {
+  void add(Effort effort, std::string words, std::vector<Assignment> assignments,
+           double factor = 1) {
     std::erase_if(assignments, [&](const Assignment& each) {
       return variable_named(each.name).read(setup_) == each.value;
     });
     if (!assignments.empty()) {
-      changes_.push_back({effort, std::move(words), std::move(assignments)});
+      changes_.push_back({effort, std::move(words), std::move(assignments), factor});
     }
   }
 
@@ -45,7 +46,7 @@ class ChangeList {
       assignments.push_back({name, std::min(std::max(value_of(name) * factor, at_least),
                                             variable_named(name).domain.max)});
     }
-    add(effort, std::move(words), std::move(assignments));
+    add(effort, std::move(words), std::move(assignments), factor);
   }
 
   /// Doubles a number of things, such as queues.
@@ -145,7 +146,8 @@ void add_scaling(ChangeList& list, const Setup& setup) {
 }
 
 void add_traffic(ChangeList& list, const Cell& cell) {
-  if (!cell.has_bursts()) {
+  // A sensor's rate is not the user's to choose.
+  if (!cell.has_bursts() && !cell.has_stalls() && cell.sender_platform.empty()) {
     list.add(Effort::traffic, "no pacing", {{"target_gbps", 0.0}});
   }
   // With a workload, a larger message may only mean that less of it is computed on.
@@ -246,6 +248,17 @@ Change combined(const Change& first, const Change& second) {
     both.assignments.push_back(assignment);
   }
   return both;
+}
+
+std::optional<Change> twice_over(Change change) {
+  if (change.factor == 1) {
+    return std::nullopt;
+  }
+  change.words += ", twice over";
+  for (auto& [name, value] : change.assignments) {
+    value = std::min(std::get<double>(value) * change.factor, variable_named(name).domain.max);
+  }
+  return change;
 }
 
 std::string settings_of(const Change& change) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,7 @@ struct Change {
   Effort effort{};
   std::string words;  ///< Such as "a second receive queue".
   std::vector<Assignment> assignments;
+  double factor = 1;  ///< By which it multiplies its values, if it does.
 };
 
 /// Those that apply to the cell's transport and workload. Some may not suit its other settings.
@@ -36,6 +38,9 @@ std::vector<Change> changes_for(const Setup& setup);
 
 /// Both at once, for the greater of their efforts.
 Change combined(const Change& first, const Change& second);
+
+/// The same step once more, if the change is one.
+std::optional<Change> twice_over(Change change);
 
 /// As `--set` takes them, such as `rails=2 pairs=2`.
 std::string settings_of(const Change& change);

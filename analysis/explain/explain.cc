@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/explain/headroom.h"
 #include "model/base/error.h"
 #include "model/scenario/timing.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 /// Of a target. Some is still on its way when the run ends.
 constexpr double kNearlyAll = 0.99;
+/// A change that leaves no more than this share of the loss is a step towards a cure.
+constexpr double kMuchLessLoss = 0.75;
 
 Plan distinct_cells(const Plan& plan) {
   Plan distinct;
@@ -32,8 +35,6 @@ Plan distinct_cells(const Plan& plan) {
 }
 
 void judge(Trial& trial, const Row& unchanged) {
-  const Outcome& before = unchanged.outcome;
-  const Outcome& after = trial.row.outcome;
   const Figure old_rate = rate_of(unchanged);
   const Figure new_rate = rate_of(trial.row);
   if (!new_rate || !old_rate) {
@@ -43,17 +44,21 @@ void judge(Trial& trial, const Row& unchanged) {
     trial.helps = *new_rate > 0;
     return;
   }
-  // A traffic file's transfers move the same data, sooner or later.
-  const bool by_time = unchanged.cell.has_traffic_file() && before.time_us && after.time_us;
-  const double gain = 100 * ((by_time ? before.time_us.value_or(0) / after.time_us.value_or(1)
-                                      : *new_rate / *old_rate) -
-                             1);
+  const Figure old_time = time_to_shorten(unchanged);
+  const Figure new_time = time_to_shorten(trial.row);
+  const double gain =
+      100 * ((old_time && new_time ? *old_time / *new_time : *new_rate / *old_rate) - 1);
   trial.gain_pct = rounded_figure(gain);
-  const bool ends_loss = before.loss_pct > 0 && after.loss_pct == 0;
-  trial.helps = after.loss_pct.value_or(0) <= before.loss_pct.value_or(0) &&
-                gain >= (!ends_loss              ? kLeastGainPct
-                         : needs_cure(unchanged) ? -kLeastGainPct
-                                                 : 0);
+  const double missed = missing_pct(unchanged).value_or(0);
+  const double misses = missing_pct(trial.row).value_or(0);
+  double least_gain = kLeastGainPct;
+  if (needs_cure(unchanged) && misses <= kMuchLessLoss * missed) {
+    least_gain = -kLeastGainPct;
+  } else if (missed > 0 && misses == 0) {
+    least_gain = 0;
+  }
+  trial.helps = trial.row.outcome.loss_pct.value_or(0) <= unchanged.outcome.loss_pct.value_or(0) &&
+                misses <= missed && gain >= least_gain;
 }
 
 std::optional<Setup> if_allowed(const Setup& setup, const Change& change) {
@@ -90,10 +95,10 @@ void try_changes(const Plan& cells, std::vector<Explanation>& explanations, cons
   }
 }
 
-bool cures(const Trial& trial) { return trial.helps && trial.row.outcome.loss_pct == 0; }
+bool cures(const Trial& trial) { return trial.helps && missing_pct(trial.row) == 0; }
 
 /// Where two stages are full at once, a change that relieves one only moves the bottleneck. It may
-/// help together with another.
+/// help together with another. One that was not enough may be when it is made again.
 std::vector<Change> pairs_worth_trying(const Explanation& explanation) {
   const std::vector<Trial>& trials = explanation.trials;
   std::vector<Change> pairs;
@@ -108,6 +113,9 @@ std::vector<Change> pairs_worth_trying(const Explanation& explanation) {
                            trial.row.outcome.bottleneck != explanation.row.outcome.bottleneck);
   };
   for (auto first = trials.begin(); first != trials.end(); ++first) {
+    if (std::optional<Change> again = twice_over(first->change); again && first->helps) {
+      pairs.push_back(std::move(*again));
+    }
     for (auto second = first + 1; second != trials.end(); ++second) {
       if (moves_limit(*first) || moves_limit(*second)) {
         pairs.push_back(combined(first->change, second->change));
@@ -148,11 +156,20 @@ std::vector<ExtraColumn> columns_for(const Trial* trial) {
 bool keeps_up(const Row& row) {
   const Cell& cell = row.cell;
   return cell.is_paced() && !cell.is_collective() && !cell.has_traffic_file() && cell.flow == 0 &&
-         row.outcome.loss_pct == 0 && row.outcome.gbps >= kNearlyAll * mean_target(cell).in_gbps();
+         !cell.is_ping_pong() && missing_pct(row) == 0 && row.outcome.gbps >= kNearlyAll * mean_target(cell).in_gbps();
 }
 
 bool needs_cure(const Row& row) {
-  return row.outcome.loss_pct > 0 && (row.cell.is_paced() || row.cell.has_bursts());
+  return row.unsent_pct > 0 ||
+         (row.outcome.loss_pct > 0 && (row.cell.is_paced() || row.cell.has_bursts()));
+}
+
+Figure time_to_shorten(const Row& row) {
+  if (row.cell.has_traffic_file()) {
+    return row.outcome.time_us;  // Its transfers move the same data, sooner or later.
+  }
+  return row.cell.is_ping_pong() && !row.cell.is_collective() ? row.outcome.latency_p50_us
+                                                              : std::nullopt;
 }
 
 std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
@@ -183,6 +200,7 @@ std::vector<Explanation> explain(const Plan& plan, const Backend& backend,
         trials.end());
     rank(trials, by_cure);
   }
+  find_headroom(cells, explanations, backend, options);
   return explanations;
 }
 

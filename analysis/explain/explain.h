@@ -17,7 +17,7 @@ struct Trial {
   Change change;
   Row row;
   Figure gain_pct;     ///< Unknown if the run failed, or if nothing arrived without the change.
-  bool helps = false;  ///< It raises the rate or ends the loss, and does not worsen the other.
+  bool helps = false;  ///< It raises the rate or cuts the loss, and does not worsen the other.
 };
 
 struct Explanation {
@@ -25,12 +25,16 @@ struct Explanation {
   /// Those that help come first: by least effort, then by most gain. Where set traffic must get
   /// through, those that end its loss come before all others. Empty if `row` has no rate.
   std::vector<Trial> trials;
+  /// How much more it could take, if it keeps up. With bursts or stalls it is found by trial.
+  Figure headroom_pct;
 };
 
 /// Whether it is a paced stream that delivers its target and loses nothing.
 bool keeps_up(const Row& row);
-/// Whether it loses some of a traffic that is given, as a sensor's is, and not as much as can go.
+/// Whether it loses, or never sends, some of a traffic that is given, as a sensor's is, and not as much as can go.
 bool needs_cure(const Row& row);
+/// What counts in place of the rate: when a traffic file's last flow ends, or ping-pong's latency.
+Figure time_to_shorten(const Row& row);
 
 /// One for each distinct cell, in order. Where no change is enough alone, it tries them in pairs.
 /// Throws InputError if the plan has too many cells.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/explain/headroom.h"
 #include "analysis/least.h"
 #include "model/base/text.h"
 #include "model/rows/row_writer.h"
@@ -17,6 +18,7 @@ constexpr std::size_t kBarWidth = 20;
 constexpr double kFull = 0.97;
 /// Below this a stage's headroom is too large to matter, and a wait too short.
 constexpr double kSlight = 0.1;
+constexpr double kShortUs = 10;
 
 /// The heading of the cell's table in `predict`.
 std::string heading_of(const Row& row) {
@@ -42,19 +44,28 @@ std::string peaks_of(const Row& row) {
   return text;
 }
 
-std::string summary_of_success(const Row& row) {
-  const StageUse busiest = std::ranges::max(
-      row.stages, {}, [](const StageUse& stage) { return stage.is_wait ? 0 : stage.load; });
+std::string summary_of_success(const Row& row, double headroom_pct) {
+  const Cell& cell = row.cell;
+  const StageUse busiest = busiest_stage(row);
+  const double factor = 1 + headroom_pct / 100;
+  std::string why = "the";
+  if (cell.has_bursts()) {
+    why = fmt::format("bursts of {:.4g} us still pass. On average the",
+                      factor * to_microseconds(cell.burst_time));
+  } else if (cell.has_stalls()) {
+    why = fmt::format("{:.4g} Gb/s still passes. On average the", factor * cell.target.in_gbps());
+  }
   return fmt::format(
-      "It keeps up: {:.4g} Gb/s{}, with no loss.\nThe headroom is {:.0f}%: the busiest stage, {}, "
+      "It keeps up: {:.4g} Gb/s{}, with no loss.\nThe headroom is {:.0f}%: {} busiest stage, {}, "
       "is {:.3g}% busy.\n{}\n",
-      row.outcome.gbps.value_or(0), row.cell.has_bursts() ? " on average" : "",
-      100 / busiest.load - 100, busiest.name, 100 * busiest.load, peaks_of(row));
+      row.outcome.gbps.value_or(0), cell.has_bursts() ? " on average" : "", headroom_pct, why,
+      busiest.name, 100 * busiest.load, peaks_of(row));
 }
 
-std::string summary_of(const Row& row) {
-  if (keeps_up(row)) {
-    return summary_of_success(row);
+std::string summary_of(const Explanation& explanation) {
+  const Row& row = explanation.row;
+  if (explanation.headroom_pct) {
+    return summary_of_success(row, *explanation.headroom_pct);
   }
   const Outcome& outcome = row.outcome;
   std::string text = row.cell.is_collective()
@@ -63,6 +74,11 @@ std::string summary_of(const Row& row) {
                          : fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
   if (row.cell.has_traffic_file() && outcome.time_us) {
     text += fmt::format(", and the last flow ends after {:.1f} us", *outcome.time_us);
+  } else if (const Figure latency = time_to_shorten(row)) {
+    text += fmt::format(", and a latency of {:.4g} us", *latency);
+  }
+  if (row.unsent_pct > 0) {
+    text += fmt::format(", with {:.3g}% of the data never sent", row.unsent_pct);
   }
   if (outcome.loss_pct > 0) {
     text += fmt::format(", losing {:.3g}% of the packets, {}", outcome.loss_pct.value_or(0),
@@ -123,17 +139,21 @@ std::string ranking_of(std::span<const Trial> helpful, const Row& row) {
     return fmt::format("No change that was tried gains {}% or more.\n", kLeastGainPct);
   }
   constexpr std::string_view kLine = "  {:<8}  {:>6}  {:>7}  {:>6}  {:<13}  {}\n";
+  const auto time_of = [](const Row& any) {
+    return any.outcome.time_us ? any.outcome.time_us : time_to_shorten(any);
+  };
   std::string text =
       fmt::format("Try first: {}.\n\nWhat would help, {}by least effort and then by most gain:\n",
                   label_of(helpful.front()), needs_cure(row) ? "whole cures first, " : "") +
-      fmt::format(kLine, "effort", "gain", helpful.front().row.outcome.time_us ? "us" : "Gb/s",
-                  "loss", "next limit", "change");
+      fmt::format(kLine, "effort", "gain", time_of(helpful.front().row) ? "us" : "Gb/s", "loss",
+                  "next limit", "change");
   for (const Trial& trial : helpful) {
     const Outcome& outcome = trial.row.outcome;
-    const double loss = outcome.loss_pct.value_or(0);
+    const Figure time = time_of(trial.row);
+    const double loss = missing_pct(trial.row).value_or(0);
     text += fmt::format(kLine, name_of(trial.change.effort), gain_of(trial),
-                        outcome.time_us ? fmt::format("{:.1f}", *outcome.time_us)
-                                        : fmt::format("{:.4g}", outcome.gbps.value_or(0)),
+                        time ? fmt::format("{:.{}f}", *time, *time < kShortUs ? 2 : 1)
+                             : fmt::format("{:.4g}", outcome.gbps.value_or(0)),
                         loss > 0 ? fmt::format("{:.3g}%", loss) : "none", outcome.bottleneck,
                         label_of(trial));
   }
@@ -153,6 +173,8 @@ std::string list_of_useless(std::span<const Trial> useless, const Row& row) {
                outcome.loss_pct > row.outcome.loss_pct.value_or(0)) {
       text +=
           fmt::format(": {}, but it loses {:.3g}%", gain_of(trial), outcome.loss_pct.value_or(0));
+    } else if (trial.row.unsent_pct > 0 && row.unsent_pct == 0) {
+      text += fmt::format(": {:.3g}% is then never sent", trial.row.unsent_pct);
     }
     text += '\n';
   }
@@ -167,7 +189,7 @@ std::string format_one(const Explanation& explanation) {
   }
   const std::vector<Trial>& trials = explanation.trials;
   const auto useless = std::ranges::find(trials, false, &Trial::helps);
-  return heading_of(row) + summary_of(row) + stages_of(row) +
+  return heading_of(row) + summary_of(explanation) + stages_of(row) +
          (keeps_up(row) ? "Nothing needs to change.\n"
                         : ranking_of({trials.begin(), useless}, row) +
                               list_of_useless({useless, trials.end()}, row)) +

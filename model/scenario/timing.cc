@@ -73,8 +73,8 @@ Duration burst_offset(const Cell& cell, Count sender, Count senders, std::uint64
   return {};
 }
 
-Rate mean_target(const Cell& cell) {
-  return cell.has_bursts() ? cell.target * ratio(cell.burst_time, cell.burst_period) : cell.target;
+double duty_of(const Cell& cell) {
+  return cell.has_bursts() ? ratio(cell.burst_time, cell.burst_period) : 1;
 }
 
 Rate sending_rate(const Cell& cell, Rate target, Rate cable, Count sharing) {

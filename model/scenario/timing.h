@@ -29,8 +29,10 @@ constexpr Recurring stalls_of(const Cell& cell) { return {cell.stall_time, cell.
 /// How long after the start of each period that sender, from 0, begins its burst.
 Duration burst_offset(const Cell& cell, Count sender, Count senders, std::uint64_t seed);
 
+/// The share of the time in which senders send.
+double duty_of(const Cell& cell);
 /// The mean of `target_gbps` over bursts and pauses.
-Rate mean_target(const Cell& cell);
+inline Rate mean_target(const Cell& cell) { return cell.target * duty_of(cell); }
 
 /// The rate of one of the `sharing` senders on a cable. `target` is its own, or 0. Even an unpaced
 /// burst keeps to the cable's rate, or it would only fill the send queue and outlast its time.

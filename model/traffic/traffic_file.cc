@@ -104,11 +104,11 @@ class TrafficReader {
         std::vector<std::string_view> names = names_in(settings());
         names.insert(names.begin(), kEntryKeys.begin(), kEntryKeys.end());
         const auto near = nearest_name(field.name, names);
-        throw InputError(
-            place_of(field),
-            fmt::format("{} has no meaning in a flow; {}", in_quotes(field.name),
-                        near ? fmt::format("did you mean {}?", in_quotes(*near))
-                             : fmt::format("use {}, a setting, or `note` for a remark", fmt::join(kEntryKeys, ", "))));
+        throw InputError(place_of(field),
+                         fmt::format("{} has no meaning in a flow; {}", in_quotes(field.name),
+                                     near ? fmt::format("did you mean {}?", in_quotes(*near))
+                                          : fmt::format("use {}, a setting, or `note` for a remark",
+                                                        fmt::join(kEntryKeys, ", "))));
       }
       if (variable->setting == nullptr || is_of_network(field.name)) {
         throw InputError(

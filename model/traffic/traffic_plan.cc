@@ -16,13 +16,15 @@ namespace wiretwin {
 namespace {
 
 constexpr Bytes kBulkMessage = mebibytes(1);
+/// A message goes at the full rate, so a paced flow keeps to its target only if they are small.
+constexpr Bytes kPacedMessage = kibibytes(64);
 constexpr Bytes kIpAndUdpHeaders{28};
 
 /// A flow of some size is a transfer: reliable and in large pieces, unless it says otherwise.
 void add_transfer_defaults(Cell& cell, const Software& software) {
   const bool has_roce = std::ranges::count(software.transports, Transport::roce) > 0;
   default_to(cell, "transport", has_roce ? Transport::roce : software.defaults.transport);
-  Bytes payload = kBulkMessage;
+  Bytes payload = cell.is_paced() ? kPacedMessage : kBulkMessage;
   if (cell.transport == Transport::dpdk) {
     payload = largest_dpdk_payload(cell.mtu);
   } else if (cell.transport == Transport::udp) {

@@ -11,6 +11,7 @@ Pacer::Pacer(const Stream& stream, const Leg& leg, const Sending& sending, Callb
     : world_(leg.sender().world()),
       leg_(leg),
       timer_(world_, wake),
+      origin_(leg.origin),
       until_(stream.until()),
       left_(leg.countdown != nullptr ? ceil_div(leg.quota - sending.queue, sending.queues)
                                      : std::numeric_limits<Count>::max()),
@@ -26,6 +27,17 @@ Pacer::Pacer(const Stream& stream, const Leg& leg, const Sending& sending, Callb
     gauge_ = &leg.meter().add_gauge(Stage::pacer);
     timetable_.emplace(rate_, stream.message_size(), sending.batch, bursts_of(cell),
                        is_port ? Timetable::Remainder::sent_late : Timetable::Remainder::forfeited);
+  }
+  if (timetable_ && leg.countdown != nullptr && !is_port && !cell.has_bursts()) {
+    // A batch is due with its first message, so a transfer would end one batch too soon.
+    origin_ += rate_.time_for(stream.message_size() * ((left_ - 1) % sending.batch + 1));
+  }
+  const bool cannot_wait = is_port || (cell.has_bursts() && stream.target_each() > Rate{});
+  if (timetable_ && cannot_wait && leg.countdown == nullptr && leg.is_forward) {
+    const Rate wanted = stream.target_each() > Rate{}
+                            ? stream.target_each() / static_cast<double>(sending.queues)
+                            : rate_;
+    leg.meter().expect_data(wanted * duty_of(cell), cell.burst_period);
   }
   if (leg.rally != nullptr) {
     leg.rally->join(*this, leg.is_forward);
@@ -44,15 +56,15 @@ Count Pacer::take_limited(Count wanted) {
   }
   born_ = now;
   if (timetable_) {
-    const Count due = timetable_->due(now - leg_.origin);
+    const Count due = timetable_->due(now - origin_);
     const bool is_early = granted > 0 && due == 0;
     gauge_->set_waiting(is_early, now);
     if (is_early) {
-      timer_.set(leg_.origin + timetable_->next());
+      timer_.set(origin_ + timetable_->next());
       return 0;
     }
     granted = std::min(granted, due);
-    born_ = has_pulses_ ? std::min(now, leg_.origin + timetable_->time_of_next()) : now;
+    born_ = has_pulses_ ? std::min(now, origin_ + timetable_->time_of_next()) : now;
     timetable_->take(granted);
   }
   left_ -= granted;

@@ -47,6 +47,7 @@ class Pacer : Pinned {
   Rate rate_;
   std::optional<Timetable> timetable_;
   Gauge* gauge_ = nullptr;
+  Instant origin_;
   Instant until_;
   Count left_;
   bool has_turn_;

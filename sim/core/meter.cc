@@ -52,6 +52,12 @@ void Meter::passes(const Gauge& gauge) {
   }
 }
 
+void Meter::read_gauges() {
+  for (Passed& passed : gauges_) {
+    passed.after = passed.gauge->total_at(world_.now());
+  }
+}
+
 Gauge& Meter::add_gauge(Stage stage) {
   if (const auto spare = std::ranges::find(spare_gauges_, stage, &Gauge::stage);
       spare != spare_gauges_.end()) {

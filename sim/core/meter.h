@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <deque>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -112,7 +113,17 @@ class Meter : Pinned {
   /// A control loop has acted, and takes about this long to find its level.
   void expect_settling(Duration time);
 
+  /// One more of its senders has data that cannot wait, at that mean rate.
+  void expect_data(Rate mean, Duration burst_period) {
+    due_rate_ = due_rate_ + mean;
+    burst_period_ = burst_period;
+  }
+  Rate due_rate() const { return due_rate_; }
+  Duration burst_period() const { return burst_period_; }
+
   void passes(const Gauge& gauge);
+  /// Its flow stops sending, though the run goes on.
+  void read_gauges();
   /// For a wait of this flow's own.
   Gauge& add_gauge(Stage stage);
   /// For one more flow, once nothing is left of the last. The totals go on adding up.
@@ -129,6 +140,7 @@ class Meter : Pinned {
   struct Passed {
     const Gauge* gauge = nullptr;
     Duration before{};  ///< What it read when the flow came to it.
+    std::optional<Duration> after;  ///< At `read_gauges`.
   };
   /// Both are empty unless the run has several flows. A gauge may be there more than once.
   const Latencies& own_latencies() const { return latencies_; }
@@ -142,6 +154,8 @@ class Meter : Pinned {
   Counts moments_;
   Latencies latencies_;
   Count peak_ring_ = 0;
+  Rate due_rate_;
+  Duration burst_period_{};
   std::vector<Passed> gauges_;
   std::vector<Gauge*> own_gauges_;
   std::vector<Gauge*> spare_gauges_;

@@ -41,8 +41,11 @@ void FlowMix::begin_due() {
   if (traffic_.lasts(flow)) {
     const auto place =
         static_cast<std::size_t>(std::ranges::lower_bound(lasting_, flow) - lasting_.begin());
-    std::unique_ptr<Stream> stream =
-        traffic_.make_lasting(testbed_, flow, testbed_.meters().flows()[place]);
+    Meter& meter = testbed_.meters().flows()[place];
+    std::unique_ptr<Stream> stream = traffic_.make_lasting(testbed_, flow, meter);
+    if (stream->until() != Instant::max()) {
+      world_.at(stream->until(), Callback::to<&Meter::read_gauges>(&meter));
+    }
     stream->start();
     testbed_.install_stream(std::move(stream), place, 1);
   } else {

@@ -24,7 +24,7 @@ ListedTraffic::ListedTraffic(Inputs& inputs)
       plan_(plan_traffic(inputs.reading(&Cell::traffic, &Cell::hosts, &Cell::duration))) {
   for (const PlannedKind& planned : plan_.kinds) {
     KindState& kind = kinds_.emplace_back(planned.setup, inputs);
-    kind.inputs.reading(&Cell::software, &Cell::duration);
+    kind.inputs.reading(&Cell::software);
     if (planned.ranks.empty()) {
       continue;
     }
@@ -39,13 +39,15 @@ ListedTraffic::ListedTraffic(Inputs& inputs)
     if ((*this)[flow].is_drawn) {
       inputs.reading(&Cell::seed);
     }
+    if ((*this)[flow].is_drawn || lasts(flow)) {
+      kinds_[kind_number(flow)].inputs.reading(&Cell::duration);
+    }
   }
 }
 
 Instant ListedTraffic::until(Count flow) const {
   const Setup& own = kind_of(flow).setup;
-  // For Poisson arrivals it is the time in which they come.
-  return own.is_stated("duration_s") && !(*this)[flow].is_drawn
+  return own.is_stated("duration_s")
              ? Instant{(*this)[flow].start + own.cell.duration}
              : Instant::max();
 }
@@ -97,13 +99,8 @@ std::unique_ptr<Traffic> ListedTraffic::make_transfer(Testbed& testbed, Count fl
                                                       Callback on_finished) {
   const PlannedKind& planned = kind_of(flow);
   if (planned.ranks.empty()) {
-    // On an idle testbed it starts at another time.
-    const Instant end = until(flow) == Instant::max()
-                            ? until(flow)
-                            : testbed.world().now() + planned.setup.cell.duration;
-    return make_listed(
-        testbed, meter,
-        {.number = flow, .until = end, .size = (*this)[flow].size, .on_finished = on_finished});
+    return make_listed(testbed, meter,
+                       {.number = flow, .size = (*this)[flow].size, .on_finished = on_finished});
   }
   std::vector<RankSite> sites;
   sites.reserve(planned.ranks.size());

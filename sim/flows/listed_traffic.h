@@ -27,7 +27,7 @@ class ListedTraffic : Pinned {
   bool lasts(Count flow) const {
     return (*this)[flow].size == Bytes{} && kind_of(flow).ranks.empty();
   }
-  /// When its senders stop, at the latest.
+  /// When the senders of a flow that lasts stop.
   Instant until(Count flow) const;
   FlowInfo info_of(Count flow);
   /// Why it is beyond the simulator; otherwise empty.

@@ -79,7 +79,7 @@ void Loads::raise(const StageLoad& load) {
 
 Loads loads_during(const Meter& meter, const Counts& counts, Span life) {
   Loads loads{.totals = counts, .pushes_back = counts.dropped() == 0};
-  for (const auto& [gauge, before] : meter.gauges()) {
+  for (const auto& [gauge, before, after] : meter.gauges()) {
     const double load =
         ratio(gauge->total_at(life.end) - before, std::max(life.end - life.begin, Duration{1}));
     if (load > 0 || !is_wait(gauge->stage())) {
@@ -108,10 +108,13 @@ LoadReader::LoadReader(const Testbed& testbed, const RunTotals& run)
   }
 }
 
-void LoadReader::add(Loads& loads, const Gauge& gauge) const {
+void LoadReader::add(Loads& loads, const Gauge& gauge, double scale) const {
   const Stage stage = gauge.stage();
-  (stage < Stage::wire ? loads.tx_cores : loads.rx_cores) += cores_[gauge.track()];
-  if (const double load = loads_[gauge.track()]; load > 0 || stage != Stage::pause) {
+  const auto scaled_use = [&](double use) { return std::min(use * scale, std::max(use, 1.0)); };
+  const double cores = cores_[gauge.track()];
+  // A thread that spins takes its whole core, whatever its load.
+  (stage < Stage::wire ? loads.tx_cores : loads.rx_cores) += cores < 1 ? scaled_use(cores) : cores;
+  if (const double load = scaled_use(loads_[gauge.track()]); load > 0 || stage != Stage::pause) {
     loads.raise({stage, &gauge.info(), load});
   }
 }
@@ -144,12 +147,26 @@ std::vector<const Gauge*> LoadReader::gauges_of(std::size_t flow) const {
   return gauges;
 }
 
+double LoadReader::scale_to_life(std::size_t flow, const Gauge& gauge) const {
+  const Duration life = testbed_.flows()[flow].life;
+  const Duration whole = scaled(run_.duration, run_.loads[gauge.track()]);
+  if (life <= Duration{} || life >= run_.duration || whole <= Duration{}) {
+    return 1;
+  }
+  const std::vector<Meter::Passed>& gauges = testbed_.meters().flows()[flow].gauges();
+  const auto passed = std::ranges::find(gauges, &gauge, &Meter::Passed::gauge);
+  return passed == gauges.end()
+             ? 1
+             : std::max(0.0, ratio(passed->after.value_or(whole) - passed->before, life)) /
+                   run_.loads[gauge.track()];
+}
+
 Loads LoadReader::of_flow(std::size_t flow) const {
   const Traffic* const traffic = testbed_.flows()[flow].traffic;
   Loads loads{.totals = run_.flows[flow],
               .pushes_back = traffic == nullptr || traffic->pushes_back()};
   for (const Gauge* const gauge : gauges_of(flow)) {
-    add(loads, *gauge);
+    add(loads, *gauge, scale_to_life(flow, *gauge));
   }
   return with_losses(loads);
 }

@@ -42,7 +42,9 @@ class LoadReader {
   std::vector<const Gauge*> gauges_of(std::size_t flow) const;
 
  private:
-  void add(Loads& loads, const Gauge& gauge) const;
+  void add(Loads& loads, const Gauge& gauge, double scale = 1) const;
+  /// The gauge's load while that flow sent, over its load in the whole run.
+  double scale_to_life(std::size_t flow, const Gauge& gauge) const;
 
   const Testbed& testbed_;
   const RunTotals& run_;

@@ -152,10 +152,22 @@ Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads, Du
   Outcome& outcome = row.outcome;
   set_stages(row, loads);
   CountSum sum;
+  DueData due;
   for (const std::size_t flow : flows) {
-    sum.add(testbed_.flows()[flow], run_.flows[flow]);
+    const FlowInfo& info = testbed_.flows()[flow];
+    sum.add(info, run_.flows[flow]);
+    if (const Meter& meter = testbed_.meters().flows()[flow]; meter.due_rate() > Rate{}) {
+      due.add(meter.due_rate(), info.life > Duration{} ? info.life : run_.duration,
+              meter.burst_period(),
+              run_.flows[flow][Tally::offered] * info.message.bits() /
+                  static_cast<double>(info.directions));
+    }
   }
   sum.fill(outcome, time, testbed_.network().is_fabric());
+  note_unsent(row, due);
+  if (testbed_.network().settles_at() >= Instant{run_.duration}) {
+    add_note(row, {.text = "a cable's event comes after the end of the run"});
+  }
   if (std::ranges::count(loads.stages, Stage::gpu, &StageLoad::stage) > 0) {
     outcome.gpu_pct = rounded_figure(100 * loads.of(Stage::gpu));
   }

@@ -29,9 +29,13 @@ Meter& Testbed::add_flow(const FlowInfo& info) {
 }
 
 void Testbed::add_hosts(Inputs& inputs, Count hosts, Count nics) {
-  const Cell& cell = inputs.reading(&Cell::sender_platform).cell;
+  const Cell& cell = inputs.reading().cell;
   const std::vector<std::string> platforms =
       cell.descriptions ? host_platforms(cell) : std::vector<std::string>{};
+  // A topology file may give every sender a platform of its own.
+  if (!cell.topology_file || std::ranges::count(platforms, cell.sender_platform) > 0) {
+    inputs.reading(&Cell::sender_platform);
+  }
   for (Count i = 0; i < hosts; ++i) {
     Host& host = add_host(
         platforms.empty() ? inputs : *inputs.on(platforms[static_cast<std::size_t>(i * nics)]));

@@ -95,6 +95,11 @@ void check_machine(const Setup& setup, const Endpoints& endpoints) {
     throw SettingError(cell.overrides.begin()->first, "only the simulator can change this value");
   }
   require(cell.hosts <= 2, "hosts", "for more than two, give --hostfile FILE and leave this out");
+  for (const char* const setting : {"sender_platform", "sender_link_gbps"}) {
+    require(!setup.is_stated(setting) || endpoints.are_two_hosts(), setting,
+            "it describes a second host, and there is none; name one with --hostfile, or leave "
+            "this setting out");
+  }
   require(cell.hosts == 1 || endpoints.are_two_hosts(), "hosts",
           "both ends are on one host; name the other with --hostfile, or in the endpoints");
   require(cell.hosts == 2 || !setup.is_stated("hosts") || !endpoints.are_two_hosts(), "hosts",

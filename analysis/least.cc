@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "model/base/text.h"
+#include "model/rows/unsent.h"
 
 namespace wiretwin {
 namespace {
@@ -75,10 +76,11 @@ class Bracket {
     if (!holds_for_longer(high_)) {
       const StageUse* const stage = saturated_stage(*best_, kNeverIdle);
       if (stage != nullptr || !holds_for_longer(std::ceil(kGrowth * high_))) {
-        return failed(fmt::format(
-            "no value of {} ends the loss: {:.0f} lasts for duration_s, but the queue only grows{}. "
-            "See explain",
-            variable_.name, high_, reason_in(*best_)));
+        return failed(
+            fmt::format("no value of {} ends the loss: {:.0f} lasts for duration_s, but the queue "
+                        "only grows{}. "
+                        "See explain",
+                        variable_.name, high_, reason_in(*best_)));
       }
       add_note(*best_, {.text = "a run twice as long needs a little more"});
     }
@@ -167,8 +169,8 @@ class Bracket {
     const Outcome& last = lossy_.outcome;
     std::string why = "there is no prediction";
     if (last.loss_pct > 0) {
-      why = fmt::format("{:.3g}% is still lost, {}", last.loss_pct.value_or(0),
-                        places_of_loss(last));
+      why =
+          fmt::format("{:.3g}% is still lost, {}", last.loss_pct.value_or(0), places_of_loss(last));
     } else if (lossy_.unsent_pct > 0) {
       why = fmt::format("{:.3g}% is still never sent", lossy_.unsent_pct);
     } else if (last.rnr_retries > 0) {

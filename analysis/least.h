@@ -8,8 +8,8 @@ namespace wiretwin {
 
 /// Raises the value until nothing is lost, and then halves the interval: to the last unit for a
 /// count, and to 0.5% for a size. A RoCE send that finds no receive counts as lost, and so does
-/// data that is never sent. Its row is that of the least value that passed, or else a failed one that
-/// says why none does, as when a queue only grows.
+/// data that is never sent. Its row is that of the least value that passed, or else a failed one
+/// that says why none does, as when a queue only grows.
 class LeastSearch final : public Backend {
  public:
   /// Throws InputError unless the name is that of a count or a size.

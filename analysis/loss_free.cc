@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "model/rows/unsent.h"
 #include "model/scenario/timing.h"
 
 namespace wiretwin {

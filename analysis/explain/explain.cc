@@ -8,6 +8,7 @@
 
 #include "analysis/explain/headroom.h"
 #include "model/base/error.h"
+#include "model/rows/unsent.h"
 #include "model/scenario/timing.h"
 
 namespace wiretwin {
@@ -156,7 +157,8 @@ std::vector<ExtraColumn> columns_for(const Trial* trial) {
 bool keeps_up(const Row& row) {
   const Cell& cell = row.cell;
   return cell.is_paced() && !cell.is_collective() && !cell.has_traffic_file() && cell.flow == 0 &&
-         !cell.is_ping_pong() && missing_pct(row) == 0 && row.outcome.gbps >= kNearlyAll * mean_target(cell).in_gbps();
+         !cell.is_ping_pong() && missing_pct(row) == 0 &&
+         row.outcome.gbps >= kNearlyAll * mean_target(cell).in_gbps();
 }
 
 bool needs_cure(const Row& row) {

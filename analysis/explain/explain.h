@@ -31,7 +31,8 @@ struct Explanation {
 
 /// Whether it is a paced stream that delivers its target and loses nothing.
 bool keeps_up(const Row& row);
-/// Whether it loses, or never sends, some of a traffic that is given, as a sensor's is, and not as much as can go.
+/// Whether it loses, or never sends, some of a traffic that is given, as a sensor's is, and not as
+/// much as can go.
 bool needs_cure(const Row& row);
 /// What counts in place of the rate: when a traffic file's last flow ends, or ping-pong's latency.
 Figure time_to_shorten(const Row& row);

@@ -26,9 +26,8 @@ struct Margin {
 
 Setup with_more_data(const Setup& setup, double factor) {
   const Cell& cell = setup.cell;
-  Assignment more = cell.has_bursts()
-                        ? Assignment{"burst_us", to_microseconds(cell.burst_time)}
-                        : Assignment{"target_gbps", cell.target.in_gbps()};
+  Assignment more = cell.has_bursts() ? Assignment{"burst_us", to_microseconds(cell.burst_time)}
+                                      : Assignment{"target_gbps", cell.target.in_gbps()};
   more.value =
       std::min(std::get<double>(more.value) * factor, variable_named(more.name).domain.max);
   return with_changes(setup, std::array{more});

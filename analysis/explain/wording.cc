@@ -10,6 +10,7 @@
 #include "analysis/least.h"
 #include "model/base/text.h"
 #include "model/rows/row_writer.h"
+#include "model/rows/unsent.h"
 
 namespace wiretwin {
 namespace {

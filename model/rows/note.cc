@@ -1,7 +1,5 @@
 #include "model/rows/note.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/rows/row.h"
@@ -12,7 +10,6 @@ namespace {
 constexpr std::string_view kAssumed = "assumed ";
 constexpr std::string_view kCannotReach = "cannot reach ";
 constexpr std::string_view kBetweenNotes = "; ";
-constexpr double kNearlyAllSent = 0.99;
 
 }  // namespace
 
@@ -36,26 +33,6 @@ void add_note(Row& row, Note note) {
 const Note* find_note(const Row& row, Note::Kind kind) {
   const auto found = std::ranges::find(row.notes, kind, &Note::kind);
   return found == row.notes.end() ? nullptr : &*found;
-}
-
-void DueData::add(Rate mean, Duration time, Duration period, double sent) {
-  bits += 1e9 * mean.in_gbps() * to_seconds(time);
-  last_burst_bits += 1e9 * mean.in_gbps() * to_seconds(period);
-  sent_bits += sent;
-}
-
-void note_unsent(Row& row, const DueData& due) {
-  if (due.sent_bits < kNearlyAllSent * (due.bits - due.last_burst_bits)) {
-    row.unsent_pct = 100 * (1 - due.sent_bits / due.bits);
-    add_note(row, {.text = fmt::format("{:.3g}% of the data is never sent, as its senders are held "
-                                       "back or too slow, and loss_pct leaves that out",
-                                       row.unsent_pct)});
-  }
-}
-
-Figure missing_pct(const Row& row) {
-  const Figure lost = row.outcome.loss_pct;
-  return lost ? Figure(row.unsent_pct + *lost * (1 - row.unsent_pct / 100)) : lost;
 }
 
 std::vector<Note> read_notes(std::string_view column) {

@@ -179,21 +179,6 @@ struct Row {
   double unsent_pct = 0;
 };
 
-/// Data that must go at a set rate, as a sensor's must.
-struct DueData {
-  /// A sender had that mean rate to keep for that time, in bursts of that period if any.
-  void add(Rate mean, Duration time, Duration period, double sent);
-
-  double bits = 0;
-  double last_burst_bits = 0;  ///< The end of the run may cut this much off.
-  double sent_bits = 0;
-};
-
-/// Sets `unsent_pct`, and notes it, if more is missing than the end of the run explains.
-void note_unsent(Row& row, const DueData& due);
-/// What was lost or never sent.
-Figure missing_pct(const Row& row);
-
 void add_note(Row& row, Note note);
 /// The first of that kind, or null.
 const Note* find_note(const Row& row, Note::Kind kind);

@@ -32,12 +32,11 @@ Pacer::Pacer(const Stream& stream, const Leg& leg, const Sending& sending, Callb
     // A batch is due with its first message, so a transfer would end one batch too soon.
     origin_ += rate_.time_for(stream.message_size() * ((left_ - 1) % sending.batch + 1));
   }
-  const bool cannot_wait = is_port || (cell.has_bursts() && stream.target_each() > Rate{});
-  if (timetable_ && cannot_wait && leg.countdown == nullptr && leg.is_forward) {
-    const Rate wanted = stream.target_each() > Rate{}
-                            ? stream.target_each() / static_cast<double>(sending.queues)
-                            : rate_;
-    leg.meter().expect_data(wanted * duty_of(cell), cell.burst_period);
+  const Rate target = stream.target_each() / static_cast<double>(sending.queues);
+  if (timetable_ && (is_port || target > Rate{}) && leg.countdown == nullptr && leg.is_forward) {
+    leg.meter().add_sender({.mean = (target > Rate{} ? target : rate_) * duty_of(cell),
+                            .burst_period = cell.burst_period,
+                            .can_wait = !is_port && !cell.has_bursts()});
   }
   if (leg.rally != nullptr) {
     leg.rally->join(*this, leg.is_forward);

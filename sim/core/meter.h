@@ -113,13 +113,15 @@ class Meter : Pinned {
   /// A control loop has acted, and takes about this long to find its level.
   void expect_settling(Duration time);
 
-  /// One more of its senders has data that cannot wait, at that mean rate.
-  void expect_data(Rate mean, Duration burst_period) {
-    due_rate_ = due_rate_ + mean;
-    burst_period_ = burst_period;
-  }
-  Rate due_rate() const { return due_rate_; }
-  Duration burst_period() const { return burst_period_; }
+  /// What its senders are set to send.
+  struct Pace {
+    Rate mean;
+    Duration burst_period{};
+    bool can_wait = true;  ///< A sensor's data cannot, nor can a burst's.
+  };
+  void add_sender(Pace pace) { pace_ = {pace_.mean + pace.mean, pace.burst_period, pace.can_wait}; }
+  /// Its mean is 0 unless the flow is paced and lasts.
+  const Pace& pace() const { return pace_; }
 
   void passes(const Gauge& gauge);
   /// Its flow stops sending, though the run goes on.
@@ -139,7 +141,7 @@ class Meter : Pinned {
 
   struct Passed {
     const Gauge* gauge = nullptr;
-    Duration before{};  ///< What it read when the flow came to it.
+    Duration before{};              ///< What it read when the flow came to it.
     std::optional<Duration> after;  ///< At `read_gauges`.
   };
   /// Both are empty unless the run has several flows. A gauge may be there more than once.
@@ -154,8 +156,7 @@ class Meter : Pinned {
   Counts moments_;
   Latencies latencies_;
   Count peak_ring_ = 0;
-  Rate due_rate_;
-  Duration burst_period_{};
+  Pace pace_;
   std::vector<Passed> gauges_;
   std::vector<Gauge*> own_gauges_;
   std::vector<Gauge*> spare_gauges_;

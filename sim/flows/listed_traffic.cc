@@ -45,11 +45,16 @@ ListedTraffic::ListedTraffic(Inputs& inputs)
   }
 }
 
+bool ListedTraffic::are_all_paced() const {
+  return std::ranges::all_of(plan_.kinds, [](const PlannedKind& kind) {
+    return kind.setup.cell.is_paced() || kind.setup.cell.has_bursts();
+  });
+}
+
 Instant ListedTraffic::until(Count flow) const {
   const Setup& own = kind_of(flow).setup;
-  return own.is_stated("duration_s")
-             ? Instant{(*this)[flow].start + own.cell.duration}
-             : Instant::max();
+  return own.is_stated("duration_s") ? Instant{(*this)[flow].start + own.cell.duration}
+                                     : Instant::max();
 }
 
 FlowInfo ListedTraffic::info_of(Count flow) {

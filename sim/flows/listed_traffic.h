@@ -27,6 +27,7 @@ class ListedTraffic : Pinned {
   bool lasts(Count flow) const {
     return (*this)[flow].size == Bytes{} && kind_of(flow).ranks.empty();
   }
+  bool are_all_paced() const;
   /// When the senders of a flow that lasts stop.
   Instant until(Count flow) const;
   FlowInfo info_of(Count flow);

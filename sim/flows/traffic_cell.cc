@@ -55,7 +55,7 @@ class TrafficRun {
       inputs_.reading(&Cell::seed);
     }
     const RunReader reader(testbed_, run);
-    Row whole = reader.whole_row();
+    Row whole = reader.whole_row(traffic_.are_all_paced());
     add_lasting(whole, reader);
     add_completion(whole);
     for (Outcome& outcome : outcomes_) {

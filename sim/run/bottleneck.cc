@@ -90,12 +90,18 @@ const StageInfo& bottleneck_of(const Loads& loads) {
   // Otherwise the busiest resource, unless some wait explains most of its idle time.
   const StageLoad busiest = busiest_from(loads, Stage::tx_worker);
   // A stall only delays what a paced sender sends.
-  const Stage last_harmless = explains_idle_time(Stage::pacer, loads.of(Stage::pacer), busiest)
-                                  ? Stage::stall
-                                  : Stage::overlap;
+  const Stage last_harmless =
+      loads.keeps_pace && explains_idle_time(Stage::pacer, loads.of(Stage::pacer), busiest)
+          ? Stage::stall
+          : Stage::overlap;
   const auto wait = std::ranges::find_if(loads.stages, [&](const StageLoad& each) {
-    return each.stage > last_harmless && explains_idle_time(each.stage, each.load, busiest);
+    return each.stage > last_harmless && (each.stage != Stage::pacer || loads.keeps_pace) &&
+           explains_idle_time(each.stage, each.load, busiest);
   });
+  // A sender that is only a port never makes up for a short wait.
+  if (wait == loads.stages.end() && totals[Tally::rnr_stall] > 0 && loads.of(Stage::stall) > 0) {
+    return *unless_stall(loads, busiest, busiest.info);
+  }
   const StageLoad& limit = wait == loads.stages.end() ? busiest : *wait;
   return loads.pushes_back && limit.stage != Stage::pacer
              ? unless_compute(loads, busiest, limit.info)

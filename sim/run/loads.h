@@ -26,6 +26,7 @@ struct Loads {
   double tx_cores = 0;
   double rx_cores = 0;
   bool pushes_back = false;  ///< As in `Traffic`.
+  bool keeps_pace = true;    ///< If not, the pacer is no limit, though it may have waited.
 };
 
 /// For a flow that ends now, with those counts. What no stage was busy with is latency.

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "model/rows/unsent.h"
 #include "sim/run/bottleneck.h"
 
 namespace wiretwin::sim {
@@ -99,10 +101,12 @@ RunReader::RunReader(const Testbed& testbed, const RunTotals& run)
   }
 }
 
-Row RunReader::whole_row() const {
+Row RunReader::whole_row(bool are_all_paced) const {
   std::vector<std::size_t> all(run_.flows.size());
   std::iota(all.begin(), all.end(), 0);
-  Row row = row_of(all, loads_.of_run(), run_.duration);
+  Loads loads = loads_.of_run();
+  loads.keeps_pace = are_all_paced;
+  Row row = row_of(all, std::move(loads), run_.duration);
   set_receiver_figures(row.outcome, run_.has_latencies ? run_.latencies : Latencies{},
                        testbed_.meters().peak_ring());
   return row;
@@ -140,7 +144,7 @@ std::vector<RunReader::UsedLink> RunReader::links_of(std::span<const std::size_t
   return links;
 }
 
-Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads, Duration time) const {
+Row RunReader::row_of(std::span<const std::size_t> flows, Loads loads, Duration time) const {
   Row row{
       .outcome = {.source = "sim",
                   .status = Status::predicted,
@@ -150,21 +154,24 @@ Row RunReader::row_of(std::span<const std::size_t> flows, const Loads& loads, Du
                                       run_.ending == RunEnding::unsettled),
                   .simulated_s = rounded_figure(to_seconds(run_.simulated))}};
   Outcome& outcome = row.outcome;
-  set_stages(row, loads);
   CountSum sum;
-  DueData due;
+  DueData urgent;
   for (const std::size_t flow : flows) {
     const FlowInfo& info = testbed_.flows()[flow];
     sum.add(info, run_.flows[flow]);
-    if (const Meter& meter = testbed_.meters().flows()[flow]; meter.due_rate() > Rate{}) {
-      due.add(meter.due_rate(), info.life > Duration{} ? info.life : run_.duration,
-              meter.burst_period(),
-              run_.flows[flow][Tally::offered] * info.message.bits() /
-                  static_cast<double>(info.directions));
+    const Meter::Pace& pace = testbed_.meters().flows()[flow].pace();
+    const DueData due(pace.mean, info.life > Duration{} ? info.life : run_.duration,
+                      pace.burst_period,
+                      run_.flows[flow][Tally::offered] * info.message.bits() /
+                          static_cast<double>(info.directions));
+    loads.keeps_pace = loads.keeps_pace && !due.falls_short();
+    if (!pace.can_wait) {
+      urgent += due;
     }
   }
+  set_stages(row, loads);
   sum.fill(outcome, time, testbed_.network().is_fabric());
-  note_unsent(row, due);
+  note_unsent(row, urgent);
   if (testbed_.network().settles_at() >= Instant{run_.duration}) {
     add_note(row, {.text = "a cable's event comes after the end of the run"});
   }

@@ -41,8 +41,8 @@ class RunReader {
   RunReader(const Testbed& testbed, const RunTotals& run);
 
   const LoadReader& loads() const { return loads_; }
-  /// All flows together.
-  Row whole_row() const;
+  /// All flows together. Unless all are paced, no pacer is their limit.
+  Row whole_row(bool are_all_paced = true) const;
   Row flow_row(std::size_t flow) const;
   /// Says in the whole row how evenly the flows share.
   void add_shares(Row& whole, std::span<const Row> flows) const;
@@ -54,7 +54,7 @@ class RunReader {
     const EgressPort* port = nullptr;
   };
 
-  Row row_of(std::span<const std::size_t> flows, const Loads& loads, Duration time) const;
+  Row row_of(std::span<const std::size_t> flows, Loads loads, Duration time) const;
   void add_switch_figures(Outcome& outcome, std::span<const UsedLink> links,
                           Count directions) const;
   void add_notes(Row& row, std::span<const UsedLink> links) const;

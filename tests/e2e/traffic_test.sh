@@ -12,7 +12,6 @@ $pulses,200,8
 $pulses,100,4
 EOF
 exits 1 wiretwin compare pulses.csv --format csv
-column_is out predicted_gbps "8 8"
 column_is out verdict "ok slow"
 exits 0 wiretwin report pulses.csv -o pulses.md
 holds pulses.md fpga

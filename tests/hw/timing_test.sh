@@ -40,5 +40,7 @@ holds err "only predict takes a traffic file"
 exits 2 wiretwin measure --set transport=udp --set sender_platform=fpga
 holds err "is only a port"
 lines out 0
+exits 2 wiretwin measure --set transport=udp --set sender_link_gbps=10
+holds err "sender_link_gbps: it describes a second host"
 exits 2 wiretwin measure --set transport=roce --set roce_op=write --set stall_us=1 --set stall_period_us=9
 holds err "no receiving thread"

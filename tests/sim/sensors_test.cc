@@ -143,6 +143,30 @@ TEST_CASE("a stall holds a reliable sender back") {
               "ignores stall_us");
 }
 
+TEST_CASE("a stall is the limit of a port that sends by RoCE") {
+  Cells cells;
+  CHECK(cells.predict(stalled("rx_depth=2048") + " transport=roce").bottleneck == "stall");
+}
+
+TEST_CASE("what a paused or slow sender never sends is told") {
+  Cells cells;
+  const auto run = [&](const std::string& settings) {
+    return sim::Simulator().run(cells.setup(settings));
+  };
+  const Row paused = run(pulses("link_gbps=25 switch.buffer=1MB") + " pfc=true");
+  CHECK(paused.outcome.loss_pct == 0);
+  CHECK(paused.unsent_pct == within(3, 100 * (1 - 25.0 / 40)));
+  CHECK_HOLDS(paused.outcome.note, "never sent");
+  CHECK(run("sender_platform=fpga transport=dpdk payload_bytes=8000 link_gbps=25 target_gbps=50")
+            .unsent_pct == within(1, 50));
+  CHECK(run("transport=tcp target_gbps=150 burst_us=20000 burst_period_us=100000").unsent_pct > 50);
+  for (const std::string phase : {"together", "staggered", "random"}) {
+    CHECK(run(pulses("link_gbps=50") + " pfc=true duration_s=0.0101 burst_phase=" + phase)
+              .unsent_pct == 0);
+  }
+  CHECK(run("transport=tcp target_gbps=150").unsent_pct == 0);
+}
+
 TEST_CASE("a result waits for a full buffer, or for the time-out") {
   Cells cells;
   for (const std::string transport : {"dpdk", "roce", "udp"}) {
@@ -208,6 +232,9 @@ TEST_CASE("the least ring, buffer or number of queues loses nothing, and less do
   CHECK(buffer.outcome.loss_pct == 0);
   CHECK(std::get<double>(buffer.cell.overrides.at("switch.buffer")) ==
         within(3, kPulseBytes * (1 - 50.0 / 400)));
+  const Row paused = least(cells, pulses("link_gbps=50") + " pfc=true", "switch.buffer");
+  CHECK(paused.outcome.peak_switch_bytes <=
+        std::get<double>(paused.cell.overrides.at("switch.buffer")));
   CHECK(least(cells, "software=daqiri payload_bytes=256 target_gbps=60", "rx_queues")
             .cell.rx_queues == 2);
 }
@@ -220,6 +247,11 @@ TEST_CASE("where no value loses nothing, the search says why") {
   CHECK_HOLDS(elsewhere.note, "at a switch");
   CHECK_HOLDS(least(cells, "software=daqiri payload_bytes=64", "rx_depth").outcome.note,
               "rx_worker is busy all the time");
+  CHECK_HOLDS(least(cells, pulses("link_gbps=25"), "switch.buffer").outcome.note,
+              "the queue only grows");
+  CHECK_HOLDS(least(cells, pulses("link_gbps=25") + " pfc=true", "rx_depth").outcome.note,
+              "never sent");
+  CHECK(least(cells, "transport=udp", "tx_depth").outcome.status == Status::failed);
   CHECK_HOLDS(refusal([&] { least(cells, "", "pfc"); }), "no count or size");
 }
 

@@ -103,6 +103,49 @@ TEST_CASE("flows that last equal the pattern, each with its own settings and lif
   CHECK(cells.predict(mixed + " flow=2").gbps == row.flows[1].gbps);
 }
 
+TEST_CASE("a paced transfer takes its size over its rate") {
+  TrafficCells cells;
+  for (const std::string more :
+       {"", ", payload_bytes: 1MB", ", transport: tcp", ", transport: dpdk"}) {
+    CAPTURE(more);
+    const Row row =
+        cells.run(cells.flows("{from: 1, to: 2, bytes: 1MB, target_gbps: 0.1" + more + "}"));
+    CHECK(known(row.flows[0].time_us) == within(1.5, 80e3));
+  }
+}
+
+TEST_CASE("each flow's limit is that of its own life, and a pacer only if it keeps its target") {
+  TrafficCells cells;
+  const std::string roce = "transport=roce payload_bytes=64KiB link_gbps=25 duration_s=0.3";
+  const Row crowded = cells.run(cells.flows("{from: [1, 2], to: 3, target_gbps: 20}") + roce);
+  CHECK(crowded.outcome.bottleneck == "wire");
+  CHECK(crowded.flows[0].bottleneck == "wire");
+  const Row mixed = cells.run(
+      cells.flows(
+          "{from: 1, to: 2, target_gbps: 5}, {from: 3, to: 4, start_s: 0.1, duration_s: 0.01}") +
+      roce);
+  CHECK(mixed.flows[0].bottleneck == "pacer");
+  CHECK(mixed.flows[1].bottleneck == "wire");
+  CHECK(mixed.outcome.bottleneck != "pacer");
+}
+
+TEST_CASE("what has no effect in a file is named") {
+  TrafficCells cells;
+  CHECK_HOLDS(cells.predict(cells.flows("{from: 1, to: 2, bytes: 1MB, duration_s: 0.1}")).note,
+              "ignores duration_s in line 1");
+  CHECK_HOLDS(
+      cells.predict(cells.two_ways("{at_s: 2, cable: [a, left], gbps: 5}") + "duration_s=1").note,
+      "after the end of the run");
+  CHECK_HOLDS(
+      cells
+          .predict(cells.file("topology",
+                              "hosts: [{name: a, platform: dgx-spark}, b]\nswitches: [top]\n"
+                              "cables: [[a, top], [b, top]]\n") +
+                   "sender_platform=fpga")
+          .note,
+      "ignores sender_platform");
+}
+
 TEST_CASE("a collective among flows takes its usual time alone, and longer beside an incast") {
   TrafficCells cells;
   const std::string all_reduce =

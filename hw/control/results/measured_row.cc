@@ -7,6 +7,7 @@
 
 #include "hw/protocol/threads.h"
 #include "model/network/wire.h"
+#include "model/rows/unsent.h"
 #include "model/scenario/settings.h"
 #include "model/scenario/timing.h"
 
@@ -149,10 +150,8 @@ Row measured_row(const Job& job, const Reports& reports) {
     add_figures(row.cell, tallies, outcome);
     outcome.note = warnings_on(row.cell, tallies, outcome);
     if (const Cell& cell = row.cell; cell.has_bursts()) {
-      DueData due;
-      due.add(mean_target(cell), cell.duration, cell.burst_period,
-              1e9 * outcome.tx_gbps.value_or(0) * to_seconds(cell.duration));
-      note_unsent(row, due);
+      note_unsent(row, {mean_target(cell), cell.duration, cell.burst_period,
+                        1e9 * outcome.tx_gbps.value_or(0) * to_seconds(cell.duration)});
     }
   }
   if (outcome.status == Status::measured && tallies.calls > 0) {

@@ -62,6 +62,38 @@ TEST_CASE("pulses that lose are told where, and what cures them") {
   CHECK(!trial_of(explanation, "deeper receive queues").helps);
 }
 
+TEST_CASE("the headroom of bursts ends where a queue overflows") {
+  Cells cells;
+  const std::string pulses = std::string(kPulses) + " switch.buffer=8MB link_gbps=50 burst_us=";
+  const double longest = 60 * (1 + known(explained(pulses + "60").headroom_pct) / 100);
+  CHECK(longest > 70);
+  CHECK(cells.predict(pulses + std::to_string(longest)).loss_pct == 0);
+  CHECK(cells.predict(pulses + std::to_string(longest * 1.02)).loss_pct > 0);
+}
+
+TEST_CASE("pauses cure nothing where the data is then never sent") {
+  const Explanation explanation =
+      explained(std::string(kPulses) + " link_gbps=25 burst_phase=staggered");
+  CHECK(!trial_of(explanation, "pausing in place of dropping").helps);
+  CHECK_HOLDS(text_of(explanation), "is then never sent");
+}
+
+TEST_CASE("a step that cuts the loss helps, and is taken again to end it") {
+  const Explanation explanation = explained(
+      "sender_platform=fpga transport=dpdk payload_bytes=8000 target_gbps=40 stall_us=7000 "
+      "stall_period_us=500000 rx_depth=512 duration_s=0.5");
+  CHECK(trial_of(explanation, "deeper receive queues").helps);
+  CHECK(trial_of(explanation, "deeper receive queues, twice over").row.outcome.loss_pct == 0);
+}
+
+TEST_CASE("ping-pong is judged by its latency") {
+  const Explanation explanation =
+      explained("transport=roce direction=ping-pong payload_bytes=64KiB hosts=2");
+  CHECK(trial_of(explanation, "more PCIe lanes").helps);
+  CHECK(!trial_of(explanation, "a second connection").helps);
+  CHECK(!trial_of(explanation, "twice the payload").helps);
+}
+
 TEST_CASE("no advice adds loss") {
   const Explanation explanation = explained("software=daqiri payload_bytes=64 target_gbps=5");
   const Trial unpaced = trial_of(explanation, "no pacing");

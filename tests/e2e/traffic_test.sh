@@ -17,7 +17,7 @@ exits 0 wiretwin report pulses.csv -o pulses.md
 holds pulses.md fpga
 # A trial shorter than the period would see only the pulse, and its 80 Gb/s.
 exits 1 wiretwin diagnose pulses.csv
-holds out "Measured 4 Gb/s; the model gives 8."
+holds out "Measured 4.00 Gb/s; the model gives 8.00."
 
 # The second flow starts long after a short trial would have ended.
 cat >flows.csv <<EOF
@@ -29,9 +29,9 @@ exits 0 wiretwin predict --set traffic=flows.csv --set link_gbps=10 --flows -o p
 column_is predicted.csv flow_kind "roce tcp"
 sed 's/,predicted,/,measured,/' predicted.csv >measured.csv
 exits 0 wiretwin compare measured.csv
-holds out "mixed          2     0.0%"
+holds err "mixed          2     0.0%"
 exits 0 wiretwin diagnose measured.csv
-holds out "0 at fault, 2 with no fault found"
+holds err "0 at fault, 2 with no fault found"
 exits 0 wiretwin report measured.csv -o mixed.md
 holds mixed.md "Mixed traffic"
 exits 2 wiretwin calibrate measured.csv -o fitted.yaml

@@ -40,10 +40,12 @@ std::string error_summary(std::span<const Row> judged) {
   for (const Row& row : judged) {
     if (row.judgement.error_pct) {
       all.push_back(std::abs(*row.judgement.error_pct));
-      (row.cell.has_traffic_file() ? mixed
-       : row.cell.is_collective()  ? collectives
-                                   : by_transport[row.cell.transport])
-          .push_back(all.back());
+      if (row.cell.has_traffic_file()) {
+        mixed.push_back(all.back());
+      } else {
+        (row.cell.is_collective() ? collectives : by_transport[row.cell.transport])
+            .push_back(all.back());
+      }
     }
   }
   std::string text = verdict_counts(judged);

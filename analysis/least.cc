@@ -69,25 +69,24 @@ class Bracket {
     }
     record(std::get<double>(start), lossy_);
     raise();
-    if (!best_) {
+    if (!has_passed_) {
       return failure();
     }
     narrow();
     if (!holds_for_longer(high_)) {
-      const StageUse* const stage = saturated_stage(*best_, kNeverIdle);
+      const StageUse* const stage = saturated_stage(best_, kNeverIdle);
       if (stage != nullptr || !holds_for_longer(std::ceil(kGrowth * high_))) {
         return failed(
             fmt::format("no value of {} ends the loss: {:.0f} lasts for duration_s, but the queue "
-                        "only grows{}. "
-                        "See explain",
-                        variable_.name, high_, reason_in(*best_)));
+                        "only grows{}. See explain",
+                        variable_.name, high_, reason_in(best_)));
       }
-      add_note(*best_, {.text = "a run twice as long needs a little more"});
+      add_note(best_, {.text = "a run twice as long needs a little more"});
     }
-    best_->outcome.note = fmt::format("the least {} that loses nothing{}, of {} tried{}{}",
-                                      variable_.name, high_ - low_ > 1 ? ", to 0.5%" : "", tried_,
-                                      best_->outcome.note.empty() ? "" : "; ", best_->outcome.note);
-    return std::move(*best_);
+    best_.outcome.note = fmt::format("the least {} that loses nothing{}, of {} tried{}{}",
+                                     variable_.name, high_ - low_ > 1 ? ", to 0.5%" : "", tried_,
+                                     best_.outcome.note.empty() ? "" : "; ", best_.outcome.note);
+    return std::move(best_);
   }
 
  private:
@@ -115,6 +114,7 @@ class Bracket {
     if (passes(row, value)) {
       high_ = value;
       best_ = std::move(row);
+      has_passed_ = true;
     } else {
       low_ = value;
       lossy_ = std::move(row);
@@ -136,13 +136,13 @@ class Bracket {
   }
 
   void raise() {
-    while (!best_ && low_ < variable_.domain.max) {
+    while (!has_passed_ && low_ < variable_.domain.max) {
       const double before = missing_pct(lossy_).value_or(0);
       const double step = low_ < kFewThings && !variable_.name.ends_with("depth") ? 2 : kLargeStep;
       if (!attempt(std::min(std::max(low_ * step, 1.0), variable_.domain.max))) {
         return;
       }
-      if (!best_ && before > 0 && saturated_stage(lossy_) != nullptr &&
+      if (!has_passed_ && before > 0 && saturated_stage(lossy_) != nullptr &&
           missing_pct(lossy_) > before * (1 - kLeastFall)) {
         return;
       }
@@ -151,7 +151,7 @@ class Bracket {
 
   void narrow() {
     // A ring as deep as it ever got is likely to be the answer.
-    const double peak = variable_.name == "rx_depth" ? best_->outcome.peak_ring.value_or(0) : 0;
+    const double peak = variable_.name == "rx_depth" ? best_.outcome.peak_ring.value_or(0) : 0;
     for (const double guess : {peak, peak - 1}) {
       if (guess > std::max(low_, 0.0) && guess < high_) {
         attempt(guess);
@@ -194,8 +194,9 @@ class Bracket {
   const Variable& variable_;
   double low_;  ///< The highest value known to fail.
   double high_ = 0;
+  bool has_passed_ = false;
   Row lossy_;
-  std::optional<Row> best_;
+  Row best_;
   int tried_ = 0;
 };
 

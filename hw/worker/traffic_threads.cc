@@ -74,7 +74,8 @@ void TrafficThreads::launch_ping_pong(const Job& job) {
         threads, job.is_near ? job.sender_cores : job.receiver_cores,
         [this, sender, receiver = receivers.at(threads.size()), &job, index = std::ssize(threads)] {
           await_start();
-          return (job.is_near ? ping_loop : pong_loop)(*sender, *receiver, job, times_, index);
+          return job.is_near ? ping_loop(*sender, *receiver, job, times_, index)
+                             : pong_loop(*sender, *receiver, job, times_, index);
         });
   }
 }

@@ -51,8 +51,7 @@ void check_senders(const Cell& cell) {
       throw SettingError(
           "hosts", fmt::format("1 is a loop on one machine, but {} needs 2 or more", setting));
     }
-    if (const std::vector<bool> senders = sending_hosts(cell);
-        std::find(senders.begin(), senders.end(), true) == senders.end()) {
+    if (std::ranges::count(sending_hosts(cell), true) == 0) {
       throw SettingError(
           setting,
           "every host that sends also receives here; describe the hosts in a topology file");

@@ -6,7 +6,11 @@ namespace wiretwin::sim {
 namespace {
 
 void count_down(Countdown* countdown, Count messages) {
-  if (countdown != nullptr && messages > 0 && (countdown->left -= messages) == 0) {
+  if (countdown == nullptr || messages == 0) {
+    return;
+  }
+  countdown->left -= messages;
+  if (countdown->left == 0) {
     countdown->on_finished();
   }
 }

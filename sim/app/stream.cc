@@ -97,7 +97,7 @@ void Stream::set_size(Bytes size, Callback on_finished) {
   }
 }
 
-void Stream::receives_on(Thread& thread, const Leg& leg) {
+void Stream::receives_on(Thread& thread, const Leg& leg) const {
   if (const Cell& cell = inputs().reading(&Cell::stall_time, &Cell::stall_period).cell;
       cell.has_stalls()) {
     thread.set_stalls(stalls_of(cell), leg.meter().add_gauge(Stage::stall));

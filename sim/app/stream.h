@@ -62,7 +62,7 @@ class Stream : public Traffic {
   bool has_size() const { return countdown_.has_value(); }
 
   /// That thread receives the leg's messages, and so has the stream's stalls.
-  void receives_on(Thread& thread, const Leg& leg);
+  void receives_on(Thread& thread, const Leg& leg) const;
   /// For one more thread that receives that leg. Null if there is no workload.
   ComputeQueue* add_compute_queue(const Leg& leg, Callback on_call_ended);
   const std::deque<ComputeQueue>& compute_queues() const { return compute_queues_; }

@@ -38,6 +38,7 @@ RankTestbed build_ranks(Inputs& inputs, const CollectiveTrial& trial, Tracer tra
       plan_for_cell(inputs, has_nics ? schedule.ranks : 0, trial.detail, std::move(tracer)));
   testbed->add_hosts(inputs, trial.hosts, has_nics ? schedule.ranks_per_host : 0);
   std::vector<RankSite> sites;
+  sites.reserve(static_cast<std::size_t>(schedule.ranks));
   for (Count rank = 0; rank < schedule.ranks; ++rank) {
     sites.push_back({testbed->host(rank / schedule.ranks_per_host), rank % schedule.ranks_per_host,
                      has_nics ? &testbed->device(rank) : nullptr});

@@ -102,8 +102,8 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
   offer.shape = shape_of(offer.header);
   offer.is_ecn_capable = true;
   gate_.send(offer);
-  if (even_rate_ > Rate{}) {
-    offer.spacing = std::max(offer.spacing, even_rate_->time_for(size));
+  if (const Rate even = even_rate_.value_or(Rate{}); even > Rate{}) {
+    offer.spacing = std::max(offer.spacing, even.time_for(size));
   }
   if (next_ < resend_until_) {
     meter().add_fraction(Tally::resent, message_share(offer.header));

@@ -261,10 +261,10 @@ void measure_flows(Report& report) {
   double peer_bytes = 0;
   peer.time([&] { peer_bytes = run_ns3_flows(kHosts, flows); });
   for (const std::string transport : {"tcp pfc=false", "roce"}) {
-    const double seconds = time_of(cell + "0.036 transport=" + transport);
+    const double seconds = time_of(fmt::format("{}0.036 transport={}", cell, transport));
     report_rates(report, fmt::format("{} flows, {}", flows.size(), transport),
                  bytes / kSegment / seconds, peer_bytes / kSegment / peer.seconds(), 30, 30);
-    const double growth = time_of(cell + "0.36 transport=" + transport) / seconds;
+    const double growth = time_of(fmt::format("{}0.36 transport={}", cell, transport)) / seconds;
     report.add("Ten times the flows", fmt::format("{:.1f} x the time", growth), "about 10 x",
                growth < 13);
   }

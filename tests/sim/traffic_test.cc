@@ -185,7 +185,7 @@ TEST_CASE("Poisson arrivals fill their share of the cables, and all finish") {
   }
   CHECK(bits / 0.2e9 == within(3, 0.3 * 16 * 25));
   for (const std::string transport : {"roce", "tcp pfc=false switch.buffer=200kB"}) {
-    const Row row = cells.run(settings + "0.002 transport=" + transport);
+    const Row row = cells.run(fmt::format("{}0.002 transport={}", settings, transport));
     CHECK(row.flows.size() > 500);
     // Where switches may drop, the clocks' drift adds up to a packet's time at each.
     CHECK(known(std::ranges::min(row.flows, {}, &Outcome::slowdown_p50).slowdown_p50) >

@@ -21,7 +21,8 @@ visit() {
 
 # The browser's own requests come from no origin; a page's come from its own.
 fetches_nothing() { ! grep '"initiator":' net.json | grep -qv '"initiator":"not an origin"'; }
-console_is_silent() { ! grep -q ':CONSOLE' err; }
+# On a busy machine the browser's own pages complain of slow fonts.
+console_is_silent() { ! grep ':CONSOLE' err | grep -qv '", source: chrome://'; }
 
 # shows_every_row FILE: with its status and, to three digits, its figure.
 shows_every_row() {

@@ -129,7 +129,6 @@ class Bracket {
     } catch (const InputError&) {
       return false;
     }
-    changed->lists_flows = setup_.lists_flows;
     changed->trace_slices = setup_.trace_slices;
     record(value, trials_.run(*changed));
     return true;

@@ -81,6 +81,7 @@ Setup with_changes(const Setup& setup, std::span<const Assignment> changes) {
   }
   Setup changed = make_setup(std::move(cell), setup.platform, setup.software);
   changed.rep = setup.rep;
+  changed.lists_flows = setup.lists_flows;
   return changed;
 }
 

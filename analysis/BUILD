@@ -9,6 +9,7 @@ cc_module(
         "//analysis:__subpackages__",
         "//cli:__pkg__",
         "//tests:__subpackages__",
+        "//tools/fit:__pkg__",
     ],
     deps = [
         "//model:internal",

@@ -15,8 +15,30 @@
 namespace wiretwin {
 namespace {
 
-/// What is judged: a stream's rate, or a collective's time.
-Figure figure_of(const Row& row) {
+/// A figure that can be judged, and the columns that go with it.
+struct JudgedColumns {
+  Figure Outcome::* low;
+  Figure Outcome::* high;
+  Figure Judgement::* predicted;
+  bool is_time;
+};
+
+JudgedColumns columns_for(const Cell& cell, Basis basis) {
+  if (basis == Basis::latency) {
+    return {&Outcome::latency_p50_us_low, &Outcome::latency_p50_us_high,
+            &Judgement::predicted_latency_p50_us, true};
+  }
+  if (cell.is_collective()) {
+    return {&Outcome::time_us_low, &Outcome::time_us_high, &Judgement::predicted_time_us, true};
+  }
+  return {&Outcome::gbps_low, &Outcome::gbps_high, &Judgement::predicted_gbps, false};
+}
+
+/// What is judged: a stream's rate or latency, or a collective's time.
+Figure figure_of(const Row& row, Basis basis) {
+  if (basis == Basis::latency) {
+    return row.outcome.latency_p50_us;
+  }
   const Figure rate = rate_of(row);
   if (!row.cell.is_collective()) {
     return rate;
@@ -24,17 +46,35 @@ Figure figure_of(const Row& row) {
   return rate > 0 ? Figure(row.cell.payload.bits() / 1e3 / rate.value_or(0)) : std::nullopt;
 }
 
+Figure figure_of(const Row& row) { return figure_of(row, basis_of(row)); }
+
+/// All predictions of one cell.
 struct Prediction {
-  const Outcome* first = nullptr;
-  std::vector<double> figures;
+  Figure mean_of(Basis basis) const {
+    std::vector<double> figures;
+    for (const Row* const row : rows) {
+      if (const Figure figure = figure_of(*row, basis)) {
+        figures.push_back(*figure);
+      }
+    }
+    return figures.empty() ? std::nullopt : Figure(rounded_figure(mean(figures)));
+  }
+  /// The first with that figure, or else the last.
+  const Outcome& telling(Basis basis) const {
+    return (*std::find_if(rows.begin(), rows.end() - 1,
+                          [&](const Row* row) { return figure_of(*row, basis).has_value(); }))
+        ->outcome;
+  }
+
+  std::vector<const Row*> rows;
 };
 
 class Predictions {
  public:
   explicit Predictions(std::span<const Row> rows) {
     for (const Row& row : rows) {
-      add(by_cell_[identity(row.cell)], row);
-      add(by_cell_[loose_identity(row.cell)], row);
+      by_cell_[identity(row.cell)].rows.push_back(&row);
+      by_cell_[loose_identity(row.cell)].rows.push_back(&row);
     }
   }
 
@@ -47,15 +87,6 @@ class Predictions {
   }
 
  private:
-  static void add(Prediction& prediction, const Row& row) {
-    if (prediction.figures.empty()) {
-      prediction.first = &row.outcome;
-    }
-    if (const Figure figure = figure_of(row)) {
-      prediction.figures.push_back(*figure);
-    }
-  }
-
   std::map<std::string, Prediction> by_cell_;
 };
 
@@ -70,32 +101,50 @@ Judgement without_a_figure(const Row& row) {
   return unchecked(row.cell.is_collective() ? "no time_us figure" : "no gbps figure");
 }
 
-Judgement against_model(const Cell& cell, double measured, double spread,
+/// The model's figures, beside those that the row has.
+Judgement predictions_for(const Row& row, const Prediction& prediction) {
+  const Outcome& outcome = prediction.telling(basis_of(row));
+  Judgement judgement{.predicted_loss_pct = outcome.loss_pct,
+                      .predicted_bottleneck = outcome.bottleneck,
+                      .predicted_note = outcome.note};
+  if (basis_of(row) == Basis::rate) {
+    judgement.*columns_for(row.cell, Basis::rate).predicted = prediction.mean_of(Basis::rate);
+    judgement.predicted_gbps_low = outcome.gbps_low;
+    judgement.predicted_gbps_high = outcome.gbps_high;
+    judgement.predicted_time_us_low = outcome.time_us_low;
+    judgement.predicted_time_us_high = outcome.time_us_high;
+  }
+  if (row.outcome.latency_p50_us) {
+    judgement.predicted_latency_p50_us = prediction.mean_of(Basis::latency);
+    judgement.predicted_latency_p50_us_low = outcome.latency_p50_us_low;
+    judgement.predicted_latency_p50_us_high = outcome.latency_p50_us_high;
+  }
+  return judgement;
+}
+
+Judgement against_model(const Row& row, double measured, double spread,
                         const Prediction* prediction, std::optional<double> tolerance_pct) {
+  const Basis basis = basis_of(row);
+  if (basis == Basis::latency && row.outcome.source == "perftest" && !row.cell.is_ping_pong()) {
+    return unchecked("perftest times one message at a time; give --set direction=ping-pong");
+  }
   if (prediction == nullptr) {
     return unchecked("no prediction has these settings");
   }
-  const Outcome& outcome = *prediction->first;
-  if (prediction->figures.empty()) {
+  const Outcome& outcome = prediction->telling(basis);
+  const JudgedColumns columns = columns_for(row.cell, basis);
+  Judgement judgement = predictions_for(row, *prediction);
+  const Figure predicted = judgement.*columns.predicted;
+  if (!predicted) {
     return unchecked(outcome.note.empty() ? "the prediction has no figure" : outcome.note);
   }
-  const bool is_time = cell.is_collective();
-  const double predicted = rounded_figure(mean(prediction->figures));
-  const double error = predicted - measured;
-  Judgement judgement{.predicted_gbps_low = outcome.gbps_low,
-                      .predicted_gbps_high = outcome.gbps_high,
-                      .predicted_time_us_low = outcome.time_us_low,
-                      .predicted_time_us_high = outcome.time_us_high,
-                      .predicted_loss_pct = outcome.loss_pct,
-                      .predicted_bottleneck = outcome.bottleneck,
-                      .predicted_note = outcome.note,
-                      .verdict = (error > 0) != is_time ? Verdict::slow : Verdict::fast};
-  (is_time ? judgement.predicted_time_us : judgement.predicted_gbps) = predicted;
+  const double error = *predicted - measured;
+  judgement.verdict = (error > 0) != columns.is_time ? Verdict::slow : Verdict::fast;
   if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
     judgement.error_pct = rounded_figure(error_pct);
   }
-  const Figure& low = is_time ? outcome.time_us_low : outcome.gbps_low;
-  const Figure& high = is_time ? outcome.time_us_high : outcome.gbps_high;
+  const Figure& low = outcome.*columns.low;
+  const Figure& high = outcome.*columns.high;
   const bool by_interval = !tolerance_pct && low && high;
   if (by_interval
           ? low <= measured && measured <= high
@@ -110,16 +159,19 @@ Judgement against_model(const Cell& cell, double measured, double spread,
   return judgement;
 }
 
+std::string repeat_key(const Row& row) {
+  return identity(row.cell) + (basis_of(row) == Basis::latency ? " latency" : "");
+}
+
 /// An outlier, or a run that failed, gave nothing or gave the impossible, must not excuse others.
 std::map<std::string, double> spread_of_repeats(const Plan& measured,
                                                 const std::vector<bool>& outliers) {
   std::map<std::string, std::vector<double>> repeats;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Row& row = measured.rows[i];
-    const double gbps = rate_of(row).value_or(0);
-    if (gbps > 0 && !outliers[i] && !row.outcome.has_failed() &&
-        broken_ceiling(measured.setups[i], Rate::gbps(gbps)).empty()) {
-      repeats[identity(row.cell)].push_back(figure_of(row).value_or(0));
+    if (figure_of(row) > 0 && !outliers[i] && !row.outcome.has_failed() &&
+        impossibility(measured.setups[i], row).empty()) {
+      repeats[repeat_key(row)].push_back(figure_of(row).value_or(0));
     }
   }
   std::map<std::string, double> spreads;
@@ -161,6 +213,20 @@ std::string broken_ceiling(const Setup& setup, Rate measured) {
                    ceilings.pcie.in_gbps());
 }
 
+std::string impossibility(const Setup& setup, const Row& measured) {
+  if (basis_of(measured) == Basis::rate) {
+    return broken_ceiling(setup, Rate::gbps(rate_of(measured).value_or(0)));
+  }
+  // No message is there before its last byte has crossed the link.
+  const double least_us = to_microseconds(ceilings_of(setup).lowest().time_for(setup.cell.payload));
+  return measured.outcome.latency_p50_us.value_or(0) * kCeilingMargin < least_us
+             ? fmt::format(
+                   "the wire and PCIe alone need {:.4g} us for a message of this size; check "
+                   "link_gbps and payload_bytes",
+                   least_us)
+             : "";
+}
+
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options) {
   Plan distinct;
@@ -188,12 +254,11 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
       row.judgement = without_a_figure(row);
       continue;
     }
-    const double gbps = rate_of(row).value_or(0);
-    const double spread = row.outcome.gbps_std.value_or(spreads[identity(row.cell)]);
-    row.judgement =
-        against_model(row.cell, *figure, spread, predictions.find(row.cell), tolerance_pct);
+    const bool is_stated = basis_of(row) == Basis::rate && row.outcome.gbps_std;
+    const double spread = is_stated ? row.outcome.gbps_std.value_or(0) : spreads[repeat_key(row)];
+    row.judgement = against_model(row, *figure, spread, predictions.find(row.cell), tolerance_pct);
     row.judgement.outlier = outliers[i];
-    if (std::string why = broken_ceiling(measured.setups[i], Rate::gbps(gbps)); !why.empty()) {
+    if (std::string why = impossibility(measured.setups[i], row); !why.empty()) {
       row.judgement.verdict = Verdict::impossible;
       row.judgement.reason = std::move(why);
     }

@@ -19,6 +19,9 @@ std::string loose_identity(Cell cell);
 /// Which ceiling the figure breaks, and what to check. Empty if the figure is possible.
 std::string broken_ceiling(const Setup& setup, Rate measured);
 
+/// The same for whichever figure the row is judged by.
+std::string impossibility(const Setup& setup, const Row& measured);
+
 /// One prediction for each distinct cell that has a figure to judge.
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options);

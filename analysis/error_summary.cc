@@ -36,12 +36,15 @@ std::string error_summary(std::span<const Row> judged) {
   std::map<Transport, std::vector<double>> by_transport;
   std::vector<double> collectives;
   std::vector<double> mixed;
+  std::vector<double> latencies;
   std::vector<double> all;
   for (const Row& row : judged) {
     if (row.judgement.error_pct) {
       all.push_back(std::abs(*row.judgement.error_pct));
       if (row.cell.has_traffic_file()) {
         mixed.push_back(all.back());
+      } else if (basis_of(row) == Basis::latency) {
+        latencies.push_back(all.back());
       } else {
         (row.cell.is_collective() ? collectives : by_transport[row.cell.transport])
             .push_back(all.back());
@@ -56,11 +59,9 @@ std::string error_summary(std::span<const Row> judged) {
   for (const auto& [transport, errors] : by_transport) {
     text += line(name_of(transport), errors);
   }
-  if (!collectives.empty()) {
-    text += line("collective", collectives);
-  }
-  if (!mixed.empty()) {
-    text += line("mixed", mixed);
+  for (const auto& [name, errors] :
+       {std::pair{"collective", &collectives}, {"mixed", &mixed}, {"latency", &latencies}}) {
+    text += errors->empty() ? "" : line(name, *errors);
   }
   const bool is_unfitted = std::ranges::any_of(judged, [](const Row& row) {
     return row.cell.platform == "generic" && row.judgement.verdict != Verdict::ok;

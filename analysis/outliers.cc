@@ -37,7 +37,10 @@ Figure outlier_figure(const Outcome& outcome) {
   if (outcome.has_failed() || outcome.status == Status::pending) {
     return std::nullopt;
   }
-  return outcome.gbps ? outcome.gbps : outcome.time_us;
+  if (outcome.gbps) {
+    return outcome.gbps;
+  }
+  return outcome.time_us ? outcome.time_us : outcome.latency_p50_us;
 }
 
 std::vector<bool> find_outliers(std::span<const Figure> repeats) {

@@ -49,18 +49,19 @@ bool starts_from_other_machine(std::span<const TextFile> files, Sweep overrides,
   }
   try {
     return std::ranges::any_of(plan_all(files, overrides, catalog).setups, [&](const Setup& own) {
-      return own.is_stated("platform") && own.cell.platform != start;
+      return own.is_stated("platform") && own.cell.platform != start &&
+             std::string(kPriorsPrefix) + own.cell.platform != start;
     });
   } catch (const InputError&) {
     return true;  // The rows' own platform is not to be had, which is why one was given.
   }
 }
 
-/// Rows that this machine measured, without recognising itself, start from its own description.
+/// Rows that this machine measured, as some server, start from its own description.
 Sweep local_start(const Plan& measured) {
   const std::string host = hw::read_machine().name;
   if (!std::ranges::all_of(measured.rows, [&](const Row& row) {
-        return row.cell.platform == hw::kUnknownPlatform && row.outcome.host == host;
+        return hw::is_server_platform(row.cell.platform) && row.outcome.host == host;
       })) {
     return {};
   }

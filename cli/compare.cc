@@ -38,10 +38,12 @@ ExitCode run_compare(const CompareOptions& options) {
   Context context(options);
   const Plan measured = context.plan_results_only(options.measured);
   if (std::ranges::none_of(measured.rows, [](const Row& row) {
-        return rate_of(row) || row.outcome.time_us || row.outcome.status;
+        return rate_of(row) || row.outcome.time_us || row.outcome.latency_p50_us ||
+               row.outcome.status;
       })) {
     throw InputError({options.measured},
-                     "nothing to judge; expected measured rates in a column named gbps, or time_us "
+                     "nothing to judge; expected measured rates in a column named gbps, latencies "
+                     "in latency_p50_us, or time_us "
                      "for a collective");
   }
   const auto report = [&](std::span<const Row> rows, const std::string& summary, bool found) {

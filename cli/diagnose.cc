@@ -102,7 +102,8 @@ ExitCode run_diagnose(const DiagnoseOptions& options) {
         return rate_of(row) || outcome.time_us || outcome.latency_p50_us || outcome.status;
       })) {
     throw InputError({options.measured},
-                     "nothing to diagnose; expected measured rates in a column named gbps");
+                     "nothing to diagnose; expected measured rates in a column named gbps, or "
+                     "latencies in latency_p50_us");
   }
   if (std::ranges::any_of(measured.rows,
                           [](const Row& row) { return row.cell.platform == "generic"; })) {

@@ -7,6 +7,7 @@
 #include "cli/context.h"
 #include "cli/fleet_options.h"
 #include "hw/fleet/survey.h"
+#include "hw/host/this_machine.h"
 #include "hw/runner/plan_runner.h"
 #include "model/base/text.h"
 
@@ -106,7 +107,8 @@ ExitCode run_measure(const MeasureOptions& options) {
   }
   const hw::Machine machine = hw::read_machine();
   RowOptions here = static_cast<const RowOptions&>(options);
-  here.assignments = hw::as_run_here(options.assignments, machine, endpoints);
+  here.assignments = hw::as_run_here(options.assignments, machine,
+                                     hw::recognise_platform("/", hw::read_nics("/")), endpoints);
   Context context(here);
   const Plan cells = cells_of(options, context);
   if (options.pending && cells.rows.empty()) {

@@ -6,7 +6,9 @@ package(default_visibility = ["//tests:__subpackages__"])
 embedded_files(
     name = "built_in",
     srcs = glob([
+        "parts/*.yaml",
         "platforms/*.yaml",
+        "priors/*.yaml",
         "software/*.yaml",
     ]),
     function = "wiretwin::built_in_descriptions",
@@ -53,13 +55,18 @@ predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these 
     ],
 )
 
-# Each rewrites its file in platforms/. The others start from the Spark, so run that one first.
+# Rewrites the fitted files in platforms/, and their errors in docs/accuracy.md.
+alias(
+    name = "fit",
+    actual = "//tools/fit",
+)
+
 [
     sh_binary(
         name = "fit_" + platform.replace("-", "_"),
         srcs = ["fit.sh"],
         args = [platform],
-        data = ["//cli:wiretwin_alone"],
+        data = ["//tools/fit"],
     )
     for platform in [
         "dgx-spark",

@@ -50,7 +50,8 @@ void print_values(std::string_view kind, std::string_view name,
     fmt::print("| `{}` | {}{}{} | {}{}{} | {} |\n", value.name, to_text(value.value),
                unit.empty() ? "" : " ", unit,
                kOriginNames.at(static_cast<std::size_t>(value.origin)),
-               value.source.empty() ? "" : ": ", value.source, value.help);
+               value.source.empty() ? "" : ": ",
+               value.source == kNoSource ? "no source" : value.source, value.help);
   }
 }
 

@@ -4,6 +4,7 @@ package(default_visibility = [
     "//analysis/api:__pkg__",
     "//cli:__pkg__",
     "//tests:__subpackages__",
+    "//tools/fit:__pkg__",
 ])
 
 # Apart, so that Eigen is compiled again only when this changes.

@@ -57,10 +57,10 @@ void drop_unfittable(fit::Observations& observed, std::vector<Row>& rows) {
   std::vector<Observation> cells;
   std::vector<Row> kept;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double gbps = rate_of(rows[i]).value_or(0);
-    if (gbps <= 0) {
+    const double speed = speed_of(rows[i], observed.cells[i].basis).value_or(0);
+    if (speed <= 0) {
       ++observed.left_out["for which the simulator gives no rate"];
-    } else if (gbps > kCollapse * observed.cells[i].gbps) {
+    } else if (speed > kCollapse * observed.cells[i].speed) {
       ++observed.left_out["collapsed (under a fiftieth of the prediction; try diagnose)"];
     } else {
       cells.push_back(observed.cells[i]);
@@ -79,6 +79,11 @@ std::vector<std::string> warnings_about(const fit::Observations& observed,
         fmt::format("{} of the rows are predictions, not measurements", observed.predicted_rows));
   }
   for (const Observation& cell : observed.cells) {
+    if (!cell.passed_nic) {
+      warnings.insert(
+          "traffic that passed no NIC, as on loopback, moves no value of a NIC, of PCIe or of a "
+          "switch");
+    }
     if (std::ranges::count(options.profiles, cell.setup.cell.software) == 0) {
       warnings.insert(
           fmt::format("the profile {} is a file of its own, so its costs are not fitted",
@@ -131,8 +136,17 @@ bool is_used(const fit::Unknown& unknown, std::span<const Observation> cells) {
     return unknown.software.empty() || name.starts_with(name_of(cell.transport));
   };
   return std::ranges::any_of(cells, [&](const Observation& observed) {
-    return unknown.applies_to(observed.setup) && is_relevant(observed.setup.cell);
+    return unknown.applies_to(observed) && is_relevant(observed.setup.cell);
   });
+}
+
+std::string outlier_in_words(const Observation& cell, const Row& predicted) {
+  const bool is_latency = cell.basis == Basis::latency;
+  return fmt::format(
+      "{:.4g} {} against {:.4g} predicted: {}", is_latency ? 1 / cell.speed : cell.speed,
+      is_latency ? "us" : "Gb/s",
+      (is_latency ? predicted.outcome.latency_p50_us : rate_of(predicted)).value_or(0),
+      fmt::join(fit::telling_settings(cell.setup), " "));
 }
 
 void sort_values(Calibration& calibration, const std::vector<fit::Unknown>& unknowns,
@@ -181,8 +195,8 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
   fit::Observations observed = fit::observations_in(measured);
   const std::vector<Observation>& cells = observed.cells;
   check_count(cells.size(), observed.left_out);
-  fit::FitTrials trials(fit::unknowns_of(cells, options.profiles, options.is_other_machine),
-                        backend, options.run, kUsualRunsPerCell * cells.size());
+  fit::FitTrials trials(fit::unknowns_of(cells, options), backend, options.run,
+                        kUsualRunsPerCell * cells.size());
   std::vector<Row> before = trials.run_all(cells, fit::Vector(trials.unknowns().size()));
   drop_unfittable(observed, before);
   if (cells.empty()) {
@@ -197,10 +211,7 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
   const fit::Solution& solution = best.solution;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (solution.is_outlier[i]) {
-      calibration.outliers.push_back(
-          fmt::format("{:.4g} Gb/s against {:.4g} predicted: {}", cells[i].gbps,
-                      rate_of(solution.rows[i]).value_or(0),
-                      fmt::join(fit::telling_settings(cells[i].setup), " ")));
+      calibration.outliers.push_back(outlier_in_words(cells[i], solution.rows[i]));
     } else {
       calibration.errors_before.push_back(fit::error_pct(cells[i], before[i]));
       calibration.errors_after.push_back(fit::error_pct(cells[i], solution.rows[i]));

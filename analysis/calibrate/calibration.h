@@ -22,6 +22,8 @@ struct CalibrationOptions {
   std::vector<std::string_view> profiles;
   /// The starting platform describes some other machine, so its specifications are only priors.
   bool is_other_machine = false;
+  /// If any are given, only values whose names begin so are fitted: `pcie.`, or `daqiri:tcp.`.
+  std::vector<std::string_view> only;
 };
 
 struct FittedValue {
@@ -45,6 +47,7 @@ struct HeldOut {
   std::string_view setting;
   std::size_t groups = 0;
   std::vector<double> errors;
+  std::vector<Row> rows;  ///< Those cells' predictions.
 };
 
 struct Suggestion {
@@ -75,6 +78,14 @@ struct Calibration {
 /// All rows must name one platform. Throws InputError if they do not, or if none is usable.
 Calibration calibrate(const Plan& measured, const Backend& backend,
                       const CalibrationOptions& options);
+
+/// Puts the fitted values into the description, and credits them to `source`.
+void apply_calibration(Description& description, const Calibration& calibration,
+                       const std::string& source);
+
+/// A platform file that holds just that, over `base` if one is named.
+std::string format_description(Description description, const std::string& title,
+                               const std::string& base);
 
 /// A whole platform file: `start` with the fitted values, which are credited to `source`.
 std::string format_platform(Description start, const Calibration& calibration,

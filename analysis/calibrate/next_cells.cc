@@ -64,12 +64,12 @@ auto key_of(const Row& row) {
 
 std::vector<Row> rows_at(const Vector& point, std::span<const Setup> candidates,
                          FitTrials& trials) {
-  std::vector<FitTrial> runs;
-  runs.reserve(candidates.size());
+  std::vector<Observation> cells;
+  cells.reserve(candidates.size());
   for (const Setup& candidate : candidates) {
-    runs.push_back({&candidate, &point});
+    cells.push_back({.setup = candidate});
   }
-  return trials.run(runs);
+  return trials.run_all(cells, point);
 }
 
 /// The cell of a measured transport on which two fits differ most, if they do clearly.

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/run/plan.h"
@@ -13,18 +14,20 @@ namespace wiretwin::fit {
 /// All repeats of one cell.
 struct Observation {
   Setup setup;
-  double gbps = 0;    ///< Their median.
+  Basis basis{};
+  double speed = 0;   ///< The median of their `speed_of`.
   double spread = 0;  ///< One run's standard deviation, as a share of that.
   /// As near the wire's or the pacer's limit as runs get. It then shows only that every other
   /// stage can carry this much.
   bool is_at_ceiling = false;
   Figure kept;  ///< The share of what was sent that arrived.
+  bool passed_nic = true;
 };
 
 /// Cells of one kind scatter alike about the model.
-using Kind = std::pair<Transport, bool>;
+using Kind = std::tuple<Transport, bool, Basis>;
 inline Kind kind_of(const Observation& observed) {
-  return {observed.setup.cell.transport, observed.setup.cell.is_collective()};
+  return {observed.setup.cell.transport, observed.setup.cell.is_collective(), observed.basis};
 }
 
 struct Observations {

@@ -1,4 +1,4 @@
-// The file holds every value, so that a later release's built-in platforms cannot change it.
+// A user's file holds every value, so that a later release's built-in platforms cannot change it.
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/emittermanip.h>
@@ -68,7 +68,10 @@ void emit_fitted_cells(YAML::Emitter& out, const FittedCells& cells) {
   out << YAML::EndMap;
 }
 
-void apply(Description& description, const Calibration& calibration, const std::string& source) {
+}  // namespace
+
+void apply_calibration(Description& description, const Calibration& calibration,
+                       const std::string& source) {
   if (calibration.is_other_machine) {
     take_as_estimates(description);
   }
@@ -98,35 +101,43 @@ void apply(Description& description, const Calibration& calibration, const std::
   }
 }
 
-}  // namespace
-
-std::string format_platform(Description start, const Calibration& calibration,
-                            const std::string& source) {
-  apply(start, calibration, printable(source));
+std::string format_description(Description description, const std::string& title,
+                               const std::string& base) {
   YAML::Emitter out;
-  out << YAML::BeginMap << "version" << kFileVersion << "description"
-      << printable(fmt::format("Written by wiretwin calibrate, from {} and the cells of {}",
-                               calibration.start, source));
-  emit_sections(out, start.values);
-  std::erase_if(start.software_costs, [](const auto& entry) { return entry.second.empty(); });
-  if (!start.software_costs.empty()) {
+  out << YAML::BeginMap << "version" << kFileVersion << "description" << printable(title);
+  if (!base.empty()) {
+    out << "base" << base;
+  }
+  emit_sections(out, description.values);
+  std::erase_if(description.software_costs, [](const auto& entry) { return entry.second.empty(); });
+  if (!description.software_costs.empty()) {
     out << "software" << YAML::BeginMap;
-    for (const auto& [profile, costs] : start.software_costs) {
+    for (const auto& [profile, costs] : description.software_costs) {
       out << profile << YAML::BeginMap;
       emit_sections(out, costs);
       out << YAML::EndMap;
     }
     out << YAML::EndMap;
   }
-  if (!start.fitted_cells.empty()) {
+  if (!description.fitted_cells.empty()) {
     out << "fitted_cells" << YAML::BeginSeq;
-    for (const FittedCells& cells : start.fitted_cells) {
+    for (const FittedCells& cells : description.fitted_cells) {
       emit_fitted_cells(out, cells);
     }
     out << YAML::EndSeq;
   }
   out << YAML::EndMap;
   return std::string(out.c_str()) + "\n";
+}
+
+std::string format_platform(Description start, const Calibration& calibration,
+                            const std::string& source) {
+  apply_calibration(start, calibration, printable(source));
+  return format_description(
+      std::move(start),
+      fmt::format("Written by wiretwin calibrate, from {} and the cells of {}", calibration.start,
+                  source),
+      "");
 }
 
 }  // namespace wiretwin

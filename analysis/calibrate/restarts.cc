@@ -128,8 +128,7 @@ class Restarts {
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const double error = log_error(cells_[i], at_priors_[i]);
       if (error > most && !best_.is_outlier[i] && !is_socket(cells_[i].setup.cell.transport) &&
-          fitted.applies_to(cells_[i].setup) &&
-          decides(fitted.prior, best_.rows[i].outcome.bottleneck)) {
+          fitted.applies_to(cells_[i]) && decides(fitted.prior, best_.rows[i].outcome.bottleneck)) {
         most = error;
         witness = i;
       }
@@ -145,7 +144,7 @@ class Restarts {
     const std::vector<Influence> all = influences(cell.setup, row);
     const auto found = std::ranges::find(all, unknown.prior.name,
                                          [](const Influence& each) { return each.value->name; });
-    return found == all.end() || !unknown.applies_to(cell.setup) ? 0 : found->load;
+    return found == all.end() || !unknown.applies_to(cell) ? 0 : found->load;
   }
 
   /// Slows the value until the cell's rate is met. It may be a small part of its stage's time, so

@@ -44,9 +44,10 @@ double busiest_fittable(const Row& row) {
   return load;
 }
 
-/// A collective has no plateau, since its waits add to the wire's time.
+/// A collective or a ping-pong has no plateau, since its waits add to the wire's time.
 bool is_on_plateau(const Row& row) {
-  return is_arithmetic(row.outcome.bottleneck) && !row.cell.is_collective();
+  return is_arithmetic(row.outcome.bottleneck) && !row.cell.is_collective() &&
+         !row.cell.is_ping_pong();
 }
 
 /// Whether the wire or the pacer limits the prediction, while something else limited the
@@ -146,7 +147,7 @@ class Solver {
     for (const auto& [value, load] : influences(cells_[worst].setup, row)) {
       const auto unknown =
           std::ranges::find_if(unknowns_, [&, &name = value->name](const auto& own) {
-            return own.prior.name == name && own.applies_to(cells_[worst].setup);
+            return own.prior.name == name && own.applies_to(cells_[worst]);
           });
       if (unknown == unknowns_.end() || load >= 1 || load < kLeastLeapLoad) {
         continue;
@@ -248,8 +249,9 @@ class Solver {
     if (is_outlier_[cell] || (is_on_plateau(row) && !follows_next_stage_[cell])) {
       return names;
     }
-    // Blocking threads share cores and memory, so a light one still slows the busiest.
-    const bool interplay = is_socket(setup.cell.transport);
+    // Blocking threads share cores and memory, so a light one still slows the busiest. In
+    // ping-pong the stages' times add up.
+    const bool interplay = is_socket(setup.cell.transport) || setup.cell.is_ping_pong();
     const double least = (interplay ? 0.1 : 0.8) * busiest_fittable(row);
     for (const auto& [value, load] : influences(setup, row)) {
       if (load >= least) {
@@ -270,9 +272,9 @@ class Solver {
     for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
       const auto names = suspects(cell, rows[cell]);
       for (const std::size_t unknown : wanted) {
-        if (unknowns_[unknown].applies_to(cells_[cell].setup) &&
+        if (unknowns_[unknown].applies_to(cells_[cell]) &&
             std::ranges::count(names, unknowns_[unknown].prior.name) > 0) {
-          trials.push_back({&cells_[cell].setup, &stepped[unknown]});
+          trials.push_back({&cells_[cell], &stepped[unknown]});
           places.emplace_back(cell, unknown);
         }
       }
@@ -322,7 +324,7 @@ class Solver {
 }  // namespace
 
 double log_error(const Observation& cell, const Row& predicted) {
-  return std::log(std::max(rate_of(predicted).value_or(0) / cell.gbps, kLeastRatio));
+  return std::log(std::max(speed_of(predicted, cell.basis).value_or(0) / cell.speed, kLeastRatio));
 }
 
 double loss_error(const Observation& cell, const Row& predicted) {
@@ -335,7 +337,7 @@ double usual_error(const Setup& setup, const Row& predicted) {
   if (setup.cell.is_collective()) {
     return std::lerp(error.link, error.collectives, load_of(predicted, Stage::latency)) / 100;
   }
-  if (is_arithmetic(predicted.outcome.bottleneck) && !is_socket(setup.cell.transport)) {
+  if (is_on_plateau(predicted) && !is_socket(setup.cell.transport)) {
     return error.link / 100;
   }
   if (predicted.outcome.limit() == Stage::rnr) {

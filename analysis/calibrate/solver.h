@@ -25,7 +25,7 @@ struct Start {
   std::vector<bool> is_outlier;
 };
 
-/// The logarithm of the predicted rate over the measured.
+/// The logarithm of the predicted speed over the measured.
 double log_error(const Observation& cell, const Row& predicted);
 
 /// The same for the share of the packets that arrive; 0 if that was not measured.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "model/base/text.h"
+
 namespace wiretwin::fit {
 namespace {
 
@@ -13,6 +15,9 @@ constexpr double kUsualPriorSigma = 0.6;
 /// The cores' speed moves every cost at once, so it is the first guess at why a machine differs.
 constexpr double kSpeedPriorSigma = 1;
 
+constexpr auto kNetworkSections =
+    std::to_array<std::string_view>({"pcie.", "nic.", "switch.", "dcqcn."});
+
 bool is_fittable(const Provenance& value) {
   // Links come in a few standard rates, and rows state theirs.
   return value.domain.kind == Domain::Kind::real && !value.stages.empty() &&
@@ -21,7 +26,7 @@ bool is_fittable(const Provenance& value) {
 
 double prior_sigma_of(const Provenance& value) {
   // An earlier fit's certainty says nothing of today's machine.
-  if (value.origin == Origin::estimated && value.uncertainty_pct) {
+  if (is_estimate(value.origin) && value.uncertainty_pct) {
     return std::max(*value.uncertainty_pct / 100, 1e-3);
   }
   return value.name == "cpu.fast_speed" ? kSpeedPriorSigma : kUsualPriorSigma;
@@ -40,9 +45,10 @@ double Unknown::slower() const {
   return is_speed ? -1 : 1;
 }
 
-bool Unknown::applies_to(const Setup& setup) const {
-  return (software.empty() || software == setup.cell.software) &&
-         !setup.cell.overrides.contains(prior.name);
+bool Unknown::applies_to(const Observation& cell) const {
+  return (software.empty() || software == cell.setup.cell.software) &&
+         !cell.setup.cell.overrides.contains(prior.name) &&
+         (cell.passed_nic || !starts_with_any(prior.name, kNetworkSections));
 }
 
 std::string Unknown::full_name() const {
@@ -50,20 +56,22 @@ std::string Unknown::full_name() const {
 }
 
 std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
-                                 std::span<const std::string_view> profiles, bool frees_specs) {
+                                 const CalibrationOptions& options) {
   std::map<std::string, const std::vector<Provenance>*> tables;
   for (const Observation& cell : cells) {
     tables.emplace("", cell.setup.platform.provenance.get());
-    if (std::ranges::count(profiles, cell.setup.cell.software) > 0) {
+    if (std::ranges::count(options.profiles, cell.setup.cell.software) > 0) {
       tables.emplace(cell.setup.cell.software, cell.setup.software.provenance.get());
     }
   }
   std::vector<Unknown> unknowns;
   for (const auto& [software, values] : tables) {
     for (const Provenance& value : *values) {
+      const Unknown unknown{software, value, prior_sigma_of(value)};
       if (is_fittable(value) &&
-          (value.origin != Origin::spec || (frees_specs && software.empty()))) {
-        unknowns.push_back({software, value, prior_sigma_of(value)});
+          (value.origin != Origin::spec || (options.is_other_machine && software.empty())) &&
+          (options.only.empty() || starts_with_any(unknown.full_name(), options.only))) {
+        unknowns.push_back(unknown);
       }
     }
   }
@@ -87,15 +95,16 @@ FitTrials::FitTrials(std::vector<Unknown> unknowns, const Backend& backend, RunO
 
 std::vector<Row> FitTrials::run(std::span<const FitTrial> trials) {
   Plan plan;
-  for (const auto& [setup, point] : trials) {
-    Cell cell = setup->cell;
+  for (const auto& [observed, point] : trials) {
+    const Setup& setup = observed->setup;
+    Cell cell = setup.cell;
     for (std::size_t i = 0; i < unknowns_.size(); ++i) {
-      if ((*point)[i] != 0 && unknowns_[i].applies_to(*setup)) {
+      if ((*point)[i] != 0 && unknowns_[i].applies_to(*observed)) {
         cell.overrides[unknowns_[i].prior.name] = unknowns_[i].value_at((*point)[i]);
       }
     }
     plan.rows.emplace_back();
-    plan.setups.push_back(make_setup(std::move(cell), setup->platform, setup->software));
+    plan.setups.push_back(make_setup(std::move(cell), setup.platform, setup.software));
   }
   expected_runs_ = std::max(expected_runs_, runs_ + 2 * trials.size());
   const auto on_progress = [this](std::size_t /*done*/, std::size_t /*total*/) {
@@ -109,7 +118,7 @@ std::vector<Row> FitTrials::run(std::span<const FitTrial> trials) {
 std::vector<Row> FitTrials::run_all(std::span<const Observation> cells, const Vector& point) {
   std::vector<FitTrial> trials;
   for (const Observation& cell : cells) {
-    trials.push_back({&cell.setup, &point});
+    trials.push_back({&cell, &point});
   }
   return run(trials);
 }

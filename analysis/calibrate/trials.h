@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/calibrate/calibration.h"
 #include "analysis/calibrate/least_squares.h"
 #include "analysis/calibrate/observations.h"
 #include "model/run/backend.h"
@@ -17,8 +18,8 @@ struct Unknown {
   double value_at(double coordinate) const;
   /// The sign of a step that slows its stage.
   double slower() const;
-  /// Whether the cell uses it, and does not override it.
-  bool applies_to(const Setup& setup) const;
+  /// Whether the cell uses it, does not override it, and really passed the part that it describes.
+  bool applies_to(const Observation& cell) const;
   /// With the profile's name before it, if it is a profile's.
   std::string full_name() const;
 
@@ -27,17 +28,16 @@ struct Unknown {
   double prior_sigma = 0;
 };
 
-/// The continuous values that decide some stage's speed, less those that a specification gives
-/// unless `frees_specs`. A platform file has no room for the costs of profiles not in `profiles`.
+/// The continuous values that decide some stage's speed, and that the options let a fit move.
 std::vector<Unknown> unknowns_of(std::span<const Observation> cells,
-                                 std::span<const std::string_view> profiles, bool frees_specs);
+                                 const CalibrationOptions& options);
 
 /// The point's squared distance from the priors, in their standard deviations.
 double prior_cost(std::span<const Unknown> unknowns, const Vector& point);
 
 /// A cell, and the point to simulate it at.
 struct FitTrial {
-  const Setup* setup;
+  const Observation* cell;
   const Vector* point;
 };
 

@@ -66,7 +66,8 @@ void note_settings(FittedCells& entry, const Cell& cell) {
 }  // namespace
 
 double error_pct(const Observation& cell, const Row& predicted) {
-  return 100 * std::abs(rate_of(predicted).value_or(0) / cell.gbps - 1);
+  const double error = log_error(cell, predicted);
+  return 100 * std::abs(std::expm1(cell.basis == Basis::latency ? -error : error));
 }
 
 std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const Solution& solution,
@@ -88,8 +89,12 @@ std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const S
       for (const std::size_t member : members) {
         unseen.push_back(cells[member]);
       }
-      std::ranges::transform(unseen, trials.run_all(unseen, refitted_without(solution, members)),
-                             std::back_inserter(held_out.errors), error_pct);
+      std::vector<Row> rows = trials.run_all(unseen, refitted_without(solution, members));
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        held_out.errors.push_back(error_pct(unseen[i], rows[i]));
+        held_out.rows.push_back(
+            {.cell = unseen[i].setup.cell, .outcome = std::move(rows[i].outcome)});
+      }
     }
   }
   return all;
@@ -137,6 +142,7 @@ Figure link_error_pct(std::span<const Observation> cells, const Solution& soluti
   Scatter scatter;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (!solution.is_outlier[i] && is_arithmetic(solution.rows[i].outcome.bottleneck) &&
+        cells[i].passed_nic && cells[i].basis == Basis::rate &&
         !cells[i].setup.cell.is_collective()) {
       scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread, 0);
     }

@@ -43,16 +43,17 @@ std::optional<Remedy> find_remedy(const Measurement& measurement, SimulationCach
       continue;
     }
     for (const Changes& changes : remedy.variants(measurement.setup)) {
-      const std::optional<Symptoms> cured = trials.run(measurement.setup, changes);
-      if (cured && cured->gbps > kWorthwhileGain * std::max(measurement.measured.gbps,
-                                                            measurement.predicted.gbps)) {
+      const std::optional<Symptoms> cured =
+          trials.run(measurement.setup, changes, measurement.measured.basis);
+      if (cured && cured->speed > kWorthwhileGain * std::max(measurement.measured.speed,
+                                                             measurement.predicted.speed)) {
         const std::string& name = changes.front().name;
         return Remedy{{.fault = &remedy,
                        .blamed = {{name, variable_named(name).read(measurement.setup)}},
                        .simulated = measurement.predicted,
                        .weight = remedy.odds * likelihood(measurement.predicted,
                                                           measurement.measured, remedy.spread)},
-                      fmt::format("With {} it gives {}.", text_of(changes), rounded(cured->gbps))};
+                      fmt::format("With {} it gives {}.", text_of(changes), cured->figure())};
       }
     }
   }
@@ -93,16 +94,18 @@ class RowDiagnoser {
 
   bool states_a_fault() const {
     return remedy_ && remedy_->suspect.fault->is_fault &&
-           (!measurement_.disagrees() || measurement_.measured.gbps > measurement_.predicted.gbps ||
+           (!measurement_.disagrees() ||
+            measurement_.measured.speed > measurement_.predicted.speed ||
             reproduces(measurement_.predicted, measurement_.measured,
                        remedy_->suspect.fault->spread));
   }
 
   void gather_suspects() {
     // Inside a wide interval a fault may hide, but only one that is slower is worth the search.
-    if (measurement_.disagrees() || (gap(measurement_.predicted.gbps, measurement_.measured.gbps) >
-                                         1.5 * measurement_.noise_reach &&
-                                     !states_a_fault())) {
+    if (measurement_.disagrees() ||
+        (gap(measurement_.predicted.speed, measurement_.measured.speed) >
+             1.5 * measurement_.noise_reach &&
+         !states_a_fault())) {
       suspects_ = find_suspects(measurement_, trials_);
     }
     if (remedy_ && states_a_fault()) {
@@ -158,6 +161,10 @@ class RowDiagnoser {
   Diagnosis without_suspect() const {
     const std::string on_bytes = bytes_not_packets(measurement_, neighbours_);
     const char* reading = on_bytes.empty() ? "none_fits" : "byte_limit";
+    reading = measurement_.measured.basis == Basis::latency &&
+                      measurement_.measured.speed < measurement_.predicted.speed
+                  ? "slow_latency"
+                  : reading;
     reading = overflows_socket() ? "socket_overflow" : reading;
     Diagnosis diagnosis = fault_book().readings.at(is_impossible() ? "impossible" : reading);
     diagnosis.evidence = standing_of(measurement_);
@@ -196,7 +203,7 @@ class RowDiagnoser {
   void add_library_advice(Diagnosis& diagnosis) const {
     const std::string& advice = fault_book().readings.at("slow_library").fix;
     if (measurement_.row.cell.is_collective() && measurement_.setup.software.collective.on_gpu &&
-        !diagnosis.cause.empty() && measurement_.measured.gbps < measurement_.predicted.gbps &&
+        !diagnosis.cause.empty() && measurement_.measured.speed < measurement_.predicted.speed &&
         diagnosis.fix != advice) {
       diagnosis.fix += ". If RDMA alone is healthy, suspect the library. " + advice;
     }
@@ -205,17 +212,17 @@ class RowDiagnoser {
   /// Mending a slow cell's fault leaves it at the limit that its own settings give.
   void add_next_limit(Diagnosis& diagnosis) const {
     if (remedy_ && !remedy_->suspect.fault->is_fault && !diagnosis.cause.empty() &&
-        measurement_.measured.gbps < measurement_.predicted.gbps) {
-      append(diagnosis.evidence, fmt::format("Even a sound machine stops at {} ({}). {}",
-                                             rounded(measurement_.predicted.gbps),
-                                             remedy_->suspect.cause(), remedy_->gain));
+        measurement_.measured.speed < measurement_.predicted.speed) {
+      append(diagnosis.evidence,
+             fmt::format("Even a sound machine stops at {} ({}). {}",
+                         measurement_.predicted.figure(), remedy_->suspect.cause(), remedy_->gain));
       diagnosis.fix += ". " + remedy_->suspect.fault->words.fix;
     }
   }
 
   void account_for_loss(Diagnosis& diagnosis) const {
     const Symptoms& measured = measurement_.measured;
-    if (!measured.is_lossy()) {
+    if (!measured.is_lossy() || measured.basis == Basis::latency) {
       return;
     }
     const bool has_fault = has_culprit();
@@ -254,7 +261,7 @@ class RowDiagnoser {
       append(diagnosis.evidence,
              fmt::format("Expect the highest loss-free rate near the {} Gb/s that arrived; "
                          "`wiretwin measure --loss-free` finds it.",
-                         rounded(measurement_.measured.gbps)));
+                         rounded(measurement_.measured.speed)));
     }
     if (diagnosis.fix.empty()) {
       const Diagnosis& words = fault_book().readings.at("socket_overflow");
@@ -299,8 +306,9 @@ std::vector<RankedDiagnosis> examine_all(std::span<const Measurement> measuremen
 
 /// An interval on a measured row says nothing of the model, so only its repeats' spread is kept.
 Symptoms measured_symptoms(const Row& row) {
-  Symptoms symptoms = symptoms_of(row);
-  symptoms.sigma_below = symptoms.sigma_above = row.outcome.gbps_std.value_or(0) / symptoms.gbps;
+  Symptoms symptoms = symptoms_of(row, basis_of(row));
+  symptoms.sigma_below = symptoms.sigma_above =
+      symptoms.basis == Basis::rate ? row.outcome.gbps_std.value_or(0) / symptoms.speed : 0;
   return symptoms;
 }
 
@@ -323,9 +331,7 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
   const std::vector<Row> predicted = predict_measured(measured, backend, options);
   std::map<std::string, const Row*> predictions;
   for (const Row& row : predicted) {
-    if (rate_of(row)) {
-      predictions[identity(row.cell)] = &row;
-    }
+    predictions[identity(row.cell)] = &row;
   }
   Diagnoses result{compare(measured, predicted, tolerance_pct)};
   result.suspects.resize(result.rows.size());
@@ -343,12 +349,15 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
       continue;
     }
     const auto prediction = predictions.find(identity(row.cell));
-    if (!rate_of(row) || prediction == predictions.end()) {
+    const Basis basis = basis_of(row);
+    if (prediction == predictions.end() || !speed_of(row, basis) ||
+        !speed_of(*prediction->second, basis) ||
+        (basis == Basis::latency && row.judgement.verdict == Verdict::unchecked)) {
       row.diagnosis = unsimulated(row);
       continue;
     }
     measurements.push_back({row, measured.setups[i], measured_symptoms(row),
-                            symptoms_of(*prediction->second),
+                            symptoms_of(*prediction->second, basis),
                             tolerance_pct ? *tolerance_pct / 100 : kNoiseReach});
     places.push_back(i);
   }

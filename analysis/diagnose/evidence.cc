@@ -18,7 +18,7 @@ constexpr double kTellingGap = 0.15;
 constexpr double kRoughSigma = 0.2;
 
 double packet_rate(const Measurement& measurement) {
-  return measurement.measured.gbps * 1e9 / counted_bytes(measurement.row.cell).bits();
+  return measurement.measured.speed * 1e9 / counted_bytes(measurement.row.cell).bits();
 }
 
 /// The row's other columns, where they take a side between the suspect and a sound machine.
@@ -45,12 +45,16 @@ std::vector<Assignment> probes_for(const Cell& cell) {
           {"pairs", static_cast<double>(cell.pairs * 2)}};
 }
 
-Figure rate_with(const Suspect& suspect, const Assignment& probe, const Measurement& measurement,
-                 SimulationCache& trials) {
+std::optional<Symptoms> probed(const Suspect& suspect, const Assignment& probe,
+                               const Measurement& measurement, SimulationCache& trials) {
   Changes changes{probe};
   changes.insert(changes.end(), suspect.changes.begin(), suspect.changes.end());
-  const std::optional<Symptoms> simulated = trials.run(measurement.setup, changes);
-  return simulated ? Figure(simulated->gbps * suspect.fault->scale) : std::nullopt;
+  std::optional<Symptoms> simulated =
+      trials.run(measurement.setup, changes, measurement.measured.basis);
+  if (simulated) {
+    simulated->speed *= suspect.fault->scale;
+  }
+  return simulated;
 }
 
 }  // namespace
@@ -63,16 +67,16 @@ void append(std::string& text, const std::string& sentence) {
 
 std::string standing_of(const Measurement& measurement) {
   std::string text =
-      fmt::format("Measured {} Gb/s; the model gives {}.", rounded(measurement.measured.gbps),
-                  rounded(measurement.predicted.gbps));
+      fmt::format("Measured {}; the model gives {}.", measurement.measured.figure_with_unit(),
+                  measurement.predicted.figure());
   if (const Cell& cell = measurement.row.cell; cell.is_collective()) {
     const double bus = bus_factor(cell.collective, cell.ranks) / 8;
     append(text,
            fmt::format("Those are size over time. As bus bandwidth it is {} GB/s against {}, or "
                        "{:.0f}% of the expected rate.",
-                       rounded(measurement.measured.gbps * bus),
-                       rounded(measurement.predicted.gbps * bus),
-                       100 * measurement.measured.gbps / measurement.predicted.gbps));
+                       rounded(measurement.measured.speed * bus),
+                       rounded(measurement.predicted.speed * bus),
+                       100 * measurement.measured.speed / measurement.predicted.speed));
   }
   if (measurement.row.judgement.verdict == Verdict::impossible) {
     append(text, fmt::format("That is impossible: {}.", measurement.row.judgement.reason));
@@ -83,12 +87,14 @@ std::string standing_of(const Measurement& measurement) {
 std::string bytes_not_packets(const Measurement& measurement,
                               std::span<const Measurement* const> neighbours) {
   if (measurement.row.cell.transport != Transport::dpdk ||
-      measurement.measured.gbps > measurement.predicted.gbps) {
+      measurement.measured.basis == Basis::latency ||
+      measurement.measured.speed > measurement.predicted.speed) {
     return {};
   }
   const auto faster = std::ranges::find_if(neighbours, [&](const Measurement* other) {
-    return other->row.cell.transport == measurement.row.cell.transport && !other->disagrees() &&
-           other->measured.gbps < measurement.measured.gbps &&
+    return other->row.cell.transport == measurement.row.cell.transport &&
+           other->measured.basis == Basis::rate && !other->disagrees() &&
+           other->measured.speed < measurement.measured.speed &&
            packet_rate(*other) > 1.2 * packet_rate(measurement);
   });
   if (faster == neighbours.end()) {
@@ -105,17 +111,17 @@ std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
   std::string text;
   if (suspect.fault->scale != 1) {
     text = fmt::format("Corrected, the figure is {} Gb/s.",
-                       rounded(measurement.measured.gbps / suspect.fault->scale));
+                       rounded(measurement.measured.speed / suspect.fault->scale));
   } else if (suspect.fault->known_state) {
-    text = fmt::format("In this state it gives {}.", rounded(suspect.simulated.gbps));
+    text = fmt::format("In this state it gives {}.", suspect.simulated.figure());
   } else if (!suspect.changes.empty()) {
     text = fmt::format("With {} it gives {}, limited by {}.", text_of(suspect.changes),
-                       rounded(suspect.simulated.gbps), suspect.simulated.bottleneck);
+                       suspect.simulated.figure(), suspect.simulated.bottleneck);
   }
   const double sigma = suspect.simulated.sigma_below;
   if (sigma > kRoughSigma && suspect.explained == 0 &&
-      std::abs(gap(measurement.measured.gbps, measurement.predicted.gbps)) < 2 * sigma) {
-    append(text, "The model is rough there, so the rate alone is weak evidence.");
+      std::abs(gap(measurement.measured.speed, measurement.predicted.speed)) < 2 * sigma) {
+    append(text, "The model is rough there, so this figure alone is weak evidence.");
   }
   append(text, other_columns(suspect, measurement));
   if (suspect.explained > 0) {
@@ -135,8 +141,8 @@ std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
 std::string listed(std::span<const Suspect> suspects) {
   std::string text;
   for (const Suspect& suspect : suspects) {
-    append(text, fmt::format("{} ({} Gb/s; see `{}`).", suspect.cause(),
-                             rounded(suspect.simulated.gbps), suspect.fault->words.confirm));
+    append(text, fmt::format("{} ({}; see `{}`).", suspect.cause(),
+                             suspect.simulated.figure_with_unit(), suspect.fault->words.confirm));
   }
   return text;
 }
@@ -152,11 +158,11 @@ std::string telling_apart(const Suspect& first, const Suspect& second,
     }
   }
   for (const Assignment& probe : probes_for(measurement.row.cell)) {
-    const Figure a = rate_with(first, probe, measurement, trials);
-    const Figure b = rate_with(second, probe, measurement, trials);
-    if (a && b && std::abs(gap(*a, *b)) > kTellingGap) {
-      return fmt::format("To tell the first two apart, measure with {}: {} Gb/s against {}.",
-                         text_of({&probe, 1}), rounded(*a), rounded(*b));
+    const std::optional<Symptoms> a = probed(first, probe, measurement, trials);
+    const std::optional<Symptoms> b = probed(second, probe, measurement, trials);
+    if (a && b && std::abs(gap(a->speed, b->speed)) > kTellingGap) {
+      return fmt::format("To tell the first two apart, measure with {}: {} against {}.",
+                         text_of({&probe, 1}), a->figure_with_unit(), b->figure());
     }
   }
   return "Nearby rates would not tell the first two apart; the commands do.";

@@ -156,6 +156,27 @@ faults:
     cause: the queue pair may have too few reads unanswered
     confirm: ibv_devinfo -v | grep rd_atom
     fix: Raise max_rd_atomic and max_dest_rd_atomic (perftest's -o)
+  not_inline:
+    when: {direction: ping-pong, transport: roce}
+    lower: {roce.inline_size: [0]}
+    odds: 3
+    cause: small messages are not sent inline, so the NIC must fetch each from memory
+    confirm: ib_write_lat -I 220  # against -I 0
+    fix: Ask for max_inline_data and set IBV_SEND_INLINE. Data in a GPU's memory cannot go inline
+  no_blueflame:
+    when: {direction: ping-pong, transport: roce}
+    lower: {nic.blueflame: [0]}
+    cause: the NIC must fetch each request, because the host has no write combining for BlueFlame
+    confirm: "sudo dmesg | grep -i 'write combining'; env | grep MLX5_SHUT_UP_BF"
+    fix: Unset MLX5_SHUT_UP_BF, and use a kernel that maps the NIC's doorbells write-combining
+  through_a_switch:
+    when: {direction: ping-pong, hosts: 2}
+    set: {topology: switch}
+    spread_pct: 15
+    odds: 10
+    cause: the path has a switch that the row does not name, which is no fault
+    confirm: lldpcli show neighbors; ibtracert LID LID
+    fix: Say so with --set topology=switch
   small_socket_buffer:
     when: {transport: [tcp, udp]}
     # Twice Linux's default limit, its default, and what old programs ask for.
@@ -332,21 +353,21 @@ remedies:
     fix: Post more receives
   spread_channels:
     when: {collective: *collectives, rails: 1}
-    limited_by: [pcie_tx, pcie_rx]
+    limited_by: [pcie_tx, pcie_rx, memory_rx]
     set: {rails: 2}
     cause: this is one PCIe rail's ceiling
     confirm: NCCL_DEBUG=INFO PROGRAM 2>&1 | grep NET/IB
     fix: Drive both rails. On a Spark set NCCL_IB_HCA=rocep1s0f0,roceP2p1s0f0
   drive_both_rails:
     when: {rails: 1}
-    limited_by: [pcie_tx, pcie_rx]
+    limited_by: [pcie_tx, pcie_rx, memory_rx]
     set: {rails: 2, pairs: x2}
     cause: this is one PCIe rail's ceiling
     confirm: ethtool -S IFACE | grep 'vport.*bytes'
     fix: *both_rails
   connect_on_each_rail:
     when: {pairs: 1, rails: 2}
-    limited_by: [pcie_tx, pcie_rx]
+    limited_by: [pcie_tx, pcie_rx, memory_rx]
     set: {pairs: 2}
     cause: a connection stays on one PCIe rail, and this is one rail's ceiling
     confirm: ethtool -S IFACE | grep 'vport.*bytes'
@@ -388,6 +409,12 @@ readings:
     cause: none fits, and the figure is impossible on this link
     confirm: *phy
     fix: Check the row's settings and unit, and that the PHY counters show the traffic
+  slow_latency:
+    cause: none fits; something that the model lacks holds each message up
+    confirm: "wiretwin doctor; cpupower idle-info; sudo lspci -vv -s PCI_ADDRESS | grep ASPM"
+    fix: >-
+      Pin both ends to fast cores near the NIC, turn off deep idle states and PCIe power saving, and
+      stop other traffic on the path. Then check how many switches and how much cable lie between
   none_fits:
     cause: none fits
     confirm: wiretwin doctor

@@ -23,16 +23,16 @@ constexpr double kAnyRate = 0.5;
 constexpr double kNextStepOdds = 0.95;
 
 Symptoms scaled_by(Symptoms symptoms, double scale) {
-  symptoms.gbps *= scale;
+  symptoms.speed *= scale;
   return symptoms;
 }
 
 /// The simulator gives both ends the same hardware. With a sound sender and nothing to pause it,
 /// the same rate arrives, and the receiving NIC drops the rest.
 Symptoms at_receiver_only(const Symptoms& faulty, const Symptoms& sound) {
-  const double sent = sound.gbps / (1 - std::min(sound.loss_pct.value_or(0), 99.0) / 100);
+  const double sent = sound.speed / (1 - std::min(sound.loss_pct.value_or(0), 99.0) / 100);
   Symptoms symptoms = faulty;
-  symptoms.loss_pct = std::max(0.0, 100 * (1 - faulty.gbps / sent));
+  symptoms.loss_pct = std::max(0.0, 100 * (1 - faulty.speed / sent));
   symptoms.drop_place = DropPlace::nic;
   symptoms.bottleneck = info_of(Stage::pcie_rx).name;
   return symptoms;
@@ -43,10 +43,10 @@ std::optional<Symptoms> simulate(const Measurement& measurement, const Fault& fa
   if (changes.empty()) {
     return scaled_by(measurement.predicted, fault.scale);
   }
-  std::optional<Symptoms> faulty =
-      trials.run(measurement.setup, changes, measurement.measured.gbps);
+  std::optional<Symptoms> faulty = trials.run(
+      measurement.setup, changes, measurement.measured.basis, measurement.measured.speed);
   const Transport transport = measurement.row.cell.transport;
-  if (faulty && fault.may_be_at_receiver &&
+  if (faulty && faulty->basis == Basis::rate && fault.may_be_at_receiver &&
       (transport == Transport::dpdk || transport == Transport::udp)) {
     Symptoms lossy = at_receiver_only(*faulty, measurement.predicted);
     if (likelihood(lossy, measurement.measured, 0) > likelihood(*faulty, measurement.measured, 0)) {
@@ -59,8 +59,8 @@ std::optional<Symptoms> simulate(const Measurement& measurement, const Fault& fa
 /// With a wide interval nearly anything would fit, so a fault must also close most of the gap, or
 /// make an impossible figure possible.
 bool fits(const Measurement& measurement, const Symptoms& simulated, const Fault& fault) {
-  const double before = std::abs(gap(measurement.measured.gbps, measurement.predicted.gbps));
-  const double after = std::abs(gap(measurement.measured.gbps, simulated.gbps));
+  const double before = std::abs(gap(measurement.measured.speed, measurement.predicted.speed));
+  const double after = std::abs(gap(measurement.measured.speed, simulated.speed));
   const double allowed = fault.spread > 0 || after < kNoiseReach ? 0.6 : 1.0 / 3;
   const bool lifts_limit = measurement.row.judgement.verdict == Verdict::impossible &&
                            simulated.bottleneck != measurement.predicted.bottleneck;
@@ -70,11 +70,12 @@ bool fits(const Measurement& measurement, const Symptoms& simulated, const Fault
 
 /// A set-up whose ceiling is well below the measurement need not be simulated.
 bool is_out_of_reach(const Measurement& measurement, const Changes& changes) {
-  if (changes.empty() || measurement.measured.gbps > measurement.predicted.gbps) {
+  if (changes.empty() || measurement.measured.basis == Basis::latency ||
+      measurement.measured.speed > measurement.predicted.speed) {
     return false;
   }
   try {
-    return gap(measurement.measured.gbps,
+    return gap(measurement.measured.speed,
                ceilings_of(with_changes(measurement.setup, changes)).lowest().in_gbps()) >
            2 * kNoiseReach;
   } catch (const SettingError&) {
@@ -95,7 +96,7 @@ std::optional<Suspect> best_variant(const Measurement& measurement, const Fault&
     const std::optional<Symptoms> simulated = is_out_of_reach(measurement, changes)
                                                   ? std::nullopt
                                                   : simulate(measurement, fault, changes, trials);
-    if (!simulated || (simulated->gbps > measurement.measured.gbps) == fault.speeds_up) {
+    if (!simulated || (simulated->speed > measurement.measured.speed) == fault.speeds_up) {
       severe = middle;
     } else {
       mild = middle + 1;
@@ -130,20 +131,20 @@ void weigh(Suspect& suspect, const Measurement& neighbour, SimulationCache& tria
   if (!simulated) {
     return;
   }
-  const bool is_felt = std::abs(gap(simulated->gbps, neighbour.predicted.gbps)) > kNoiseReach;
+  const bool is_felt = std::abs(gap(simulated->speed, neighbour.predicted.speed)) > kNoiseReach;
   if (!is_felt && !neighbour.disagrees()) {
     return;
   }
   const double otherwise =
       std::max(kAnyRate, rate_likelihood(neighbour.predicted, neighbour.measured, 0));
   // A fault of its own can make a neighbour slower than this one would, but not faster.
-  const bool has_own_fault = neighbour.disagrees() && neighbour.measured.gbps < simulated->gbps;
+  const bool has_own_fault = neighbour.disagrees() && neighbour.measured.speed < simulated->speed;
   suspect.weight *=
       std::clamp(rate_likelihood(*simulated, neighbour.measured, fault.spread) / otherwise,
                  has_own_fault ? 0.7 : 1 / kNeighbourSay, kNeighbourSay);
   if (neighbour.disagrees() && fits(neighbour, *simulated, fault)) {
     ++suspect.explained;
-  } else if (is_felt && neighbour.measured.gbps > simulated->gbps &&
+  } else if (is_felt && neighbour.measured.speed > simulated->speed &&
              !reproduces(*simulated, neighbour.measured, fault.spread)) {
     ++suspect.contradicted;
   }
@@ -158,7 +159,7 @@ bool share_a_machine(const Row& a, const Row& b) {
 
 bool Measurement::disagrees() const {
   return row.judgement.verdict != Verdict::ok &&
-         std::abs(gap(measured.gbps, predicted.gbps)) > noise_reach;
+         std::abs(gap(measured.speed, predicted.speed)) > noise_reach;
 }
 
 std::string Suspect::cause() const {
@@ -171,10 +172,11 @@ bool Suspect::limits_bytes() const {
 }
 
 std::vector<Suspect> find_suspects(const Measurement& measurement, SimulationCache& trials) {
-  const bool is_fast = measurement.measured.gbps > measurement.predicted.gbps;
+  const bool is_fast = measurement.measured.speed > measurement.predicted.speed;
   std::vector<Suspect> suspects;
   const auto consider = [&](const Fault& fault) {
-    if ((fault.speeds_up || fault.scale > 1) == is_fast) {
+    if ((fault.speeds_up || fault.scale > 1) == is_fast &&
+        (fault.scale == 1 || measurement.measured.basis == Basis::rate)) {
       if (std::optional<Suspect> suspect = best_variant(measurement, fault, trials)) {
         suspects.push_back(std::move(*suspect));
       }

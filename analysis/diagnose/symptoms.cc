@@ -43,8 +43,9 @@ double density(double difference, double deviation) {
 double noise_of(const Symptoms& measured) { return std::max(kNoise, measured.sigma_below); }
 
 double sigma_towards(const Symptoms& simulated, const Symptoms& measured, double spread) {
-  return std::hypot(noise_of(measured), spread,
-                    measured.gbps < simulated.gbps ? simulated.sigma_below : simulated.sigma_above);
+  return std::hypot(
+      noise_of(measured), spread,
+      measured.speed < simulated.speed ? simulated.sigma_below : simulated.sigma_above);
 }
 
 DropPlace drop_place_of(const Outcome& outcome) {
@@ -64,45 +65,61 @@ std::string_view name_of(DropPlace place) {
   return kNames.at(static_cast<std::size_t>(place));
 }
 
-Symptoms symptoms_of(const Row& row) {
+std::string Symptoms::figure() const {
+  return rounded(basis == Basis::latency ? 1 / speed : speed);
+}
+
+std::string Symptoms::figure_with_unit() const {
+  return figure() + (basis == Basis::latency ? " us" : " Gb/s");
+}
+
+Symptoms symptoms_of(const Row& row, Basis basis) {
   const Outcome& outcome = row.outcome;
-  Symptoms symptoms{.gbps = rate_of(row).value_or(0),
+  Symptoms symptoms{.speed = speed_of(row, basis).value_or(0),
                     .loss_pct = outcome.loss_pct,
                     .drop_place = drop_place_of(outcome),
-                    .latency_us = outcome.latency_p50_us,
+                    .latency_us = basis == Basis::rate ? outcome.latency_p50_us : std::nullopt,
                     .cpu_tx_pct = outcome.cpu_tx_pct,
                     .cpu_rx_pct = outcome.cpu_rx_pct,
-                    .bottleneck = outcome.bottleneck};
+                    .bottleneck = outcome.bottleneck,
+                    .basis = basis};
   if (outcome.rnr_retries) {
     symptoms.stalls_per_second = *outcome.rnr_retries / to_seconds(row.cell.duration);
   }
   if (outcome.gbps_low && outcome.gbps_high) {
-    symptoms.sigma_below = gap(symptoms.gbps, *outcome.gbps_low) / kIntervalReach;
-    symptoms.sigma_above = gap(*outcome.gbps_high, symptoms.gbps) / kIntervalReach;
+    symptoms.sigma_below = gap(symptoms.speed, *outcome.gbps_low) / kIntervalReach;
+    symptoms.sigma_above = gap(*outcome.gbps_high, symptoms.speed) / kIntervalReach;
   }
-  if (outcome.time_us && outcome.time_us_low && outcome.time_us_high) {
-    symptoms.sigma_below = gap(*outcome.time_us_high, *outcome.time_us) / kIntervalReach;
-    symptoms.sigma_above = gap(*outcome.time_us, *outcome.time_us_low) / kIntervalReach;
+  const auto take_sigmas_of_time = [&](const Figure& low, const Figure& time, const Figure& high) {
+    if (low && time && high) {
+      symptoms.sigma_below = gap(*high, *time) / kIntervalReach;
+      symptoms.sigma_above = gap(*time, *low) / kIntervalReach;
+    }
+  };
+  take_sigmas_of_time(outcome.time_us_low, outcome.time_us, outcome.time_us_high);
+  if (basis == Basis::latency) {
+    take_sigmas_of_time(outcome.latency_p50_us_low, outcome.latency_p50_us,
+                        outcome.latency_p50_us_high);
   }
   return symptoms;
 }
 
-double gap(double gbps, double reference_gbps) {
-  constexpr double kLeastGbps = 1e-12;
-  return std::log(std::max(gbps, kLeastGbps)) - std::log(std::max(reference_gbps, kLeastGbps));
+double gap(double speed, double reference) {
+  constexpr double kLeastSpeed = 1e-12;
+  return std::log(std::max(speed, kLeastSpeed)) - std::log(std::max(reference, kLeastSpeed));
 }
 
 bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spread) {
   // Less loss than simulated is no objection: some tools cannot see it.
   const bool covers_loss = measured.loss_pct.value_or(0) <= 5 + 2 * simulated.loss_pct.value_or(0);
-  return covers_loss && std::abs(gap(measured.gbps, simulated.gbps)) <=
+  return covers_loss && std::abs(gap(measured.speed, simulated.speed)) <=
                             kFitReach * sigma_towards(simulated, measured, spread);
 }
 
 double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, double spread) {
   // An interval allows for estimates that may be far out. As often they are not, so a close match
   // counts for more than the interval alone would give it.
-  const double difference = gap(measured.gbps, simulated.gbps);
+  const double difference = gap(measured.speed, simulated.speed);
   return std::midpoint(density(difference, noise_of(measured)),
                        density(difference, sigma_towards(simulated, measured, spread)));
 }

@@ -22,8 +22,12 @@ std::string_view name_of(DropPlace place);
 struct Symptoms {
   bool is_lossy() const { return loss_pct >= kNotableLossPct; }
 
-  double gbps = 0;
-  /// Standard deviations of the rate's logarithm: a model's uncertainty, or a measurement's spread.
+  /// Its speed in words: a rate or a latency, with the unit or without.
+  std::string figure() const;
+  std::string figure_with_unit() const;
+
+  double speed = 0;  ///< As `speed_of` gives it.
+  /// Standard deviations of its logarithm: a model's uncertainty, or a measurement's spread.
   double sigma_below = 0;
   double sigma_above = 0;
   Figure loss_pct;
@@ -33,12 +37,13 @@ struct Symptoms {
   Figure cpu_tx_pct;
   Figure cpu_rx_pct;
   std::string bottleneck;
+  Basis basis{};
 };
 
-Symptoms symptoms_of(const Row& row);
+Symptoms symptoms_of(const Row& row, Basis basis);
 
-/// The logarithm of one rate over another.
-double gap(double gbps, double reference_gbps);
+/// The logarithm of one speed over another.
+double gap(double speed, double reference);
 
 /// Whether noise and the model's uncertainty, widened by `spread`, cover the difference in rate and
 /// loss.

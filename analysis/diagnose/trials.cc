@@ -135,9 +135,10 @@ Row run_without_loss(const Backend& backend, const Setup& setup) {
 }  // namespace
 
 SimulationCache::CachedRun SimulationCache::remembered(
-    const std::string& kind, const Setup& setup, const Changes& changes,
+    const std::string& kind, const Setup& setup, const Changes& changes, Basis basis,
     const std::function<Row(const Setup&)>& simulate) {
-  const std::string key = kind + identity(setup.cell) + setup.stated.to_string() + text_of(changes);
+  const std::string key = kind + (basis == Basis::latency ? " latency " : " ") +
+                          identity(setup.cell) + setup.stated.to_string() + text_of(changes);
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = known_.find(key); found != known_.end()) {
@@ -148,9 +149,9 @@ SimulationCache::CachedRun SimulationCache::remembered(
   try {
     Setup changed = with_changes(setup, changes);
     changed.rep = 1;
-    if (const Row row = simulate(changed); rate_of(row)) {
+    if (const Row row = simulate(changed); speed_of(row, basis)) {
       const bool was_cut = row.cell.duration < changed.cell.duration && !row.cell.is_collective();
-      trial = {symptoms_of(row), was_cut ? seconds_needed(row.cell, row.outcome) : 0};
+      trial = {symptoms_of(row, basis), was_cut ? seconds_needed(row.cell, row.outcome) : 0};
     }
   } catch (const InputError&) {
     return {};
@@ -164,28 +165,28 @@ SimulationCache::CachedRun SimulationCache::remembered(
 }
 
 std::optional<Symptoms> SimulationCache::run(const Setup& setup, const Changes& changes,
-                                             Figure near_gbps) {
-  const CachedRun first = remembered("first", setup, changes, [&](const Setup& changed) {
+                                             Basis basis, Figure near_speed) {
+  const CachedRun first = remembered("first", setup, changes, basis, [&](const Setup& changed) {
     return run_for(backend_, changed, first_seconds(changed));
   });
   if (!first.symptoms || first.seconds_needed == 0) {
     return first.symptoms;
   }
   // A run of a few deliveries falls short of its rate, but never exceeds it by much.
-  if (near_gbps && gap(first.symptoms->gbps, *near_gbps) > kFarAbove) {
+  if (near_speed && gap(first.symptoms->speed, *near_speed) > kFarAbove) {
     return first.symptoms;
   }
   return remembered(
-             "longer", setup, changes,
+             "longer", setup, changes, basis,
              [&](const Setup& changed) { return run_for(backend_, changed, first.seconds_needed); })
       .symptoms;
 }
 
 Figure SimulationCache::loss_free_gbps(const Setup& setup, const Changes& changes) {
-  const CachedRun best = remembered("loss-free", setup, changes, [&](const Setup& changed) {
-    return run_without_loss(backend_, changed);
-  });
-  return best.symptoms ? Figure(best.symptoms->gbps) : std::nullopt;
+  const CachedRun best =
+      remembered("loss-free", setup, changes, Basis::rate,
+                 [&](const Setup& changed) { return run_without_loss(backend_, changed); });
+  return best.symptoms ? Figure(best.symptoms->speed) : std::nullopt;
 }
 
 }  // namespace wiretwin::diagnosing

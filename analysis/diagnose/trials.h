@@ -18,10 +18,10 @@ class SimulationCache {
  public:
   explicit SimulationCache(const Backend& backend) : backend_(backend) {}
 
-  /// Empty if the changes do not suit the cell, or the backend has no figure for it. A rate far
-  /// above `near_gbps` is left rough.
-  std::optional<Symptoms> run(const Setup& setup, const Changes& changes,
-                              Figure near_gbps = std::nullopt);
+  /// Empty if the changes do not suit the cell, or the backend has no figure for it. A speed far
+  /// above `near_speed` is left rough.
+  std::optional<Symptoms> run(const Setup& setup, const Changes& changes, Basis basis,
+                              Figure near_speed = std::nullopt);
 
   /// The highest rate without loss, if there is one.
   Figure loss_free_gbps(const Setup& setup, const Changes& changes);
@@ -33,7 +33,7 @@ class SimulationCache {
   };
 
   CachedRun remembered(const std::string& kind, const Setup& setup, const Changes& changes,
-                       const std::function<Row(const Setup&)>& simulate);
+                       Basis basis, const std::function<Row(const Setup&)>& simulate);
 
   const Backend& backend_;
   std::mutex mutex_;

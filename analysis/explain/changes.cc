@@ -14,6 +14,8 @@ namespace {
 
 constexpr double kJumboMtu = 9000;
 constexpr double kWidestSlot = 16;
+/// What a ConnectX takes in one request, less the headers.
+constexpr double kMostInlineBytes = 972;
 /// Queues and buffers cost only memory, so they grow in larger steps than hardware does.
 constexpr double kBufferStep = 4;
 /// A step from a very shallow queue would still leave it too shallow to show what depth can do.
@@ -97,9 +99,7 @@ void add_transport_tuning(ChangeList& list, const Setup& setup) {
     list.add(kEffort, "the shortest RNR timer",
              {{"rnr_timer_ms", variable_named("rnr_timer_ms").domain.min}});
   }
-  if (!cell.is_ping_pong()) {
-    list.scale(kEffort, "larger batches", {"batch"}, kBufferStep);
-  }
+  list.scale(kEffort, "larger batches", {"batch"}, kBufferStep);
   list.add(kEffort, "own cores in one cluster", {{"placement", "split"}});
 }
 
@@ -167,11 +167,29 @@ void add_hardware(ChangeList& list, const Cell& cell) {
   }
   list.scale(kEffort, "the next PCIe generation", {"pcie_gen"}, 1, list.value_of("pcie_gen") + 1);
   list.scale(kEffort, "larger PCIe packets", {"pcie.max_payload"}, 2);
-  list.scale(kEffort, "twice the NIC's packet rate", {"nic.packet_time"}, 0.5);
+  list.scale(kEffort, "twice the NIC's packet rate", {"nic.packet_time", "nic.duplex_time"}, 0.5);
+  list.scale(kEffort, "memory that takes packets twice as fast", {"pcie.packet_time"}, 0.5);
   if (cell.transport == Transport::roce && cell.roce_op == RoceOp::read) {
     list.scale(kEffort, "more reads in flight", {"nic.outstanding_reads"}, 2);
   }
   list.scale(kEffort, "cores twice as fast", {"cpu.fast_speed", "cpu.slow_speed"}, 2);
+}
+
+/// What a lone message waits for.
+void add_latency_changes(ChangeList& list, const Cell& cell) {
+  if (cell.transport == Transport::roce && cell.roce_op != RoceOp::read) {
+    const auto payload = static_cast<double>(cell.payload.count());
+    if (list.value_of("roce.inline_size") < payload && payload <= kMostInlineBytes) {
+      list.add(Effort::tuning, "inline data", {{"roce.inline_size", payload}});
+    }
+    list.add(Effort::tuning, "writes in place of sends", {{"roce_op", "write"}});
+  }
+  if (cell.topology == "switch" && cell.hosts == 2) {
+    list.add(Effort::hardware, "a direct cable", {{"topology", "direct"}});
+  }
+  list.scale(Effort::hardware, "half of PCIe's latency",
+             {"pcie.doorbell_latency", "pcie.read_latency", "pcie.write_latency"}, 0.5);
+  list.scale(Effort::hardware, "half of the NICs' latency", {"nic.latency"}, 0.5);
 }
 
 void add_collective_changes(ChangeList& list, const Setup& setup) {
@@ -216,6 +234,13 @@ void add_fabric_changes(ChangeList& list, const Cell& cell) {
 
 std::vector<Change> changes_for(const Setup& setup) {
   ChangeList list(setup);
+  if (setup.cell.is_ping_pong() && !setup.cell.is_collective() && !setup.cell.has_traffic_file()) {
+    add_latency_changes(list, setup.cell);
+    add_jumbo_frames(list);
+    list.add(Effort::tuning, "own cores in one cluster", {{"placement", "split"}});
+    add_hardware(list, setup.cell);
+    return list.take();
+  }
   if (setup.cell.has_fabric()) {
     add_fabric_changes(list, setup.cell);
   }

@@ -76,7 +76,11 @@ std::string summary_of(const Explanation& explanation) {
   if (row.cell.has_traffic_file() && outcome.time_us) {
     text += fmt::format(", and the last flow ends after {:.1f} us", *outcome.time_us);
   } else if (const Figure latency = time_to_shorten(row)) {
-    text += fmt::format(", and a latency of {:.4g} us", *latency);
+    text = fmt::format("Predicted: a latency of {:.4g} us", *latency);
+    if (outcome.latency_p50_us_low && outcome.latency_p50_us_high) {
+      text += fmt::format(" ({:.3g} to {:.3g})", *outcome.latency_p50_us_low,
+                          *outcome.latency_p50_us_high);
+    }
   }
   if (row.unsent_pct > 0) {
     text += fmt::format(", with {:.3g}% of the data never sent", row.unsent_pct);

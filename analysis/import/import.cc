@@ -157,7 +157,10 @@ Plan plan_findings(Findings findings, const Sweep& overrides, Catalog& catalog) 
       set_collective_time(outcome, cell, *outcome.time_us);
     }
     std::vector<Note> notes;
-    notes.reserve(reading.remarks.size() + 1);
+    notes.reserve(reading.remarks.size() + 2);
+    if (!reading.why_no_nic.empty()) {
+      notes.push_back(Note::passing_no_nic(reading.why_no_nic));
+    }
     for (const std::string& remark : reading.remarks) {
       notes.push_back({.text = remark});
     }

@@ -47,7 +47,7 @@ void reveal_path(const Iperf3Run& run, Reading& reading) {
   if (!remote.empty() && (remote == run.local_host || remote.starts_with("127.") ||
                           remote == "::1" || remote == "localhost")) {
     reading.reveal("hosts", 1.0);
-    reading.remarks.emplace_back("both ends have one address, so the traffic passed no NIC");
+    reading.why_no_nic = "both ends have one address";
   } else {
     reading.guess("hosts", 2.0);
   }

@@ -53,11 +53,6 @@ bool contains_any(std::string_view text, std::span<const std::string_view> parts
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
-bool starts_with_any(std::string_view text, std::span<const std::string_view> starts) {
-  return std::ranges::any_of(starts,
-                             [&](std::string_view start) { return text.starts_with(start); });
-}
-
 std::string_view after(std::string_view text, std::string_view label) {
   const std::size_t found = text.find(label);
   return found == std::string_view::npos ? "" : trimmed(text.substr(found + label.size()));

@@ -25,7 +25,6 @@ Words words_of(std::string_view text, std::string_view separators = " \t");
 
 bool contains(std::string_view text, std::string_view part);
 bool contains_any(std::string_view text, std::span<const std::string_view> parts);
-bool starts_with_any(std::string_view text, std::span<const std::string_view> starts);
 
 /// The trimmed text after the first `label`; empty if there is none.
 std::string_view after(std::string_view text, std::string_view label);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "model/base/text.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -14,6 +15,11 @@ namespace {
 constexpr double kGbpsPerMebibyte = mebibytes(1).bits() / 1e9;
 /// Where `-a` stops.
 constexpr double kLargestSweptSize = 0x1p23;
+// Its defaults.
+constexpr double kInlineSend = 236;
+constexpr double kInlineWrite = 220;
+constexpr double kUsualModeration = 100;
+constexpr Bytes kLargestModerated = kibibytes(8);
 
 std::string_view parameter(const PerftestRun& run, std::string_view name) {
   const auto found = run.parameters.find(name);
@@ -27,8 +33,19 @@ Value setting(const PerftestRun& run, std::string_view name, std::string_view le
   return value_of(printed ? printed : run.command.number(letter, flag));
 }
 
+/// By its name or, if that was cut off, by its columns.
+bool is_latency_test(const PerftestRun& run) {
+  return contains(run.title, "latency") ||
+         (run.title.empty() && run.command.program().ends_with("_lat")) ||
+         (!run.results.empty() &&
+          (run.results.front().figure("t typical") || run.results.front().figure("t avg")));
+}
+
 void reveal_operation(const PerftestRun& run, Reading& reading) {
   const std::string& name = run.title.empty() ? run.command.program() : run.title;
+  if (is_latency_test(run)) {
+    reading.reveal("direction", "ping-pong");
+  }
   if (name.empty()) {
     reading.guess("roce_op", "write");
     reading.guess("direction", "one-way");
@@ -44,7 +61,31 @@ void reveal_operation(const PerftestRun& run, Reading& reading) {
   }
   const bool both = contains(name, "bidirectional") ||
                     (run.title.empty() && run.command.has("-b", "--bidirectional"));
-  reading.reveal("direction", both ? "both" : "one-way");
+  if (!is_latency_test(run)) {
+    reading.reveal("direction", both ? "both" : "one-way");
+  }
+}
+
+/// Only where the run departs from what perftest does on a ConnectX, which the profile describes.
+void reveal_requests(const PerftestRun& run, Reading& reading) {
+  const Cell& cell = reading.row.cell;
+  const Value inline_size = setting(run, "max inline data", "-I", "--inline_size");
+  const double usual = cell.roce_op == RoceOp::send ? kInlineSend : kInlineWrite;
+  if (is_known(inline_size) && cell.roce_op != RoceOp::read &&
+      inline_size != Value{cell.is_ping_pong() ? usual : 0}) {
+    reading.override_value(
+        "roce.inline_size",
+        std::min(inline_size, Value{variable_named("roce.inline_size").domain.max}));
+    if (!cell.is_ping_pong()) {
+      reading.override_value("roce.inlines_streams", "true");
+    }
+  }
+  const Value moderation = setting(run, "cq moderation", "-Q", "--cq-mod");
+  const double depth = cell.tx_depth > 0 ? static_cast<double>(cell.tx_depth) : kUsualModeration;
+  if (is_known(moderation) && !cell.is_ping_pong() && cell.batch <= 1 &&
+      cell.payload <= kLargestModerated && moderation != Value{std::min(kUsualModeration, depth)}) {
+    reading.override_value("roce.signal_every", moderation);
+  }
 }
 
 void reveal_path(const PerftestRun& run, Reading& reading) {
@@ -65,10 +106,10 @@ void reveal_path(const PerftestRun& run, Reading& reading) {
     reading.guess("mtu", mtu->second);
   }
   if (parameter(run, "link type") == "ib") {
-    reading.remarks.emplace_back("the link is InfiniBand, which is taken for RoCE");
+    reading.override_value("nic.layer", "infiniband");
   }
   if (parameter(run, "device").starts_with("rxe")) {
-    reading.remarks.emplace_back("the device is Soft-RoCE, which no model of a NIC describes");
+    reading.why_no_nic = "the device is Soft-RoCE";
   }
   if (const std::string_view type = parameter(run, "connection type");
       !type.empty() && type != "rc") {
@@ -87,6 +128,7 @@ Reading cell_of(const PerftestRun& run, Figure size) {
   reading.reveal("batch", setting(run, "post list", "-l", "--post_list"));
   reading.reveal("duration_s", value_of(run.command.number("-D", "--duration")));
   reveal_operation(run, reading);
+  reveal_requests(run, reading);
   reveal_path(run, reading);
   if (run.command.has("", "--rate_limit")) {
     reading.remarks.emplace_back("the run had --rate_limit; give its total as target_gbps");

@@ -23,9 +23,9 @@ constexpr auto kErrors = std::to_array<std::string_view>(
 constexpr auto kClockWarnings =
     std::to_array<std::string_view>({"Correlation coefficient", "Conflicting CPU frequency"});
 constexpr auto kVerbs = std::to_array<std::string_view>({"send ", "rdma ", "atomic "});
-constexpr auto kParameters =
-    std::to_array<std::string_view>({"device", "number of qps", "connection type", "tx depth",
-                                     "rx depth", "post list", "mtu", "link type"});
+constexpr auto kParameters = std::to_array<std::string_view>(
+    {"device", "number of qps", "connection type", "tx depth", "rx depth", "post list", "mtu",
+     "link type", "max inline data", "cq moderation"});
 constexpr std::size_t kMostErrors = 3;
 constexpr std::size_t kMostFigures = 16;
 

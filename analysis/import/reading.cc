@@ -6,7 +6,7 @@
 
 #include "model/base/text.h"
 #include "model/rows/row_reader.h"
-#include "model/scenario/settings.h"
+#include "model/scenario/variable.h"
 
 namespace wiretwin::importing {
 namespace {
@@ -36,6 +36,11 @@ void Reading::guess(std::string_view setting, const Value& value) {
     reveal(setting, value);
     guessed.push_back(named.name);
   }
+}
+
+void Reading::override_value(std::string_view name, const Value& value) {
+  const Variable& variable = variable_named(name);
+  variable.write(row.cell, variable.parse(to_text(value)));
 }
 
 void Reading::report(std::string_view column, Figure figure) {

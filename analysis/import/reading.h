@@ -19,6 +19,8 @@ struct Reading {
   void reveal(std::string_view setting, const Value& value);
   /// A setting that it only suggests, which the user will be told.
   void guess(std::string_view setting, const Value& value);
+  /// A value of the platform or the profile that the output shows to be another.
+  void override_value(std::string_view name, const Value& value);
   void report(std::string_view column, Figure figure);
   void fail(std::string_view cause);
 
@@ -26,6 +28,7 @@ struct Reading {
   int line = 0;
   std::vector<std::string_view> guessed;
   std::vector<std::string> remarks;
+  std::string why_no_nic;  ///< Empty if the traffic may have passed one.
 };
 
 Value value_of(Figure figure);

@@ -36,6 +36,17 @@ Changes state_of(const PciDevice& nic) {
   return state;
 }
 
+Finding platform_finding(const std::string& platform) {
+  if (!is_server_platform(platform)) {
+    return {Severity::ok, "platform", platform, "Recognised."};
+  }
+  return {Severity::note, "platform", platform,
+          platform == kUnknownPlatform
+              ? "No built-in platform describes this machine, so the costs here are rough."
+              : "Recognised by its NIC. Servers' cores differ, so the costs here are rough.",
+          "Measure a few cells and run `wiretwin calibrate` on them."};
+}
+
 }  // namespace
 
 Changes joined(Changes first, const Changes& second) {
@@ -107,12 +118,7 @@ std::vector<Finding> examine(const HostState& host, Catalog& catalog, const Back
                              const Installation& installation) {
   Examination exam(host, catalog, model);
   check_backends(exam, installation);
-  exam.add(
-      host.platform == kUnknownPlatform
-          ? Finding{Severity::note, "platform", host.platform,
-                    "No built-in platform describes this machine, so the costs here are rough.",
-                    "Measure a few cells and run `wiretwin calibrate` on them."}
-          : Finding{Severity::ok, "platform", host.platform, "Recognised."});
+  exam.add(platform_finding(host.platform));
   for (const auto check : {check_buses, check_ports, check_spark, check_rdma, check_lossless,
                            check_counters, check_memory, check_cores, check_sockets, check_gpus}) {
     check(exam);

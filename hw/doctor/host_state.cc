@@ -8,6 +8,7 @@
 
 #include "hw/host/posix.h"
 #include "hw/host/sysfs.h"
+#include "hw/host/this_machine.h"
 #include "model/base/error.h"
 
 namespace wiretwin::hw {
@@ -140,7 +141,7 @@ HostState read_host_state(const fs::path& root) {
                      "expected a copy of a machine's sys and proc, with sys/devices/system/cpu");
   }
   HostState host{.root = root,
-                 .platform = read_machine(root / "sys").platform,
+                 .platform = recognise_platform(root, read_nics(root)),
                  .cores = read_cores(root),
                  .nics = read_nics(root),
                  .gpus = read_gpus(root),

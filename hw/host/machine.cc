@@ -27,8 +27,8 @@ std::string platform_of(const fs::path& sysfs) {
     if (has("dgx_spark") || has("gb10")) {
       return std::string(kSpark);
     }
-    if (has("igx") && has("orin")) {
-      return "igx-orin";
+    if (has("igx") && (has("orin") || has("thor"))) {
+      return has("orin") ? "igx-orin" : "igx-thor";
     }
   }
   return std::string(kUnknownPlatform);

@@ -20,7 +20,7 @@ struct HostCore {
 struct Machine {
   std::string name;
   std::string kernel;
-  std::string platform;         ///< `dgx-spark`, `igx-orin`, or `generic` for anything else.
+  std::string platform;         ///< By the firmware's name for it; `generic` if that is not known.
   std::vector<HostCore> cores;  ///< All that are online.
   std::vector<int> allowed;     ///< Those that this process may use.
 };

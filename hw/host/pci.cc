@@ -17,6 +17,18 @@ namespace fs = std::filesystem;
 
 constexpr std::array kGigatransfers{2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
 constexpr std::array<Count, 7> kWidths{1, 2, 4, 8, 12, 16, 32};
+constexpr std::string_view kEthernetClass = "0x0200";
+constexpr std::string_view kInfinibandClass = "0x0207";
+
+/// From the PCI ID Repository: each model, its Ex or Dx form, and their virtual functions.
+constexpr auto kConnectxIds = std::to_array<std::pair<std::string_view, int>>({{"0x1017", 5},
+                                                                               {"0x1018", 5},
+                                                                               {"0x1019", 5},
+                                                                               {"0x101a", 5},
+                                                                               {"0x101b", 6},
+                                                                               {"0x101c", 6},
+                                                                               {"0x101d", 6},
+                                                                               {"0x1021", 7}});
 
 /// `which` is `current` or `max`. A virtual or powered-down device states neither.
 std::optional<PcieShape> shape_of(const fs::path& device, const std::string& which) {
@@ -101,7 +113,8 @@ PciDevice read_device(const fs::path& root, const fs::path& entry) {
                    .slot = shape_of(folder.parent_path(), "max"),
                    .local_cores = parse_core_list(read_line(folder / "local_cpulist")),
                    .interrupt_cores = interrupt_cores_of(root, folder),
-                   .ports = ports_of(root, folder)};
+                   .ports = ports_of(root, folder),
+                   .is_infiniband = read_line(folder / "class").starts_with(kInfinibandClass)};
   if (device.link) {
     device.narrowest = narrowest_above(folder);
   }
@@ -144,8 +157,14 @@ Rate PcieShape::rate() const {
 
 std::string PcieShape::text() const { return fmt::format("Gen{} x{}", gen, lanes); }
 
+std::optional<int> PciDevice::connectx_generation() const {
+  const auto* const found = std::ranges::find_if(
+      kConnectxIds, [&](const auto& entry) { return model.ends_with(entry.first); });
+  return is_connectx() && found != kConnectxIds.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::vector<PciDevice> read_nics(const fs::path& root) {
-  std::vector<PciDevice> nics = read_class(root, {"0x0200", "0x0207"});  // Ethernet, InfiniBand
+  std::vector<PciDevice> nics = read_class(root, {kEthernetClass, kInfinibandClass});
   if (!nics.empty()) {
     const Rate best = capability_of(std::ranges::max(nics, {}, capability_of));
     std::erase_if(nics, [&](const PciDevice& nic) { return capability_of(nic) * 6 < best; });

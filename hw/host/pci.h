@@ -35,6 +35,8 @@ struct PciDevice {
   /// Equal for the functions behind one PCIe link.
   std::string rail() const { return address.substr(0, address.rfind(':')); }
   bool is_connectx() const { return model.starts_with("0x15b3"); }
+  /// 5, 6 or 7 for a ConnectX of that generation, by its PCI id.
+  std::optional<int> connectx_generation() const;
 
   std::string address;
   std::string model;  ///< Its vendor's and its own number.
@@ -48,6 +50,7 @@ struct PciDevice {
   std::set<int> local_cores;
   std::set<int> interrupt_cores;
   std::vector<NetworkPort> ports;  ///< Those in this network namespace.
+  bool is_infiniband = false;
 };
 
 /// The wired NICs that could carry fast traffic: beside a much faster card, a management port is

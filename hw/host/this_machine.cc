@@ -6,12 +6,14 @@
 #include <set>
 
 #include "hw/host/machine.h"
+#include "hw/host/sysfs.h"
 
 namespace wiretwin::hw {
 namespace {
 
 /// The clock of the core at which profiles give their costs.
 constexpr double kReferenceGhz = 3.9;
+constexpr std::string_view kServerPrefix = "x86-cx";
 
 template <class T>
 std::string line(std::string_view name, const T& value, std::string_view origin,
@@ -88,21 +90,44 @@ std::string nic_lines(std::span<const PciDevice> nics, Count cores) {
     }
     interrupt_cores = std::min(std::ssize(nics.front().interrupt_cores), cores);
   }
-  return (link ? line("link", fmt::format("{} Gb/s", link->in_gbps()), "spec", "sysfs") : "") +
+  const bool is_infiniband = !nics.empty() && nics.front().is_infiniband;
+  return (is_infiniband ? line("layer", "infiniband", "spec", "its PCI class") : "") +
+         (link ? line("link", fmt::format("{} Gb/s", link->in_gbps()), "spec", "sysfs") : "") +
          (interrupt_cores > 0
               ? line("interrupt_cores", interrupt_cores, "spec", "its interrupts' affinities")
               : line("interrupt_cores", std::min<Count>(cores, 1024), "estimated", "every core"));
 }
 
+std::optional<int> connectx_of(std::span<const PciDevice> nics) {
+  return nics.empty() ? std::nullopt : nics.front().connectx_generation();
+}
+
 }  // namespace
+
+std::string recognise_platform(const std::filesystem::path& root, std::span<const PciDevice> nics) {
+  const std::string named = read_machine(root / "sys").platform;
+  const bool is_x86 =
+      read_line(root / "sys/devices/system/cpu/modalias").starts_with("cpu:type:x86");
+  const std::optional<int> generation = connectx_of(nics);
+  return named == kUnknownPlatform && is_x86 && generation
+             ? fmt::format("{}{}", kServerPrefix, *generation)
+             : named;
+}
+
+bool is_server_platform(std::string_view platform) {
+  return platform == kUnknownPlatform || platform.starts_with(kServerPrefix);
+}
 
 std::string describe_machine(std::string_view platform, std::span<const PhysicalCore> cores,
                              std::span<const PciDevice> nics) {
   const std::string heading = fmt::format("version: 1\nbase: {}\n", platform);
-  if (platform != kUnknownPlatform) {
+  if (!is_server_platform(platform)) {
     return heading + "description: Recognised by the name that its firmware gives\n";
   }
+  const std::optional<int> generation =
+      platform == kUnknownPlatform ? connectx_of(nics) : std::nullopt;
   return heading + "description: A first description, from its cores, PCIe links and NIC\n" +
+         (generation ? fmt::format("parts: [connectx-{}]\n", *generation) : "") +
          section("cpu", cpu_lines(cores)) + section("pcie", pcie_lines(nics)) +
          section("nic", nic_lines(nics, std::ssize(cores)));
 }
@@ -110,8 +135,9 @@ std::string describe_machine(std::string_view platform, std::span<const Physical
 void add_this_machine(Catalog& catalog, const std::filesystem::path& root) {
   for (const std::string_view name : {kThisMachine, kThisMachineLoopback}) {
     catalog.add_lazy_platform(std::string(name), [=] {
-      return describe_machine(read_machine(root / "sys").platform, read_cores(root),
-                              name == kThisMachine ? read_nics(root) : std::vector<PciDevice>{});
+      const std::vector<PciDevice> nics =
+          name == kThisMachine ? read_nics(root) : std::vector<PciDevice>{};
+      return describe_machine(recognise_platform(root, nics), read_cores(root), nics);
     });
   }
 }

@@ -17,7 +17,14 @@ inline constexpr std::string_view kThisMachine = "this-machine";
 /// rows that have no `link_gbps`.
 inline constexpr std::string_view kThisMachineLoopback = "this-machine-loopback";
 
-/// A known platform stays as it is. `generic` gets these cores, and the first of these NICs.
+/// The built-in platform that is nearest: by the firmware's name, or for an x86 server by the PCI
+/// id of the first of its NICs. `root` holds `sys`.
+std::string recognise_platform(const std::filesystem::path& root, std::span<const PciDevice> nics);
+
+/// Whether it stands for many machines, which differ in their cores and slots.
+bool is_server_platform(std::string_view platform);
+
+/// One machine's platform stays as it is. A server's gets these cores, and the first of these NICs.
 std::string describe_machine(std::string_view platform, std::span<const PhysicalCore> cores,
                              std::span<const PciDevice> nics);
 

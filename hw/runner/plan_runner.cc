@@ -99,11 +99,16 @@ MeasuredPlan measure_plan(const PlanWork& work, const PlanOutput& output) {
 }
 
 std::vector<std::string> as_run_here(std::vector<std::string> assignments, const Machine& machine,
-                                     const Endpoints& endpoints) {
+                                     const std::string& with_nic, const Endpoints& endpoints) {
   const bool is_remote =
       endpoints.is_any_remote() || std::ranges::any_of(endpoints.hosts, &Endpoint::is_remote);
+  // A NIC says nothing of traffic that stays on loopback.
+  const bool uses_nic = is_remote || !endpoints.near.rails.empty() ||
+                        std::ranges::any_of(endpoints.hosts, [](const Endpoint& host) {
+                          return !host.rails.empty();
+                        });
   assignments.insert(is_remote ? assignments.begin() : assignments.end(),
-                     "platform=" + machine.platform);
+                     "platform=" + (uses_nic ? with_nic : machine.platform));
   assignments.emplace_back("software=wiretwin");
   return assignments;
 }

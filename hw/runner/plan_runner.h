@@ -49,7 +49,8 @@ MeasuredPlan measure_plan(const PlanWork& work, const PlanOutput& output);
 
 /// Adds to `--set`'s assignments so that a row says what really ran, whatever its scenario was
 /// written for. Only the user can say what other machines are, so there the user's `platform` wins.
+/// `with_nic` is the platform where the traffic takes a NIC.
 std::vector<std::string> as_run_here(std::vector<std::string> assignments, const Machine& machine,
-                                     const Endpoints& endpoints);
+                                     const std::string& with_nic, const Endpoints& endpoints);
 
 }  // namespace wiretwin::hw

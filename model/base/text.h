@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,8 @@ namespace wiretwin {
 std::string_view trimmed(std::string_view text);
 /// What lies between any of those characters, trimmed, if it is not empty.
 std::vector<std::string_view> words_of(std::string_view text, std::string_view separators);
+
+bool starts_with_any(std::string_view text, std::span<const std::string_view> starts);
 
 std::string lower_case(std::string_view text);
 

@@ -14,9 +14,18 @@
 
 namespace wiretwin {
 
-enum class Origin { spec, fitted, estimated };
+/// A `tuned` value was chosen by eye, with measurements in view.
+enum class Origin { spec, fitted, estimated, tuned };
 inline constexpr auto kOriginNames =
-    std::to_array<std::string_view>({"spec", "fitted", "estimated"});
+    std::to_array<std::string_view>({"spec", "fitted", "estimated", "tuned"});
+
+/// Whether neither a specification nor a fit stands behind such a value.
+constexpr bool is_estimate(Origin origin) {
+  return origin == Origin::estimated || origin == Origin::tuned;
+}
+
+/// The `source` of an estimate that has none.
+inline constexpr std::string_view kNoSource = "none";
 
 /// A value as its file gives it.
 struct StatedValue {

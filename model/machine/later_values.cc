@@ -80,4 +80,10 @@ void inherit_later_values(StatedValues& values, const StatedValues& usual) {
   }
 }
 
+void keep_one_packet_rate(StatedValues& values) {
+  if (const auto own = values.find("nic.packet_time"); own != values.end()) {
+    values.emplace("pcie.packet_time", own->second);
+  }
+}
+
 }  // namespace wiretwin

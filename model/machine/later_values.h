@@ -9,4 +9,8 @@ namespace wiretwin {
 /// section of that version which `values` leaves out, as a profile may a transport, stays out.
 void inherit_later_values(StatedValues& values, const StatedValues& usual);
 
+/// In format version 1 a rail had one packet rate, `nic.packet_time`. Where a file gives only that,
+/// it stands for `pcie.packet_time` too, which would otherwise be another machine's.
+void keep_one_packet_rate(StatedValues& values);
+
 }  // namespace wiretwin

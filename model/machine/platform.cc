@@ -24,7 +24,7 @@ constexpr std::array kCpu{
                                     "An efficiency core's speed"),
     parameter<&CpuSpec::cluster_crossing>("cluster_crossing", kCostDomain, "cluster_crossing",
                                           "The wait for a cache line from another cluster"),
-    parameter<&CpuSpec::wake_latency>("wake_latency", kWaitDomain, "socket_buffer",
+    parameter<&CpuSpec::wake_latency>("wake_latency", kWaitDomain, "socket_buffer wake_up",
                                       "From data arriving to a blocked thread running"),
     parameter<&CpuSpec::sleep_overshoot>(
         "sleep_overshoot", kWaitDomain, "worker_sleep rnr",
@@ -47,28 +47,39 @@ constexpr std::array kPcie{
                                       "The most data in one PCIe packet"),
     parameter<&PcieSpec::max_read_request>("max_read_request", kTransferSize, "",
                                            "The most data that one read asks for"),
-    parameter<&PcieSpec::read_latency>("read_latency", kCostDomain, "tx_depth rx_depth read_depth",
-                                       "From a doorbell to the first data reaching the NIC"),
+    parameter<&PcieSpec::read_latency>(
+        "read_latency", kCostDomain, "tx_depth rx_depth read_depth round_trip fetch",
+        "From the NIC asking for a request or for data to the first of it arriving"),
     parameter<&PcieSpec::write_latency>("write_latency", kCostDomain,
-                                        "tx_depth rx_depth read_depth",
+                                        "tx_depth rx_depth read_depth round_trip",
                                         "From a write leaving the NIC to a core seeing it"),
     parameter<&PcieSpec::cold_page_stall>(
         "cold_page_stall", kCostDomain, "pcie_tx pcie_rx",
         "The link's wait for address translation, per 4 KiB of buffers not used lately"),
+    parameter<&PcieSpec::doorbell_latency>(
+        "doorbell_latency", kCostDomain, "tx_depth round_trip",
+        "From a core ringing the doorbell to the NIC hearing it"),
+    parameter<&PcieSpec::read_spread>(
+        "read_spread", kCostDomain, "round_trip",
+        "The most that a packet waits for those fetched with it, as their data comes interleaved"),
+    parameter<&PcieSpec::packet_time>(
+        "packet_time", kCostDomain, "memory_rx",
+        "The least time between two packets that the host's memory takes from one rail"),
 };
 
 constexpr std::array kNic{
     parameter<&NicSpec::link>("link", Domain::real(1e-3, 1e4, Unit::gbps), "wire",
                               "The default `link_gbps`"),
     parameter<&NicSpec::latency>("latency", kCostDomain,
-                                 "tx_depth read_depth socket_buffer congestion_window",
+                                 "tx_depth read_depth socket_buffer congestion_window round_trip",
                                  "Through both NICs' pipelines and the cable"),
     parameter<&NicSpec::packet_time>("packet_time", kCostDomain, "nic",
                                      "The least time between two packets sent through one rail"),
     parameter<&NicSpec::buffer>("buffer", Domain::whole(0x1p17, 0x1p26, Unit::bytes), "",
                                 "The NIC's send buffer, and its receive buffer, for each rail"),
-    parameter<&NicSpec::burst_packets>("burst_packets", Domain::whole(1, 256), "",
-                                       "Packets fetched from one queue in a turn, up to 64 KiB"),
+    parameter<&NicSpec::burst_packets>(
+        "burst_packets", Domain::whole(1, 256), "",
+        "Packets fetched from one queue before the next is served, up to 64 KiB"),
     parameter<&NicSpec::pause_frames>(
         "pause_frames", Domain::flag(), "",
         "Whether a full receive buffer pauses the sender; if not, DPDK and UDP lose packets there"),
@@ -81,7 +92,8 @@ constexpr std::array kNic{
                                      "A port's time for each packet of data that it sends or "
                                      "receives, on any rail"),
     parameter<&NicSpec::layer>("layer", Domain::one_of(kLinkLayers), "",
-                               "Whose headers `roce` traffic carries"),
+                               "Whose headers `roce` traffic carries. InfiniBand's credits also "
+                               "make every link lossless, whatever `pfc` and `ecn` are"),
     parameter<&NicSpec::ack_timeout>(
         "ack_timeout", Domain::real(1, 1e7, Unit::microseconds), "retransmit",
         "The longest that a RoCE sender waits for an acknowledgement before it sends again"),
@@ -92,13 +104,24 @@ constexpr std::array kNic{
     parameter<&NicSpec::slow_restart>("slow_restart", Domain::flag(), "retransmit",
                                       "Whether a RoCE sender starts again with one packet after a "
                                       "loss, and doubles that in each round trip"),
+    parameter<&NicSpec::blueflame>(
+        "blueflame", Domain::whole(0, 4096, Unit::bytes), "",
+        "The largest RDMA request that a core writes to the NIC with its doorbell, so that the NIC "
+        "need not fetch it; 0 without write combining"),
+    parameter<&NicSpec::turn_size>("turn_size", Domain::whole(0x1p16, 0x1p30, Unit::bytes), "",
+                                   "The most data that the NIC fetches for a queue pair in one "
+                                   "turn. The next turn begins when "
+                                   "that has arrived"),
+    parameter<&NicSpec::completion_time>(
+        "completion_time", kCostDomain, "round_trip",
+        "How long a receive's completion follows its data, unless it holds them: up to 32 B"),
 };
 
 constexpr Domain kQueueSize = Domain::whole(0, 0x1p34, Unit::bytes);
 constexpr Domain kBufferShare = Domain::real(1e-3, 64);
 
 constexpr std::array kSwitch{
-    parameter<&SwitchSpec::latency>("latency", kCostDomain, "", "Through an idle switch"),
+    parameter<&SwitchSpec::latency>("latency", kCostDomain, "switch_hop", "Through an idle switch"),
     parameter<&SwitchSpec::cable_delay>("cable_delay", Domain::real(0, 1e6, Unit::nanoseconds), "",
                                         "Along each of a fabric's cables"),
     parameter<&SwitchSpec::buffer>("buffer", Domain::whole(0x1p12, 0x1p34, Unit::bytes),
@@ -201,6 +224,9 @@ constexpr std::array kError{
     parameter<&ErrorSpec::collectives>(
         "collectives", kErrorDomain, "",
         "The same for the part of a collective's time that no link accounts for"),
+    parameter<&ErrorSpec::latency>("latency", kErrorDomain, "",
+                                   "The same for the part of a ping-pong's latency that no link "
+                                   "accounts for, with DPDK or RoCE"),
 };
 
 static_assert(names_only_stages(kCpu) && names_only_stages(kPcie) && names_only_stages(kNic) &&

@@ -32,6 +32,9 @@ struct PcieSpec {
   Duration read_latency{};
   Duration write_latency{};
   Duration cold_page_stall{};
+  Duration doorbell_latency{};
+  Duration read_spread{};
+  Duration packet_time{};
 };
 
 struct NicSpec {
@@ -48,6 +51,9 @@ struct NicSpec {
   Duration ack_timeout{};
   Duration first_timeout{};
   bool slow_restart = false;
+  Bytes blueflame;
+  Bytes turn_size;
+  Duration completion_time{};
 };
 
 struct SwitchSpec {
@@ -101,6 +107,7 @@ struct ErrorSpec {
   double sockets = 0;
   double stalls = 0;
   double collectives = 0;
+  double latency = 0;
 };
 
 /// The settings of the cells that one transport's values were fitted to, without their figures.

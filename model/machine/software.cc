@@ -49,6 +49,10 @@ constexpr std::array kDpdk{
                                           "Looking at a received packet and freeing it"),
     parameter<&DpdkProfile::shared_lines>("shared_lines", kLines, "cluster_crossing",
                                           "Cache lines per packet that worker and poller share"),
+    parameter<&DpdkProfile::pause_frames>(
+        "pause_frames", Domain::flag(), "",
+        "Whether it runs with the port's pause frames on; if not, only a fabric's PFC holds its "
+        "senders back for a full NIC"),
 };
 
 constexpr std::array kRoce{
@@ -87,6 +91,18 @@ constexpr std::array kRoce{
                                        "Reaping one completion"),
     parameter<&RoceProfile::shared_lines>("shared_lines", kLines, "cluster_crossing",
                                           "Cache lines per message that worker and engine share"),
+    parameter<&RoceProfile::inline_size>("inline_size", Domain::whole(0, 1024, Unit::bytes), "",
+                                         "The largest send or write whose data goes in its "
+                                         "request, so that the NIC need not fetch it"),
+    parameter<&RoceProfile::inlines_streams>(
+        "inlines_streams", Domain::flag(), "",
+        "Whether that holds for all traffic; if not, only for ping-pong"),
+    parameter<&RoceProfile::signal_every>(
+        "signal_every", kDepth, "",
+        "An unpaced stream asks for one completion in this many requests, or in `tx_depth` if that "
+        "is less. With a `batch` it asks for one in each post"),
+    parameter<&RoceProfile::signal_size>("signal_size", Domain::whole(0, 0x1p30, Unit::bytes), "",
+                                         "Larger messages have a completion each"),
 };
 
 constexpr std::array kSocket{

@@ -31,6 +31,7 @@ struct DpdkProfile {
   Duration fetch_cost{};
   Duration consume_cost{};
   double shared_lines = 0;
+  bool pause_frames = false;
 };
 
 struct RoceProfile {
@@ -50,6 +51,10 @@ struct RoceProfile {
   Duration post_cost{};
   Duration reap_cost{};
   double shared_lines = 0;
+  Bytes inline_size;
+  bool inlines_streams = false;
+  Count signal_every = 0;
+  Bytes signal_size;
 };
 
 struct SocketProfile {

@@ -16,6 +16,7 @@ constexpr Bytes kRoceHeaderAndChecksum{16};
 constexpr Bytes kRoceWriteHeader{16};
 constexpr Bytes kRoceAckHeader{4};
 constexpr Bytes kInfinibandFraming{12};  // The local route header, link checksum and delimiters.
+constexpr Bytes kRoceFraming = kPreambleChecksumAndGap + kEthernetHeader + kIpHeader + kUdpHeader;
 
 Bytes on_wire(Bytes frame) { return std::max(frame, kSmallestFrame) + kPreambleChecksumAndGap; }
 
@@ -35,8 +36,12 @@ Bytes largest_dpdk_payload(Bytes mtu) { return mtu + kEthernetHeader - kDpdkHead
 
 Packets dpdk_packet(Bytes payload) { return framed(payload, payload, kDpdkHeaders); }
 
-Bytes roce_mtu(Bytes mtu) {
-  const Bytes room = mtu - kIpHeader - kUdpHeader - kRoceHeaderAndChecksum - kRoceWriteHeader;
+Bytes roce_mtu(Bytes mtu) { return rdma_mtu(mtu, LinkLayer::ethernet); }
+
+Bytes rdma_mtu(Bytes mtu, LinkLayer layer) {
+  const Bytes room = layer == LinkLayer::infiniband
+                         ? mtu
+                         : mtu - kIpHeader - kUdpHeader - kRoceHeaderAndChecksum - kRoceWriteHeader;
   Bytes size{4096};
   while (size > Bytes{256} && size > room) {
     size = size / 2;
@@ -44,9 +49,14 @@ Bytes roce_mtu(Bytes mtu) {
   return size;
 }
 
+Bytes rdma_control_packet(Bytes on_ethernet, LinkLayer layer) {
+  return layer == LinkLayer::infiniband ? on_ethernet - kRoceFraming + kInfinibandFraming
+                                        : on_ethernet;
+}
+
 Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op,
                      LinkLayer layer) {
-  Packets packets = framed(round_up(size, Bytes{4}), roce_mtu(mtu),
+  Packets packets = framed(round_up(size, Bytes{4}), rdma_mtu(mtu, layer),
                            kEthernetHeader + kIpHeader + kUdpHeader + kRoceHeaderAndChecksum);
   if (layer == LinkLayer::infiniband) {
     packets.wire =

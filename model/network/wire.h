@@ -1,4 +1,4 @@
-// How many bytes each transport puts on an Ethernet cable.
+// How many bytes each transport puts on a cable.
 #pragma once
 
 #include "model/base/units.h"
@@ -9,9 +9,10 @@ namespace wiretwin {
 /// What precedes a `dpdk` payload: the Ethernet, IP and UDP headers, padded.
 inline constexpr Bytes kDpdkHeaders{64};
 inline constexpr Bytes kLargestDatagram{65507};
+inline constexpr Bytes kLoopbackMtu = kibibytes(64);
 /// How many datagrams Linux lets pass its stack as one.
 inline constexpr Count kMostOffloadedDatagrams = 64;
-/// Acknowledgements and a RoCE read's request, as they occupy the wire.
+/// Acknowledgements and a RoCE read's request, as they occupy an Ethernet cable.
 inline constexpr Bytes kRoceAck{86};
 inline constexpr Bytes kRoceReadRequest{98};
 inline constexpr Bytes kTcpAck{90};
@@ -33,6 +34,10 @@ Packets dpdk_packet(Bytes payload);
 
 /// The largest of 256 to 4096 that fits the interface MTU.
 Bytes roce_mtu(Bytes mtu);
+/// The same on Ethernet. InfiniBand's MTU counts no headers.
+Bytes rdma_mtu(Bytes mtu, LinkLayer layer);
+/// What a packet with no data takes of that layer's cable, given what it takes of Ethernet's.
+Bytes rdma_control_packet(Bytes on_ethernet, LinkLayer layer);
 /// The `size` bytes at `offset` of a `message`; `offset` is a multiple of the RoCE MTU.
 Packets roce_packets(Bytes message, Bytes offset, Bytes size, Bytes mtu, RoceOp op,
                      LinkLayer layer = LinkLayer::ethernet);

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view kAssumed = "assumed ";
 constexpr std::string_view kCannotReach = "cannot reach ";
+constexpr std::string_view kPassedNoNic = ", so the traffic passed no NIC";
 constexpr std::string_view kBetweenNotes = "; ";
 
 }  // namespace
@@ -23,6 +24,10 @@ Note Note::assuming(std::string_view settings) {
 
 Note Note::not_reaching(std::string_view host, std::string_view problem) {
   return {Kind::unreachable, unreachable_note(host).append(problem), std::string(host)};
+}
+
+Note Note::passing_no_nic(std::string_view why) {
+  return {Kind::no_nic, std::string(why).append(kPassedNoNic)};
 }
 
 void add_note(Row& row, Note note) {
@@ -46,6 +51,8 @@ std::vector<Note> read_notes(std::string_view column) {
     const std::string_view text = column.substr(0, column.find(kBetweenNotes));
     if (text.starts_with(kAssumed)) {
       notes.push_back(Note::assuming(text.substr(kAssumed.size())));
+    } else if (text.ends_with(kPassedNoNic)) {
+      notes.push_back({Note::Kind::no_nic, std::string(text)});
     }
     column.remove_prefix(std::min(column.size(), text.size() + kBetweenNotes.size()));
   }

@@ -1,5 +1,6 @@
 #include "model/rows/row.h"
 
+#include "model/network/wire.h"
 #include "model/workload/collective.h"
 
 namespace wiretwin {
@@ -10,6 +11,10 @@ constexpr auto kStatuses = std::to_array<std::string_view>(
 
 constexpr auto kComputePaths =
     std::to_array<std::string_view>({"in-place", "gpudirect", "copy", "cpu"});
+
+/// As `versions` names loopback, veth, DPDK's virtual ports and Soft-RoCE.
+constexpr auto kVirtualDevices =
+    std::to_array<std::string_view>({" on lo;", " on veth", "net_memif", "net_af_packet", " rxe"});
 
 constexpr Domain kGbps = Domain::real(0, 1e9, Unit::gbps);
 constexpr Domain kTally = Domain::real(0, 1e18);
@@ -134,6 +139,9 @@ constexpr std::array kOutcome{
                                   "A flow's `time_us` over its time alone on the idle network; the "
                                   "median over a traffic file's flows"),
     field<&Outcome::slowdown_p99>("slowdown_p99", kTally, "Its 99th percentile"),
+    field<&Outcome::latency_p50_us_low>("latency_p50_us_low", kMicroseconds,
+                                        "The lower end of a 90% interval for `latency_p50_us`"),
+    field<&Outcome::latency_p50_us_high>("latency_p50_us_high", kMicroseconds, "Its upper end"),
 };
 
 constexpr std::array kJudgement{
@@ -164,6 +172,13 @@ constexpr std::array kJudgement{
     field<&Judgement::reason>(
         "reason", Domain::text(),
         "Why it is `impossible` or `unchecked`, or `ok` beyond the tolerance"),
+    field<&Judgement::predicted_latency_p50_us>(
+        "predicted_latency_p50_us", kMicroseconds,
+        "The model's `latency_p50_us`, for a row that has one. A row with no rate is judged by it"),
+    field<&Judgement::predicted_latency_p50_us_low>("predicted_latency_p50_us_low", kMicroseconds,
+                                                    "The model's `latency_p50_us_low`"),
+    field<&Judgement::predicted_latency_p50_us_high>("predicted_latency_p50_us_high", kMicroseconds,
+                                                     "The model's `latency_p50_us_high`"),
 };
 
 constexpr std::array kDiagnosis{
@@ -212,6 +227,28 @@ Figure rate_of(const Cell& cell, const Outcome& outcome) {
     return *outcome.busbw_gbps / bus_factor(cell.collective, cell.ranks);
   }
   return outcome.algbw_gbps;
+}
+
+Basis basis_of(const Row& row) {
+  return !row.cell.is_collective() && !row.outcome.gbps && row.outcome.latency_p50_us > 0
+             ? Basis::latency
+             : Basis::rate;
+}
+
+Figure speed_of(const Row& row, Basis basis) {
+  if (basis == Basis::rate) {
+    return rate_of(row);
+  }
+  const double latency_us = row.outcome.latency_p50_us.value_or(0);
+  return latency_us > 0 ? Figure(1 / latency_us) : std::nullopt;
+}
+
+bool crossed_no_nic(const Row& row) {
+  const std::string versions = row.outcome.versions + ";";
+  return row.cell.mtu == kLoopbackMtu || find_note(row, Note::Kind::no_nic) != nullptr ||
+         std::ranges::any_of(kVirtualDevices, [&](std::string_view mark) {
+           return versions.find(mark) != std::string::npos;
+         });
 }
 
 std::span<const Field<Outcome>> outcome_columns() { return kOutcome; }

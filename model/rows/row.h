@@ -98,6 +98,8 @@ struct Outcome {
   Figure flow_start_s;
   Figure slowdown_p50;
   Figure slowdown_p99;
+  Figure latency_p50_us_low;
+  Figure latency_p50_us_high;
 };
 
 /// Fills in the latency percentiles, unless the histogram is empty.
@@ -121,6 +123,9 @@ struct Judgement {
   std::optional<bool> outlier;
   std::optional<Verdict> verdict;
   std::string reason;
+  Figure predicted_latency_p50_us;
+  Figure predicted_latency_p50_us_low;
+  Figure predicted_latency_p50_us_high;
 };
 
 /// What `diagnose` adds.
@@ -188,6 +193,16 @@ double load_of(const Row& row, Stage stage);
 /// The figure by which a row is judged: `gbps`, or a collective's size over its time.
 Figure rate_of(const Cell& cell, const Outcome& outcome);
 inline Figure rate_of(const Row& row) { return rate_of(row.cell, row.outcome); }
+
+/// Which of its figures a measured row is judged by. A collective's time counts as its rate.
+enum class Basis { rate, latency };
+/// The latency, if the row has that and no rate.
+Basis basis_of(const Row& row);
+/// That figure in a form in which more is better: `rate_of`, or one over `latency_p50_us`.
+Figure speed_of(const Row& row, Basis basis);
+
+/// Whether the row tells that its traffic passed no real NIC, as on loopback or memif.
+bool crossed_no_nic(const Row& row);
 
 /// How the note of a row begins that failed because nothing could be started on that host.
 std::string unreachable_note(std::string_view host);

@@ -42,7 +42,7 @@ std::string for_reading(std::string_view name, const Value& value) {
   if (*number > 0 && *number < 1) {
     return fmt::format("{:.3g}", *number);
   }
-  return fmt::format("{:.{}f}", *number, name.ends_with("_us") ? 1 : 2);
+  return fmt::format("{:.{}f}", *number, name.ends_with("_us") && *number >= 10 ? 1 : 2);
 }
 
 template <class Read>
@@ -140,11 +140,15 @@ std::string lay_out(const std::vector<TextColumn>& columns, std::size_t rows, Pa
 TextColumn predicted_interval(std::span<const Row> rows) {
   return column_of(rows, "interval", true, [](const Row& row) -> std::string {
     const Judgement& judged = row.judgement;
-    const bool is_time = row.cell.is_collective();
-    const Figure& low = is_time ? judged.predicted_time_us_low : judged.predicted_gbps_low;
-    const Figure& high = is_time ? judged.predicted_time_us_high : judged.predicted_gbps_high;
-    const std::string_view unit = is_time ? "_us" : "";
-    return low && high ? for_reading(unit, *low) + "-" + for_reading(unit, *high) : "";
+    const auto text = [](std::string_view unit, const Figure& low, const Figure& high) {
+      return low && high ? for_reading(unit, *low) + "-" + for_reading(unit, *high) : "";
+    };
+    if (basis_of(row) == Basis::latency) {
+      return text("_us", judged.predicted_latency_p50_us_low, judged.predicted_latency_p50_us_high);
+    }
+    return row.cell.is_collective()
+               ? text("_us", judged.predicted_time_us_low, judged.predicted_time_us_high)
+               : text("", judged.predicted_gbps_low, judged.predicted_gbps_high);
   });
 }
 
@@ -155,13 +159,24 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
   const auto judgement = [&](std::string_view name) {
     return figure_column(rows, judgement_columns(), &Row::judgement, name);
   };
+  const auto only_if = [&](bool (*is_telling)(const Row&), TextColumn column) {
+    if (std::ranges::none_of(rows, is_telling)) {
+      column.cells.assign(rows.size(), std::string(kUnknown));
+    }
+    return column;
+  };
   if (judged) {
+    const auto is_by_latency = [](const Row& row) {
+      return basis_of(row) == Basis::latency || row.cell.is_ping_pong();
+    };
     return {
         outcome("gbps"),
         outcome("time_us"),
         outcome("busbw_gbps"),
+        only_if(is_by_latency, outcome("latency_p50_us")),
         judgement("predicted_gbps"),
         judgement("predicted_time_us"),
+        only_if(is_by_latency, judgement("predicted_latency_p50_us")),
         predicted_interval(rows),
         judgement("error_pct"),
         judgement("baseline_gbps"),
@@ -172,11 +187,10 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
         judgement("predicted_bottleneck")};
   }
   // Where traffic is even, how full the queues became is seldom the question.
-  const bool is_uneven = std::ranges::any_of(
-      rows, [](const Row& row) { return row.cell.has_bursts() || row.cell.has_stalls(); });
-  const auto peak = [&](std::string_view name) {
-    return is_uneven ? outcome(name) : column_of(rows, name, true, [](const Row&) { return ""; });
+  const auto is_uneven = [](const Row& row) {
+    return row.cell.has_bursts() || row.cell.has_stalls();
   };
+  const auto is_ping_pong = [](const Row& row) { return row.cell.is_ping_pong(); };
   return {outcome("flow_kind"),
           outcome("flow_bytes"),
           outcome("flow_start_s"),
@@ -186,11 +200,13 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
           outcome("pps"),
           outcome("loss_pct"),
           outcome("latency_p50_us"),
+          only_if(is_ping_pong, outcome("latency_p50_us_low")),
+          only_if(is_ping_pong, outcome("latency_p50_us_high")),
           outcome("latency_p99_us"),
           outcome("result_latency_p50_us"),
           outcome("result_latency_p99_us"),
-          peak("peak_ring"),
-          peak("peak_switch_bytes"),
+          only_if(is_uneven, outcome("peak_ring")),
+          only_if(is_uneven, outcome("peak_switch_bytes")),
           outcome("flow_gbps_min"),
           outcome("flow_gbps_max"),
           outcome("paused_pct"),

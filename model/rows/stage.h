@@ -22,6 +22,7 @@ enum class Stage {
   switch_port,
   nvlink,
   pcie_rx,
+  memory_rx,
   rx_softirq,
   rx_poller,
   rx_engine,
@@ -59,9 +60,9 @@ constexpr bool has_fixed_rate(Stage stage) {
   return stage == Stage::wire || stage == Stage::switch_port || stage == Stage::pacer;
 }
 constexpr bool is_pcie(Stage stage) { return stage == Stage::pcie_tx || stage == Stage::pcie_rx; }
-/// From the sender's PCIe rail to the receiver's.
+/// From the sender's PCIe rail to the receiver's memory.
 constexpr bool is_hardware(Stage stage) {
-  return stage >= Stage::pcie_tx && stage <= Stage::pcie_rx;
+  return stage >= Stage::pcie_tx && stage <= Stage::memory_rx;
 }
 constexpr bool is_receiving_thread(Stage stage) {
   return stage >= Stage::rx_softirq && stage <= Stage::rx_worker;
@@ -84,6 +85,7 @@ inline constexpr auto kStages = std::to_array<StageInfo>({
     {"switch_port", "A cable between two switches", TrackGroup::wire},
     {"nvlink", "A GPU's links to the others of its host", TrackGroup::wire},
     {"pcie_rx", "A PCIe rail, from the NIC to memory", TrackGroup::nic},
+    {"memory_rx", "The packet rate that the host's memory takes from one rail", TrackGroup::nic},
     {"rx_softirq", "The kernel's receive processing"},
     {"rx_poller", "The DPDK thread that fetches packets from the NIC"},
     {"rx_engine", "The RoCE thread that posts and reaps at the receiving end"},
@@ -138,11 +140,16 @@ enum class Effect {
   copy,
   reduce,
   flags,
+  round_trip,
+  switch_hop,
+  wake_up,
+  fetch,
 };
 
 inline constexpr auto kEffectNames = std::to_array<std::string_view>(
     {"slow_core", "cluster_crossing", "staging", "shared_memory", "launch", "proxy_wait",
-     "nvlink_wait", "fence", "copy", "reduce", "flags"});
+     "nvlink_wait", "fence", "copy", "reduce", "flags", "round_trip", "switch_hop", "wake_up",
+     "fetch"});
 
 constexpr std::string_view effect_name(Effect effect) {
   return kEffectNames.at(static_cast<std::size_t>(effect));

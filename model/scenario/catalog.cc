@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::string_view kExtension = ".yaml";
 constexpr std::string_view kNoBase = "none";
+constexpr std::string_view kPartsFolder = "parts/";
 
 std::string_view folder_of(std::string_view setting) {
   return setting == "platform" ? "platforms/" : "software/";
@@ -25,12 +26,13 @@ std::map<std::string, StatedValues> read_software_costs(
   }
   std::map<std::string, StatedValues> costs;
   for (const YamlNode& profile : profiles.children) {
-    if (profile.kind != YamlNode::Kind::map || std::ranges::count(names, profile.name) == 0) {
+    const auto name = std::ranges::find(names, profile.name, canonical_name);
+    if (profile.kind != YamlNode::Kind::map || name == names.end()) {
       throw InputError(profile.where,
                        fmt::format("software: {} is not a built-in profile with its values; {}",
                                    in_quotes(profile.name), suggestion(profile.name, names)));
     }
-    costs[profile.name] = read_sections(profile.children);
+    costs[std::string(*name)] = read_sections(profile.children);
   }
   return costs;
 }
@@ -72,15 +74,6 @@ std::vector<FittedCells> read_fitted_cells(const YamlNode& list) {
   return all;
 }
 
-std::string read_base(const YamlNode& entry, const std::vector<std::string_view>& names) {
-  std::string name = lower_case(entry.scalar());
-  if (name != kNoBase && std::ranges::count(names, name) == 0) {
-    throw InputError(entry.where, fmt::format("base: {} is not built in; {}", in_quotes(entry.text),
-                                              suggestion(entry.text, names)));
-  }
-  return name;
-}
-
 Description as_estimates(Description description) {
   take_as_estimates(description);
   return description;
@@ -101,6 +94,7 @@ void inherit_all(Description& description, Description base) {
 void take_as_estimates(Description& description) {
   const auto demote = [](StatedValues& values) {
     for (auto& [name, value] : values) {
+      value.source = value.source.empty() ? "another machine's or program's" : value.source;
       value.origin = Origin::estimated;
       value.uncertainty_pct.reset();
     }
@@ -113,7 +107,10 @@ void take_as_estimates(Description& description) {
 }
 
 std::vector<std::string_view> Catalog::built_in_names(std::string_view setting) const {
-  const std::string_view folder = folder_of(setting);
+  return names_under(folder_of(setting));
+}
+
+std::vector<std::string_view> Catalog::names_under(std::string_view folder) const {
   std::vector<std::string_view> names;
   for (const std::string_view path : names_in(built_in_)) {
     if (path.starts_with(folder)) {
@@ -124,7 +121,9 @@ std::vector<std::string_view> Catalog::built_in_names(std::string_view setting) 
 }
 
 const TextFile* Catalog::built_in(std::string_view setting, std::string_view name) const {
-  const std::string path = fmt::format("{}{}{}", folder_of(setting), lower_case(name), kExtension);
+  const bool is_prior = setting == "platform" && name.starts_with(kPriorsPrefix);
+  const std::string path =
+      fmt::format("{}{}{}", is_prior ? "" : folder_of(setting), lower_case(name), kExtension);
   if (const auto writer = unwritten_.find(path); writer != unwritten_.end()) {
     std::ranges::find(built_in_, path, &TextFile::name)->text = writer->second();
     unwritten_.erase(writer);
@@ -142,22 +141,35 @@ void Catalog::add_lazy_platform(const std::string& name, std::function<std::stri
   unwritten_[built_in_.back().name] = std::move(write_yaml);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): only a built-in file can be a base
-Description Catalog::describe(std::string_view setting, const std::string& name) const {
-  const TextFile* const shipped = built_in(setting, name);
-  if (std::error_code error; shipped == nullptr && !std::filesystem::exists(name, error)) {
-    throw SettingError(std::string(setting),
-                       fmt::format("{} is neither built in nor a file; {}", in_quotes(name),
-                                   suggestion(name, built_in_names(setting))));
+// NOLINTNEXTLINE(misc-no-recursion): only a built-in file can be a part
+Description Catalog::read_part(const YamlNode& name) const {
+  const TextFile* const part = find_named(
+      built_in_, fmt::format("{}{}{}", kPartsFolder, lower_case(name.scalar()), kExtension));
+  if (part == nullptr) {
+    throw InputError(name.where, fmt::format("parts: {} is not built in; {}", in_quotes(name.text),
+                                             suggestion(name.text, names_under(kPartsFolder))));
   }
-  YamlNode root = read_yaml(shipped != nullptr ? *shipped : read_text_file(name, kYamlSizeLimit));
-
-  Description description;
   std::string base_name;
+  return read_description("platform", *part, base_name);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): likewise
+Description Catalog::read_description(std::string_view setting, const TextFile& file,
+                                      std::string& base_name) const {
+  YamlNode root = read_yaml(file);
+  Description description;
   std::vector<YamlNode> sections;
+  std::vector<YamlNode> parts;
   for (YamlNode& entry : root.children) {
     if (entry.name == "base") {
-      base_name = read_base(entry, built_in_names(setting));
+      base_name = lower_case(entry.scalar());
+      if (base_name != kNoBase && built_in(setting, base_name) == nullptr) {
+        throw InputError(entry.where,
+                         fmt::format("base: {} is not built in; {}", in_quotes(entry.text),
+                                     suggestion(entry.text, built_in_names(setting))));
+      }
+    } else if (entry.name == "parts" && setting == "platform") {
+      parts = entry.kind == YamlNode::Kind::list ? std::move(entry.children) : std::vector{entry};
     } else if (entry.name == "software" && setting == "platform") {
       description.software_costs = read_software_costs(entry, built_in_names("software"));
     } else if (entry.name == "fitted_cells" && setting == "platform") {
@@ -167,18 +179,42 @@ Description Catalog::describe(std::string_view setting, const std::string& name)
     }
   }
   description.values = read_sections(sections);
+  // A later part wins over an earlier.
+  for (; !parts.empty(); parts.pop_back()) {
+    inherit_all(description, read_part(parts.back()));
+  }
+  return description;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): only a built-in file can be a base
+Description Catalog::describe(std::string_view setting, const std::string& name) const {
+  const TextFile* const shipped = built_in(setting, name);
+  if (std::error_code error; shipped == nullptr && !std::filesystem::exists(name, error)) {
+    throw SettingError(std::string(setting),
+                       fmt::format("{} is neither built in nor a file; {}", in_quotes(name),
+                                   suggestion(name, built_in_names(setting))));
+  }
+  std::string base_name;
+  Description description = read_description(
+      setting, shipped != nullptr ? *shipped : read_text_file(name, kYamlSizeLimit), base_name);
+  if (!base_name.empty() && base_name != kNoBase) {
+    inherit_all(description, describe(setting, base_name));
+    return description;
+  }
 
   const std::string usual(setting_named(setting).default_text);
-  const bool is_usual = shipped != nullptr && shipped == built_in(setting, usual);
+  // Priors are whole, and owe nothing to any fit.
+  if (built_in(setting, usual) == nullptr ||
+      (shipped != nullptr &&
+       (shipped == built_in(setting, usual) || name.starts_with(kPriorsPrefix)))) {
+    return description;
+  }
+  // A file with no base still needs the values that later releases add. They describe some other
+  // machine or program, so here they are estimates.
+  keep_one_packet_rate(description.values);
   if (base_name == kNoBase) {
-    if (!is_usual && built_in(setting, usual) != nullptr) {
-      inherit_later_values(description.values, as_estimates(describe(setting, usual)).values);
-    }
-  } else if (!base_name.empty()) {
-    inherit_all(description, describe(setting, base_name));
-  } else if (shipped == nullptr || (setting == "platform" && !is_usual)) {
-    // A file with no base still needs the values that later releases add. They describe some
-    // other machine or program, so here they are estimates.
+    inherit_later_values(description.values, as_estimates(describe(setting, usual)).values);
+  } else if (shipped == nullptr || setting == "platform") {
     inherit_all(description, as_estimates(describe(setting, usual)));
   }
   return description;

@@ -22,13 +22,17 @@ struct Description {
   std::vector<FittedCells> fitted_cells;
 };
 
+/// Before a built-in platform's name, it names that platform as it is before any fit.
+inline constexpr std::string_view kPriorsPrefix = "priors/";
+
 /// For values that were found on some other machine.
 void take_as_estimates(Description& description);
 
 /// Not thread-safe, but the Setups that it returns are.
 class Catalog {
  public:
-  /// The built-in files are named `platforms/NAME.yaml` and `software/NAME.yaml`.
+  /// The built-in files are named `platforms/NAME.yaml` and `software/NAME.yaml`. Platforms may
+  /// be made of `parts/NAME.yaml`, and the platform `priors/NAME` is `priors/NAME.yaml`.
   explicit Catalog(std::vector<TextFile> built_in) : built_in_(std::move(built_in)) {}
 
   /// Gives the cell all its defaults and checks it. Throws SettingError for a fault in the cell,
@@ -52,6 +56,12 @@ class Catalog {
     Platform platform;
     std::map<std::string, StatedValues> software_costs;  ///< By profile name.
   };
+
+  /// A file's own values over those of its parts. Gives the name of its base, if it has one.
+  Description read_description(std::string_view setting, const TextFile& file,
+                               std::string& base_name) const;
+  Description read_part(const YamlNode& name) const;
+  std::vector<std::string_view> names_under(std::string_view folder) const;
 
   const LoadedPlatform& platform(const std::string& name);
   const Software& software(const std::string& name, const std::string& platform_name);

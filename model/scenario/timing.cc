@@ -77,11 +77,11 @@ double duty_of(const Cell& cell) {
   return cell.has_bursts() ? ratio(cell.burst_time, cell.burst_period) : 1;
 }
 
-Rate sending_rate(const Cell& cell, Rate target, Rate cable, Count sharing) {
+Rate sending_rate(const Cell& cell, Rate target, Rate cable, Count sharing, LinkLayer layer) {
   if (!cell.has_bursts()) {
     return target;
   }
-  const Rate share = carried_by(cable, cell) / static_cast<double>(sharing);
+  const Rate share = carried_by(cable, cell, layer) / static_cast<double>(sharing);
   return target > Rate{} ? std::min(target, share) : share;
 }
 

@@ -36,7 +36,8 @@ inline Rate mean_target(const Cell& cell) { return cell.target * duty_of(cell); 
 
 /// The rate of one of the `sharing` senders on a cable. `target` is its own, or 0. Even an unpaced
 /// burst keeps to the cable's rate, or it would only fill the send queue and outlast its time.
-Rate sending_rate(const Cell& cell, Rate target, Rate cable, Count sharing);
+Rate sending_rate(const Cell& cell, Rate target, Rate cable, Count sharing,
+                  LinkLayer layer = LinkLayer::ethernet);
 
 /// Which of a paced sender's messages are due. They fall due in batches, each with its first
 /// message, so a late sender catches up. Times count from the start of the first burst.

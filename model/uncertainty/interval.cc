@@ -62,6 +62,12 @@ double remoteness(const Setup& setup, const FittedCells* fitted) {
   return 1 - 1 / (1 + squares);
 }
 
+bool has_ping_pong(const FittedCells& fitted) {
+  const auto directions = fitted.settings.find("direction");
+  return directions != fitted.settings.end() &&
+         std::ranges::count(directions->second, Value{"ping-pong"}) > 0;
+}
+
 double sigma_of(const Provenance& value) {
   if (value.uncertainty_pct) {
     return *value.uncertainty_pct / 100;
@@ -98,6 +104,15 @@ class StageUncertainty {
     const double model = (fitted_ != nullptr ? fitted_->error_pct.value_or(usual) : usual) / 100;
     // Near fitted cells, their own error already holds the values' errors.
     return std::hypot(model, remoteness_ * std::hypot(model, of_values(stage)));
+  }
+
+  /// The same for the time that a message takes through idle stages.
+  double of_latency() const {
+    const ErrorSpec& error = setup_.platform.error;
+    const double model =
+        std::max(error.latency, is_socket(setup_.cell.transport) ? error.sockets : 0) / 100;
+    const bool was_fitted = fitted_ != nullptr && has_ping_pong(*fitted_);
+    return std::hypot(model, (was_fitted ? remoteness_ : 1) * of_values(Stage::latency));
   }
 
  private:
@@ -150,6 +165,32 @@ void set_time_interval(Row& simulated, const Setup& setup) {
   outcome.time_us_high = rounded_figure(time_us * std::exp(kReach * sigma));
 }
 
+void set_latency_interval(Outcome& outcome, double sigma) {
+  if (const Figure latency_us = outcome.latency_p50_us) {
+    outcome.latency_p50_us_low = rounded_figure(*latency_us / std::exp(kReach * sigma));
+    outcome.latency_p50_us_high = rounded_figure(*latency_us * std::exp(kReach * sigma));
+  }
+}
+
+/// A message's time is the busiest stage's and the rest together, and the rate follows from it.
+void set_ping_pong_intervals(Row& simulated, const Setup& setup) {
+  const StageUncertainty uncertainty(setup, simulated);
+  const StageUse busiest = std::ranges::max(simulated.stages, {}, [](const StageUse& stage) {
+    return is_hardware(stage.stage()) ? stage.load : 0;
+  });
+  const double share = std::min(1.0, busiest.load * static_cast<double>(setup.cell.directions()));
+  const double sigma =
+      share * uncertainty.of(busiest.stage()) + (1 - share) * uncertainty.of_latency();
+  Outcome& outcome = simulated.outcome;
+  set_latency_interval(outcome, sigma);
+  const double gbps = outcome.gbps.value_or(0);
+  const double factor =
+      std::exp(kReach * (outcome.limit() == Stage::pacer ? uncertainty.of(Stage::pacer) : sigma));
+  const double most = ceilings_of(setup).lowest().in_gbps() * kCeilingMargin;
+  outcome.gbps_low = rounded_figure(gbps / factor);
+  outcome.gbps_high = rounded_figure(std::max(gbps, std::min(gbps * factor, most)));
+}
+
 }  // namespace
 
 void set_interval(Row& simulated, const Setup& setup) {
@@ -158,6 +199,10 @@ void set_interval(Row& simulated, const Setup& setup) {
     set_time_interval(simulated, setup);
   }
   if (!outcome.gbps) {
+    return;
+  }
+  if (setup.cell.is_ping_pong() && !setup.cell.is_collective() && !simulated.stages.empty()) {
+    set_ping_pong_intervals(simulated, setup);
     return;
   }
   const double gbps = *outcome.gbps;
@@ -178,6 +223,9 @@ void set_interval(Row& simulated, const Setup& setup) {
   }
   outcome.gbps_low = rounded_figure(low);
   outcome.gbps_high = rounded_figure(std::max(high, gbps));
+  // A stream's latency is mostly queueing. No fit has seen that, and it grows as the rate falls.
+  set_latency_interval(outcome,
+                       std::hypot(kEstimateSigma, low > 0 ? std::log(gbps / low) / kReach : 0));
 }
 
 }  // namespace wiretwin

@@ -9,7 +9,8 @@ namespace wiretwin {
 /// `has_fixed_rate`, by the stage's name.
 inline bool is_arithmetic(std::string_view stage) { return has_fixed_rate(stage_named(stage)); }
 
-/// Sets `gbps_low` and `gbps_high` from the row's own stage loads, so it needs no further run.
+/// Sets the intervals of the rate, the time and the latency from the row's own stage loads, so it
+/// needs no further run.
 void set_interval(Row& simulated, const Setup& setup);
 
 }  // namespace wiretwin

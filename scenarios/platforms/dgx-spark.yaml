@@ -1,140 +1,75 @@
+# Written by `./bazelw run //scenarios:fit`. Change the priors, and not this file.
 version: 1
-description: Written by wiretwin calibrate, from platforms/dgx-spark.yaml and the cells of spark-nccl.csv
+description: DGX Spark, fitted to published measurements
+base: priors/dgx-spark
 cpu:
-  cluster_crossing: {value: 50 ns, origin: estimated, source: DAQIRI says that it about halves the small-packet rate}
-  clusters: {value: 2, origin: spec, source: GB10}
-  copy_contention: {value: 200 Gb/s, origin: estimated}
-  fast_cores: {value: 5, origin: spec, source: Cortex-X925 at 3.9 GHz}
-  fast_speed: {value: 1, origin: spec, source: the reference core}
-  sleep_jitter: {value: 25 us, origin: estimated, source: half of Linux's timer slack}
-  sleep_overshoot: {value: 98 us, origin: estimated, source: timer slack and leaving the idle state; suits July's small RoCE cells}
-  slow_cores: {value: 5, origin: spec, source: Cortex-A725 at 2.8 GHz}
-  slow_speed: {value: 0.55, origin: estimated, source: a slower clock and a narrower core}
-  wake_latency: {value: 5 us, origin: estimated}
-dcqcn:
-  additive_step: {value: 0.2 Gb/s, origin: estimated, source: theirs scaled from 40 to 200 Gb/s}
-  alpha_timer: {value: 55 us, origin: estimated, source: the same}
-  gain: {value: 0.00390625, origin: estimated, source: Zhu et al. at SIGCOMM 2015}
-  hyper_step: {value: 1 Gb/s, origin: estimated}
-  increase_bytes: {value: 10 MB, origin: estimated, source: the same}
-  increase_timer: {value: 55 us, origin: estimated, source: the same}
-  least_rate: {value: 0.1 Gb/s, origin: estimated}
-  notify_interval: {value: 50 us, origin: estimated, source: the same}
-  recovery_steps: {value: 5, origin: estimated, source: the same}
+  sleep_overshoot: {value: 87.18 us, origin: fitted, uncertainty: 25.3 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
 error:
-  collectives: {value: 15 %, origin: estimated}
-  link: {value: 1.2 %, origin: fitted, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-  polled: {value: 5 %, origin: estimated}
-  sockets: {value: 15 %, origin: estimated}
-  stalls: {value: 70 %, origin: estimated}
+  link: {value: 1.2 %, origin: fitted, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
 gpu:
-  copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
-  dma_slowdown: {value: 0.5, origin: estimated}
-  fp16_tflops: {value: 71.5, origin: estimated, source: 47.7 TFLOP/s in BF16 at n = 1024 in the same way}
-  fp32_tflops: {value: 9.56, origin: estimated, source: 337 us for a GEMM at n = 1024 whose 64 tiles take two waves}
-  gpudirect: {value: false, origin: spec}
-  integrated: {value: true, origin: spec}
-  launch_cost: {value: 2.5 us, origin: estimated, source: half of the 5 us to launch and synchronise}
-  memory: {value: 238 GB/s, origin: spec, source: published read bandwidth; the memory's peak is 273}
-  shortest_kernel: {value: 2 us, origin: estimated, source: an empty CUDA kernel runs for 1 to 3 us}
-  sms: {value: 48, origin: spec}
-  sync_latency: {value: 2.5 us, origin: estimated, source: the other half}
+  dma_slowdown: {value: 0.5074, origin: fitted, uncertainty: 23.3 %, source: spark-2026-07.csv}
 nic:
-  ack_timeout: {value: 67109 us, origin: estimated, source: the timeout of 14 that perftest asks for}
-  first_timeout: {value: 4194 us, origin: estimated, source: a ConnectX-6 Dx after Yu et al. at SIGCOMM 2023; not checked against the paper}
-  slow_restart: {value: true, origin: estimated, source: on by default in a ConnectX}
-  buffer: {value: 512 KiB, origin: estimated}
-  burst_packets: {value: 64, origin: estimated}
-  duplex_time: {value: 24.51 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
-  interrupt_cores: {value: 20, origin: estimated, source: a receive queue on each core}
-  latency: {value: 350 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
-  layer: {value: ethernet, origin: spec}
-  link: {value: 200 Gb/s, origin: spec}
-  outstanding_reads: {value: 16, origin: estimated, source: usual on a ConnectX}
-  packet_time: {value: 38.56 ns, origin: fitted, uncertainty: 1.0 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-  pause_frames: {value: true, origin: estimated, source: the mlx5 driver's default}
-node:
-  gpus: {value: 1, origin: spec}
-  nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
-  nvlink_latency: {value: 1000 ns, origin: estimated, source: unused with one GPU}
-  port_only: {value: false, origin: spec}
+  duplex_time: {value: 24.5 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
+  latency: {value: 880.1 ns, origin: fitted, uncertainty: 4.1 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 pcie:
-  cold_page_stall: {value: 35.29 ns, origin: fitted, uncertainty: 11.8 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-  gen: {value: 5, origin: spec}
-  lanes: {value: 4, origin: spec}
-  max_payload: {value: 256 B, origin: estimated, source: the only size that allows perftest's 111.7 Gb/s on one rail}
-  max_read_request: {value: 4096 B, origin: spec, source: as DAQIRI sets it}
-  rails: {value: 2, origin: spec}
-  read_latency: {value: 700 ns, origin: estimated, source: a share of the 1.47 us that a small RDMA write takes}
-  write_latency: {value: 250 ns, origin: estimated, source: a share of the same}
+  cold_page_stall: {value: 25.29 ns, origin: fitted, uncertainty: 11.2 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+  packet_time: {value: 38.56 ns, origin: fitted, uncertainty: 1.0 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+  read_latency: {value: 627.6 ns, origin: fitted, uncertainty: 2.2 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  read_spread: {value: 1692 ns, origin: fitted, uncertainty: 9.5 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  write_latency: {value: 199.6 ns, origin: fitted, uncertainty: 4.8 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 switch:
-  buffer: {value: 12 MiB, origin: estimated, source: a small data-centre switch}
-  cable_delay: {value: 10 ns, origin: estimated, source: two metres}
-  ecn_max: {value: 1500 kB, origin: estimated, source: usual for RoCE}
-  ecn_min: {value: 150 kB, origin: estimated, source: usual for RoCE}
-  ecn_probability: {value: 0.2, origin: estimated}
-  latency: {value: 700 ns, origin: estimated, source: a small RDMA write takes 2.1 to 2.4 us through one and 1.47 without}
-  pause_share: {value: 0.125, origin: estimated}
-  queue_share: {value: 1, origin: estimated}
+  latency: {value: 749.1 ns, origin: fitted, uncertainty: 5.1 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 software:
   daqiri:
     dpdk:
-      consume_cost: {value: 51.04 ns, origin: fitted, uncertainty: 0.6 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      consume_cost: {value: 51.04 ns, origin: fitted, uncertainty: 0.6 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     roce:
-      doorbell_cost: {value: 357.2 ns, origin: estimated, source: "spark-2026-07.csv, spark-perftest.csv, spark-nccl.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      worker_cost: {value: 246.7 ns, origin: fitted, uncertainty: 50.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      doorbell_cost: {value: 365.1 ns, origin: fitted, uncertainty: 35.7 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     tcp:
-      read_copy: {value: 49.6 Gb/s, origin: fitted, uncertainty: 13.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      send_call_cost: {value: 438.4 ns, origin: fitted, uncertainty: 14.1 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 49.62 Gb/s, origin: fitted, uncertainty: 13.1 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+      send_call_cost: {value: 438.3 ns, origin: fitted, uncertainty: 14.4 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     udp:
-      read_copy: {value: 21.04 Gb/s, origin: fitted, uncertainty: 12.3 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
-      read_datagram_cost: {value: 1102 ns, origin: fitted, uncertainty: 7.6 %, source: "spark-2026-07.csv, spark-perftest.csv, spark-shared-core.csv, spark-2026-06-03.csv"}
+      read_copy: {value: 21.04 Gb/s, origin: fitted, uncertainty: 12.4 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+      read_datagram_cost: {value: 1103 ns, origin: fitted, uncertainty: 7.7 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+  daqiri-late-2026:
+    dpdk:
+      consume_cost: {value: 52.72 ns, origin: fitted, uncertainty: 1.3 %, source: spark-daqiri-late-2026.csv}
+    roce:
+      doorbell_cost: {value: 376.9 ns, origin: fitted, uncertainty: 21.5 %, source: spark-daqiri-late-2026.csv}
+    tcp:
+      read_copy: {value: 95.78 Gb/s, origin: fitted, uncertainty: 3.5 %, source: spark-daqiri-late-2026.csv}
+      send_call_cost: {value: 515.3 ns, origin: fitted, uncertainty: 4.8 %, source: spark-daqiri-late-2026.csv}
+      send_copy: {value: 132.4 Gb/s, origin: fitted, uncertainty: 12.9 %, source: spark-daqiri-late-2026.csv}
   nccl:
     collective:
-      low_latency_rate: {value: 20.61 Gb/s, origin: fitted, uncertainty: 6.2 %, source: spark-nccl.csv}
-      proxy_latency: {value: 6.229 us, origin: fitted, uncertainty: 27.1 %, source: spark-nccl.csv}
+      low_latency_rate: {value: 21.93 Gb/s, origin: fitted, uncertainty: 6.8 %, source: spark-nccl.csv}
+      proxy_latency: {value: 5.619 us, origin: fitted, uncertainty: 28.1 %, source: spark-nccl.csv}
+  perftest:
+    roce:
+      doorbell_cost: {value: 99.1 ns, origin: fitted, uncertainty: 3.8 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+      post_cost: {value: 18.31 ns, origin: fitted, uncertainty: 8.1 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 fitted_cells:
-  - software: daqiri
-    transport: dpdk
-    error: 2.3 %
-    batch: [256, 1024, 4096, 10240]
-    direction: [one-way]
-    fft_length: [1024]
-    gemm_n: [1024]
-    hosts: [1]
-    link_gbps: [100, 200]
-    mtu: [9000]
-    overlap: [true]
-    pairs: [1]
-    payload_bytes: [64, 256, 1024, 4096, 8000]
-    placement: [split, unpinned]
-    rails: [1]
-    roce_op: [send]
-    rx_queues: [1, 2]
-    target_gbps: [0]
-    tx_queues: [1, 2]
-    workload: [fft, gemm, none]
-    workload_device: [gpu]
-  - software: daqiri
+  - software: perftest
     transport: roce
-    error: 4.1 %
+    error: 5.0 %
     batch: [1]
-    direction: [one-way]
+    direction: [both, one-way, ping-pong]
     fft_length: [1024]
     gemm_n: [1024]
-    hosts: [1]
-    link_gbps: [100]
-    mtu: [9000]
+    hosts: [2]
+    link_gbps: [200]
+    mtu: [1500, 9000]
     overlap: [true]
-    pairs: [1]
-    payload_bytes: [4096, 8192, 65536, 1048576, 8000000]
+    pairs: [1, 4, 8]
+    pattern: [pairs]
+    payload_bytes: [2, 8, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, 1048576, 8388608]
     placement: [split]
-    rails: [1]
-    roce_op: [send]
+    rails: [1, 2]
+    roce_op: [read, send, write]
     rx_queues: [1]
     target_gbps: [0]
     tx_queues: [1]
-    workload: [fft, gemm, none]
+    workload: [none]
     workload_device: [gpu]
   - software: daqiri
     transport: tcp
@@ -178,29 +113,135 @@ fitted_cells:
     tx_queues: [1]
     workload: [none]
     workload_device: [gpu]
-  - software: perftest
+  - software: daqiri
+    transport: dpdk
+    error: 2.3 %
+    batch: [256, 1024, 4096, 10240]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [100, 200]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [64, 256, 1024, 4096, 8000]
+    placement: [split, unpinned]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1, 2]
+    target_gbps: [0]
+    tx_queues: [1, 2]
+    workload: [fft, gemm, none]
+    workload_device: [gpu]
+  - software: daqiri
     transport: roce
+    error: 5.0 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
     gemm_n: [1024]
-    hosts: [2]
-    link_gbps: [200]
-    mtu: [1500, 9000]
+    hosts: [1]
+    link_gbps: [100]
+    mtu: [9000]
     overlap: [true]
-    pairs: [4, 8]
-    payload_bytes: [65536, 1048576]
+    pairs: [1]
+    payload_bytes: [4096, 8192, 65536, 1048576, 8000000]
     placement: [split]
-    rails: [1, 2]
-    roce_op: [write]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [fft, gemm, none]
+    workload_device: [gpu]
+  - software: daqiri-late-2026
+    transport: dpdk
+    error: 3.7 %
+    batch: [10240]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [100]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [256]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1, 2]
+    target_gbps: [0]
+    tx_queues: [1, 2]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri-late-2026
+    transport: roce
+    error: 5.1 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [100]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [4096, 8192, 65536, 1048576, 8388608]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
     rx_queues: [1]
     target_gbps: [0]
     tx_queues: [1]
     workload: [none]
     workload_device: [gpu]
+  - software: daqiri-late-2026
+    transport: tcp
+    error: 12.7 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [100]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1, 2, 4]
+    payload_bytes: [1000, 8000, 1048576]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri-late-2026
+    transport: udp
+    error: 12.2 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [2]
+    link_gbps: [100]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [8000]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [25]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
   - software: nccl
     transport: roce
-    error: 8.7 %
+    error: 9.2 %
     algorithm: [ring]
     batch: [1]
     collective: [all_reduce]

@@ -1,27 +1,25 @@
-# What is known of the machine before any fit. //scenarios:fit_ndv4 starts from here.
-# All that is left out is the DGX Spark's, as an estimate.
+# What is known of the machine before any fit.
 version: 1
+base: none
 description: Azure NDv4, with eight A100s on NVSwitch and a 200 Gb/s InfiniBand port for each
+parts: [connectx-6, infiniband, x86-server, a100]
 
-cpu: {clusters: 4, fast_cores: 24, slow_cores: 0, fast_speed: 0.6}
-pcie: {rails: 1, gen: 4, lanes: 16, cold_page_stall: 0 ns}
-nic: {link: 200 Gb/s, layer: infiniband, duplex_time: 5 ns}
-switch: {latency: 150 ns}
-gpu:
-  {sms: 108, fp32_tflops: 18, fp16_tflops: 280, memory: 1400 GB/s, integrated: false, gpudirect: true, copy: 25 GB/s}
+cpu:
+  clusters: {value: 4, origin: estimated, source: its NUMA nodes}
+  fast_cores: {value: 24, origin: spec, source: 96 EPYC 7V12 cores}
+  fast_speed: {value: 0.6, origin: estimated, source: none}
 
 node:
   gpus: {value: 8, origin: spec}
   nvlink: {value: 240 GB/s, origin: estimated, source: 300 GB/s less its packets' headers}
-  nvlink_latency: {value: 1000 ns, origin: estimated}
 
 software:
   nccl:
     collective:
       channels: {value: 24, origin: estimated, source: two for each NVLink}
-      channel_size: {value: 16 KiB, origin: estimated, source: suits an all-reduce on eight A100s in SuperBench's test data}
-      low_latency_rate: {value: 4 GB/s, origin: estimated, source: the same}
-      copy_rate: {value: 11 GB/s, origin: estimated, source: the same}
-      reduce_rate: {value: 11 GB/s, origin: estimated, source: the same}
-      fence_cost: {value: 4 us, origin: estimated, source: the same}
-      proxy_latency: {value: 4 us, origin: estimated}
+      channel_size: {value: 16 KiB, origin: tuned, source: &log suits an all-reduce on eight A100s in SuperBench's test data}
+      low_latency_rate: {value: 4 GB/s, origin: tuned, source: *log}
+      copy_rate: {value: 11 GB/s, origin: tuned, source: *log}
+      reduce_rate: {value: 11 GB/s, origin: tuned, source: *log}
+      fence_cost: {value: 4 us, origin: tuned, source: *log}
+      proxy_latency: {value: 4 us, origin: estimated, source: none}

@@ -17,12 +17,13 @@ dpdk:
   free_batches: {value: 2, origin: spec}
   starved_sleep: {value: 100 us, origin: spec}
   send_burst: {value: 256, origin: spec}
-  burst_cost: {value: 100 ns, origin: estimated}
-  build_cost: {value: 15 ns, origin: estimated, source: under the NIC's packet time because a second send queue gains nothing}
-  send_cost: {value: 15 ns, origin: estimated, source: likewise}
-  fetch_cost: {value: 20 ns, origin: estimated}
-  consume_cost: {value: 50 ns, origin: estimated}
+  burst_cost: {value: 100 ns, origin: estimated, source: none}
+  build_cost: {value: 15 ns, origin: tuned, source: one send queue fills a 100 Gb/s wire at 256 B}
+  send_cost: {value: 15 ns, origin: tuned, source: one send queue fills a 100 Gb/s wire at 256 B}
+  fetch_cost: {value: 20 ns, origin: estimated, source: none}
+  consume_cost: {value: 50 ns, origin: tuned, source: suits its cells on a Spark}
   shared_lines: {value: 1, origin: estimated, source: the buffer's header}
+  pause_frames: {value: false, origin: estimated, source: its senders fill the wire while its receivers discard}
 
 roce:
   tx_depth: {value: 128, origin: spec}
@@ -36,26 +37,30 @@ roce:
   max_batch: {value: 1, origin: spec}
   reap_batch: {value: 1, origin: spec}
   idle_sleep: {value: 100 us, origin: spec}
-  worker_cost: {value: 250 ns, origin: estimated}
-  doorbell_cost: {value: 350 ns, origin: estimated}
-  post_cost: {value: 100 ns, origin: estimated}
-  reap_cost: {value: 100 ns, origin: estimated}
+  worker_cost: {value: 250 ns, origin: tuned, source: suits its cells on a Spark}
+  doorbell_cost: {value: 350 ns, origin: tuned, source: suits its cells on a Spark}
+  post_cost: {value: 100 ns, origin: tuned, source: suits its cells on a Spark}
+  reap_cost: {value: 100 ns, origin: tuned, source: suits its cells on a Spark}
   shared_lines: {value: 4, origin: estimated, source: a ring slot and a request each way}
+  inline_size: {value: 0 B, origin: spec}
+  inlines_streams: {value: false, origin: spec}
+  signal_every: {value: 1, origin: spec}
+  signal_size: {value: 1 GiB, origin: spec}
 
 tcp:
   buffer: {value: 6 MiB, origin: spec, source: where Linux's automatic tuning stops}
   max_batch: {value: 1, origin: spec}
   reader: {value: true, origin: spec}
   read_size: {value: 1 MiB, origin: spec}
-  send_call_cost: {value: 400 ns, origin: estimated}
-  send_segment_cost: {value: 450 ns, origin: estimated}
-  send_copy: {value: 100 Gb/s, origin: estimated}
-  softirq_packet_cost: {value: 100 ns, origin: estimated}
-  softirq_segment_cost: {value: 400 ns, origin: estimated}
-  read_call_cost: {value: 500 ns, origin: estimated}
-  read_copy: {value: 50 Gb/s, origin: estimated}
-  worker_cost: {value: 750 ns, origin: estimated}
-  shared_lines: {value: 9, origin: estimated}
+  send_call_cost: {value: 400 ns, origin: tuned, source: suits its cells on a Spark}
+  send_segment_cost: {value: 450 ns, origin: tuned, source: suits its cells on a Spark}
+  send_copy: {value: 100 Gb/s, origin: tuned, source: suits its cells on a Spark}
+  softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}
+  softirq_segment_cost: {value: 400 ns, origin: estimated, source: none}
+  read_call_cost: {value: 500 ns, origin: estimated, source: none}
+  read_copy: {value: 50 Gb/s, origin: tuned, source: suits its cells on a Spark}
+  worker_cost: {value: 750 ns, origin: tuned, source: suits its cells on a Spark}
+  shared_lines: {value: 9, origin: tuned, source: suits its cells on a Spark}
 
 udp:
   buffer: {value: 208 KiB, origin: spec, source: Linux's default}
@@ -67,16 +72,16 @@ udp:
   offload: {value: false, origin: spec}
   read_datagrams: {value: 32, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
-  send_call_cost: {value: 400 ns, origin: estimated}
-  send_segment_cost: {value: 450 ns, origin: estimated}
-  send_copy: {value: 50 Gb/s, origin: estimated}
-  softirq_packet_cost: {value: 100 ns, origin: estimated}
-  softirq_segment_cost: {value: 400 ns, origin: estimated}
-  read_call_cost: {value: 500 ns, origin: estimated}
-  read_datagram_cost: {value: 1100 ns, origin: estimated}
-  read_copy: {value: 20 Gb/s, origin: estimated}
-  worker_cost: {value: 750 ns, origin: estimated}
-  shared_lines: {value: 9, origin: estimated}
+  send_call_cost: {value: 400 ns, origin: tuned, source: suits its cells on a Spark}
+  send_segment_cost: {value: 450 ns, origin: tuned, source: suits its cells on a Spark}
+  send_copy: {value: 50 Gb/s, origin: tuned, source: suits its cells on a Spark}
+  softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}
+  softirq_segment_cost: {value: 400 ns, origin: estimated, source: none}
+  read_call_cost: {value: 500 ns, origin: estimated, source: none}
+  read_datagram_cost: {value: 1100 ns, origin: tuned, source: suits its cells on a Spark}
+  read_copy: {value: 20 Gb/s, origin: tuned, source: suits its cells on a Spark}
+  worker_cost: {value: 750 ns, origin: tuned, source: suits its cells on a Spark}
+  shared_lines: {value: 9, origin: tuned, source: suits its cells on a Spark}
 
 workload:
   buffer_size: {value: 8 MB, origin: estimated, source: for sockets; as large as the other transports'}
@@ -86,4 +91,4 @@ workload:
   roce_buffers: {value: 32, origin: spec}
   drains: {value: true, origin: spec}
   stage_cost: {value: 5 us, origin: estimated, source: a copy to the device for each message}
-  stage_copy: {value: 59 GB/s, origin: estimated, source: the same}
+  stage_copy: {value: 59 GB/s, origin: estimated, source: a copy to the device for each message}

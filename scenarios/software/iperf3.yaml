@@ -15,10 +15,10 @@ tcp:
   send_call_cost: {value: 426 ns, origin: estimated, source: the same system call as in the daqiri profile}
   send_segment_cost: {value: 460 ns, origin: estimated, source: the same kernel path as in the daqiri profile}
   send_copy: {value: 100 Gb/s, origin: estimated, source: the same copy as in the daqiri profile}
-  softirq_packet_cost: {value: 100 ns, origin: estimated}
-  softirq_segment_cost: {value: 400 ns, origin: estimated}
-  read_call_cost: {value: 400 ns, origin: estimated}
-  read_copy: {value: 52 Gb/s, origin: estimated, source: Spark owners report 34 to 43 Gb/s for one stream}
+  softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}
+  softirq_segment_cost: {value: 400 ns, origin: estimated, source: none}
+  read_call_cost: {value: 400 ns, origin: estimated, source: none}
+  read_copy: {value: 52 Gb/s, origin: tuned, source: Spark owners report 34 to 43 Gb/s for one stream}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
   shared_lines: {value: 9, origin: estimated, source: as in the daqiri profile}
 
@@ -35,10 +35,10 @@ udp:
   send_call_cost: {value: 426 ns, origin: estimated, source: as for TCP}
   send_segment_cost: {value: 460 ns, origin: estimated, source: as for TCP}
   send_copy: {value: 48.5 Gb/s, origin: estimated, source: the same copy as in the daqiri profile}
-  softirq_packet_cost: {value: 100 ns, origin: estimated}
-  softirq_segment_cost: {value: 400 ns, origin: estimated}
-  read_call_cost: {value: 400 ns, origin: estimated}
-  read_datagram_cost: {value: 500 ns, origin: estimated}
+  softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}
+  softirq_segment_cost: {value: 400 ns, origin: estimated, source: none}
+  read_call_cost: {value: 400 ns, origin: estimated, source: none}
+  read_datagram_cost: {value: 500 ns, origin: estimated, source: none}
   read_copy: {value: 52 Gb/s, origin: estimated, source: as for TCP}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
   shared_lines: {value: 9, origin: estimated, source: as for TCP}

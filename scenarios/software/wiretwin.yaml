@@ -17,12 +17,13 @@ dpdk:
   free_batches: {value: 1, origin: spec}
   starved_sleep: {value: 0 us, origin: spec}
   send_burst: {value: 256, origin: spec}
-  burst_cost: {value: 100 ns, origin: estimated}
-  build_cost: {value: 12 ns, origin: estimated}
-  send_cost: {value: 15 ns, origin: estimated}
-  fetch_cost: {value: 20 ns, origin: estimated}
-  consume_cost: {value: 12 ns, origin: estimated}
+  burst_cost: {value: 100 ns, origin: estimated, source: none}
+  build_cost: {value: 12 ns, origin: estimated, source: none}
+  send_cost: {value: 15 ns, origin: estimated, source: none}
+  fetch_cost: {value: 20 ns, origin: estimated, source: none}
+  consume_cost: {value: 12 ns, origin: estimated, source: none}
   shared_lines: {value: 0, origin: spec, source: it has no pollers}
+  pause_frames: {value: true, origin: spec, source: it leaves the port as it is}
 
 roce:
   tx_depth: {value: 128, origin: spec}
@@ -37,25 +38,29 @@ roce:
   reap_batch: {value: 16, origin: spec}
   idle_sleep: {value: 0 us, origin: spec}
   worker_cost: {value: 0 ns, origin: spec, source: it has no worker}
-  doorbell_cost: {value: 100 ns, origin: estimated}
-  post_cost: {value: 30 ns, origin: estimated}
-  reap_cost: {value: 30 ns, origin: estimated}
+  doorbell_cost: {value: 100 ns, origin: estimated, source: none}
+  post_cost: {value: 30 ns, origin: estimated, source: none}
+  reap_cost: {value: 30 ns, origin: estimated, source: none}
   shared_lines: {value: 0, origin: spec, source: it has no worker}
+  inline_size: {value: 0 B, origin: spec}
+  inlines_streams: {value: false, origin: spec}
+  signal_every: {value: 1, origin: estimated, source: it signals less often but leaves three quarters of the queue free}
+  signal_size: {value: 1 GiB, origin: spec}
 
 tcp:
   buffer: {value: 6 MiB, origin: spec, source: where Linux's automatic tuning stops}
   max_batch: {value: 64, origin: spec, source: Asio's limit on a gathered write}
   reader: {value: false, origin: spec}
   read_size: {value: 256 KiB, origin: spec}
-  send_call_cost: {value: 350 ns, origin: estimated}
-  send_segment_cost: {value: 460 ns, origin: estimated}
-  send_copy: {value: 100 Gb/s, origin: estimated}
-  softirq_packet_cost: {value: 100 ns, origin: estimated}
-  softirq_segment_cost: {value: 400 ns, origin: estimated}
-  read_call_cost: {value: 400 ns, origin: estimated}
-  read_copy: {value: 52 Gb/s, origin: estimated, source: one iperf3 stream reaches 34 to 43 Gb/s on a Spark}
+  send_call_cost: {value: 350 ns, origin: estimated, source: none}
+  send_segment_cost: {value: 460 ns, origin: estimated, source: none}
+  send_copy: {value: 100 Gb/s, origin: estimated, source: none}
+  softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}
+  softirq_segment_cost: {value: 400 ns, origin: estimated, source: none}
+  read_call_cost: {value: 400 ns, origin: estimated, source: none}
+  read_copy: {value: 52 Gb/s, origin: tuned, source: one iperf3 stream reaches 34 to 43 Gb/s on a Spark}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
-  shared_lines: {value: 9, origin: estimated}
+  shared_lines: {value: 9, origin: estimated, source: none}
 
 udp:
   buffer: {value: 4 MiB, origin: spec, source: asked for; the kernel may grant less}
@@ -67,16 +72,16 @@ udp:
   offload: {value: true, origin: spec}
   read_datagrams: {value: 16, origin: spec}
   buffer_overhead: {value: 768 B, origin: estimated, source: a socket buffer's two headers}
-  send_call_cost: {value: 350 ns, origin: estimated}
-  send_segment_cost: {value: 460 ns, origin: estimated}
-  send_copy: {value: 60 Gb/s, origin: estimated}
-  softirq_packet_cost: {value: 100 ns, origin: estimated}
-  softirq_segment_cost: {value: 400 ns, origin: estimated}
-  read_call_cost: {value: 400 ns, origin: estimated}
-  read_datagram_cost: {value: 500 ns, origin: estimated}
+  send_call_cost: {value: 350 ns, origin: estimated, source: none}
+  send_segment_cost: {value: 460 ns, origin: estimated, source: none}
+  send_copy: {value: 60 Gb/s, origin: estimated, source: none}
+  softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}
+  softirq_segment_cost: {value: 400 ns, origin: estimated, source: none}
+  read_call_cost: {value: 400 ns, origin: estimated, source: none}
+  read_datagram_cost: {value: 500 ns, origin: estimated, source: none}
   read_copy: {value: 52 Gb/s, origin: estimated, source: as for TCP}
   worker_cost: {value: 0 ns, origin: spec, source: the reader is the worker}
-  shared_lines: {value: 9, origin: estimated}
+  shared_lines: {value: 9, origin: estimated, source: none}
 
 workload:
   buffer_size: {value: 4 MiB, origin: spec}
@@ -85,11 +90,11 @@ workload:
   buffers: {value: 4, origin: spec}
   roce_buffers: {value: 4, origin: spec}
   drains: {value: false, origin: spec}
-  stage_cost: {value: 10 ns, origin: estimated}
-  stage_copy: {value: 120 Gb/s, origin: estimated}
-  cpu_gemm_gflops: {value: 60, origin: estimated}
-  cpu_fft_gflops: {value: 4, origin: estimated}
-  cpu_reorder: {value: 100 Gb/s, origin: estimated}
+  stage_cost: {value: 10 ns, origin: estimated, source: none}
+  stage_copy: {value: 120 Gb/s, origin: estimated, source: none}
+  cpu_gemm_gflops: {value: 60, origin: estimated, source: none}
+  cpu_fft_gflops: {value: 4, origin: estimated, source: none}
+  cpu_reorder: {value: 100 Gb/s, origin: estimated, source: none}
 
 collective:
   on_gpu: {value: false, origin: spec}
@@ -99,12 +104,12 @@ collective:
   slice: {value: 256 KiB, origin: spec}
   window: {value: 2, origin: spec}
   low_latency_limit: {value: 0 B, origin: spec, source: it has only the bulk protocol}
-  low_latency_slice: {value: 32 KiB, origin: estimated}
-  launch_cost: {value: 1 us, origin: estimated}
-  step_cost: {value: 0.2 us, origin: estimated}
+  low_latency_slice: {value: 32 KiB, origin: estimated, source: none}
+  launch_cost: {value: 1 us, origin: estimated, source: none}
+  step_cost: {value: 0.2 us, origin: estimated, source: none}
   fence_cost: {value: 0 us, origin: spec, source: the thread that writes the data also posts it}
-  copy_rate: {value: 120 Gb/s, origin: estimated}
-  reduce_rate: {value: 80 Gb/s, origin: estimated}
-  low_latency_rate: {value: 40 Gb/s, origin: estimated}
-  proxy_cost: {value: 300 ns, origin: estimated}
+  copy_rate: {value: 120 Gb/s, origin: estimated, source: none}
+  reduce_rate: {value: 80 Gb/s, origin: estimated, source: none}
+  low_latency_rate: {value: 40 Gb/s, origin: estimated, source: none}
+  proxy_cost: {value: 300 ns, origin: estimated, source: none}
   proxy_latency: {value: 0 us, origin: spec, source: it has no proxy}

@@ -184,7 +184,8 @@ class PacketSource : public Flow {
  public:
   PacketSource(Stream& stream, const Leg& leg, const std::vector<ReceiveQueue*>& receivers,
                Count queue)
-      : Flow(leg.ends, Delivery::datagrams),
+      : Flow(leg.ends, dpdk_profile(stream, leg.receiver()).pause_frames ? Delivery::datagrams
+                                                                         : Delivery::unpaused),
         leg_(leg),
         receivers_(receivers),
         next_receiver_(static_cast<std::size_t>(queue) % receivers.size()),

@@ -20,7 +20,8 @@ Pacer::Pacer(const Stream& stream, const Leg& leg, const Sending& sending, Callb
   const bool is_port = leg.sender().is_only_port();
   has_pulses_ = is_port && cell.has_bursts();
   if (has_turn_) {
-    rate_ = sending_rate(cell, stream.target_each(), sending.line, leg.sharing) /
+    rate_ = sending_rate(cell, stream.target_each(), sending.line, leg.sharing,
+                         leg.ends.from.device().card().spec().layer) /
             static_cast<double>(sending.queues);
   }
   if (rate_ > Rate{}) {

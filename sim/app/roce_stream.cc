@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "model/network/wire.h"
@@ -44,9 +45,28 @@ Count post_batch(Inputs& inputs) {
       {most > 1 ? inputs[&Cell::batch] : 1, most, initiator_buffers(inputs) - gathering});
 }
 
-QueuePairSpec queue_pair_spec(Inputs& inputs) {
+/// A sender that may fall silent, or that acts on each message, must hear of every one.
+Count signal_interval(Stream& stream) {
+  Inputs& inputs = stream.inputs();
+  const RoceProfile& profile = inputs[&Software::roce];
+  const Cell& cell = inputs.reading().cell;
+  if (profile.signal_every == 1 || profile.workers || stream.payload() > profile.signal_size ||
+      cell.is_paced() || cell.has_bursts() || cell.is_ping_pong() || stream.has_size() ||
+      stream.until() != Instant::max() || computes_on_reads(inputs)) {
+    return 1;
+  }
+  const Count batch = post_batch(inputs);
+  return batch > 1 ? batch : std::min(profile.signal_every, inputs[&Cell::tx_depth]);
+}
+
+QueuePairSpec queue_pair_spec(Stream& stream) {
+  Inputs& inputs = stream.inputs();
+  const RoceProfile& profile = inputs[&Software::roce];
+  const bool inlines = profile.inlines_streams || inputs.reading().cell.is_ping_pong();
   QueuePairSpec spec{.op = inputs[&Cell::roce_op],
-                     .has_cold_buffers = inputs[&Software::roce].cold_buffers};
+                     .has_cold_buffers = profile.cold_buffers,
+                     .inline_size = inlines ? profile.inline_size : Bytes{},
+                     .signal_every = signal_interval(stream)};
   if (needs_receives(inputs)) {
     spec.receives =
         buffers_posted(inputs, inputs[&Cell::workload] != Workload::none, &Cell::rx_depth);
@@ -57,7 +77,7 @@ QueuePairSpec queue_pair_spec(Inputs& inputs) {
 
 class RoceFlow;
 
-/// One side of a connection, as the program sees it. Its buffers go round these four states; a
+/// One side of a connection, as the program sees it. Its buffers go round these states; a
 /// workload holds them before they are free.
 struct Duty {
   /// How many of `completions` the application can take now.
@@ -75,8 +95,10 @@ struct Duty {
 
   RoceFlow& connection;
   VerbsSide side;
-  Count completed = 0;  ///< In the completion queue.
-  Count reaped = 0;     ///< Waiting for the worker.
+  Count signal_every = 1;  ///< The messages that one completion stands for.
+  Count unsignalled = 0;   ///< Complete, but the program cannot know that yet.
+  Count completed = 0;     ///< In the completion queue.
+  Count reaped = 0;        ///< Waiting for the worker.
   Count free = 0;
   Count requested = 0;  ///< Waiting for the engine to post them.
   Instant newest;       ///< When the last message that the application saw was sent.
@@ -95,7 +117,8 @@ class RoceFlow final : QueuePair::Listener {
         payload_(stream.payload()),
         is_read_(spec.op == RoceOp::read),
         queue_pair_(leg.ends, spec, stream.control(), *this),
-        initiator_{.connection = *this, .side = VerbsSide::initiator},
+        initiator_{
+            .connection = *this, .side = VerbsSide::initiator, .signal_every = spec.signal_every},
         responder_{.connection = *this, .side = VerbsSide::responder} {
     receiver().compute =
         stream.add_compute_queue(leg, Callback::to<&RoceFlow::on_call_ended>(this));
@@ -164,9 +187,10 @@ class RoceFlow final : QueuePair::Listener {
     receiver().application->wake();
   }
   void on_completion(VerbsSide side) override {
-    if (Task* const engine = duty(side).engine) {
-      ++duty(side).completed;
-      engine->wake();
+    Duty& own = duty(side);
+    if (own.engine != nullptr && ++own.unsignalled == own.signal_every) {
+      own.completed += std::exchange(own.unsignalled, 0);
+      own.engine->wake();
     }
   }
   void on_written() override { deliver(1); }
@@ -270,7 +294,7 @@ class Program : Pinned {
     }
     const bool awaits_batch = initiates && duty.requested < most && !duty.pacer->has_paused();
     const Count posts = awaits_batch ? 0 : std::min(duty.requested, most);
-    const Count reaps = std::min(duty.completed, profile_.reap_batch);
+    const Count reaps = std::min(duty.completed, profile_.reap_batch * duty.signal_every);
     return {&duty, profile_.workers ? reaps : duty.takes(reaps), posts};
   }
 
@@ -280,7 +304,8 @@ class Program : Pinned {
     }
     const auto [duty, reaps, posts] = engine_job_;
     const bool rings = posts > 0 && duty->side == VerbsSide::initiator;
-    return TaskStep::work(profile_.reap_cost * reaps + profile_.post_cost * posts +
+    return TaskStep::work(profile_.reap_cost * (reaps / duty->signal_every) +
+                          profile_.post_cost * posts +
                           (rings ? profile_.doorbell_cost : Duration{}) +
                           (profile_.workers ? Duration{} : duty->compute_cost(reaps)));
   }
@@ -363,7 +388,7 @@ bool can_outrun_receives(Inputs& inputs, const Leg& leg, Count receives, Rate li
 
 class RoceStream final : public Stream {
  public:
-  explicit RoceStream(StreamPlan plan) : Stream(std::move(plan)), spec_(queue_pair_spec(inputs())) {
+  explicit RoceStream(StreamPlan plan) : Stream(std::move(plan)), spec_(queue_pair_spec(*this)) {
     const bool is_read = spec_.op == RoceOp::read;
     for (const Leg& leg : legs()) {
       RoceFlow& connection = connections_.emplace_back(*this, leg, spec_);

@@ -11,8 +11,6 @@
 namespace wiretwin::sim {
 namespace {
 
-constexpr Bytes kLoopbackMtu = kibibytes(64);
-
 /// What a datagram counts for in a socket's buffer, where no driver gives it memory of its own and
 /// it keeps the sender's. Linux puts a lone one of up to 16 KiB in a block whose size is a power of
 /// two, behind room for headers and before its `skb_shared_info`.

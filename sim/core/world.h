@@ -68,6 +68,13 @@ class Resource {
 
   void pass(Train& train, Duration each) { gauge_.add(server_.pass(train, each)); }
 
+  /// The same where a second stage, which `other` gauges, takes each packet as it comes.
+  void pass(Train& train, Duration each, Gauge& other, Duration others_each) {
+    const Instant begin = server_.pass(train, std::max(each, others_each)).begin;
+    gauge_.add({begin, begin + each * train.size()});
+    other.add({begin, begin + others_each * train.size()});
+  }
+
   Span book(Instant ready, Duration work) {
     const Span span = server_.book(ready, work);
     gauge_.add(span);

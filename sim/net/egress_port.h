@@ -36,6 +36,8 @@ class EgressPort : Pinned {
   const Gauge& busy_gauge() const { return cable_.gauge(); }
   /// Its `waits` are the pause frames that a switch sent.
   const Gauge& pause_gauge() const { return pause_gauge_; }
+  /// If so, it waits for credits, and nobody sends it a pause frame.
+  bool needs_credits() const { return target_ != nullptr && target_->has_credits(); }
   /// If not, only the far NIC can pause it.
   bool leads_to_switch() const { return target_ != nullptr; }
 

@@ -11,22 +11,24 @@
 namespace wiretwin::sim {
 
 /// Each port's PFC headroom lies beside the buffer, and holds whatever is on its way when a pause
-/// goes out.
+/// goes out. InfiniBand's credits act as PFC does, whatever the cell says, and it marks nothing.
 class Switch {
  public:
   Switch(Inputs& inputs, bool is_ideal)
       : inputs_(inputs),
         spec_(inputs[&Platform::switches]),
         is_ideal_(is_ideal),
-        has_pfc_(inputs[&Cell::pfc]),
+        has_credits_(inputs[&Platform::nic].layer == LinkLayer::infiniband),
+        has_pfc_(has_credits_ || inputs[&Cell::pfc]),
         free_(spec_.buffer) {}
 
   const SwitchSpec& spec() const { return spec_; }
   bool is_ideal() const { return is_ideal_; }
+  bool has_credits() const { return has_credits_; }
   bool has_pfc() const { return has_pfc_; }
   bool may_drop() const { return !has_pfc_ && !is_ideal_; }
   /// Ask only where a mark is due, so that `ecn` counts as read only if it matters.
-  bool marks() const { return !is_ideal_ && inputs_[&Cell::ecn]; }
+  bool marks() const { return !is_ideal_ && !has_credits_ && inputs_[&Cell::ecn]; }
 
   /// The most that it has held.
   Bytes peak() const { return spec_.buffer - least_free_; }
@@ -60,6 +62,7 @@ class Switch {
   Inputs& inputs_;
   const SwitchSpec& spec_;
   bool is_ideal_;
+  bool has_credits_;
   bool has_pfc_;
   Bytes free_;  ///< Below zero while headroom is in use.
   Bytes least_free_ = free_;

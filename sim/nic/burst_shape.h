@@ -6,7 +6,7 @@
 
 namespace wiretwin::sim {
 
-/// The most that the NIC fetches from one queue in a turn.
+/// The most that the NIC fetches from one queue before it serves the next.
 inline constexpr Bytes kLargestBurst = kibibytes(64);
 
 /// What crosses PCIe for a burst besides its data.

@@ -83,8 +83,11 @@ Flow::Flow(const FlowEnds& ends, Delivery delivery)
   Network& network = sender().network();
   NetworkRoute route = network.route(sender().node(), receiver().node(), ends.connection);
   take_hops(std::move(route.hops));
-  is_paused_by_nic_ = route.may_be_paused &&
-                      (delivery == Delivery::reliable || receiver().card().spec().pause_frames);
+  const bool has_pauses = receiver().card().spec().pause_frames &&
+                          (delivery != Delivery::unpaused || network.is_fabric());
+  is_paused_by_nic_ =
+      route.may_be_paused && (delivery == Delivery::reliable || has_pauses ||
+                              receiver().card().spec().layer == LinkLayer::infiniband);
   may_lose_ = route.may_drop;
   if (delivery == Delivery::reliable) {
     route = network.route(receiver().node(), sender().node(), ends.connection);
@@ -94,7 +97,8 @@ Flow::Flow(const FlowEnds& ends, Delivery delivery)
   }
   for (const Gauge* const gauge :
        {&from_.rail().to_nic.gauge(), &from_.rail().engine.gauge(), &sender().pipeline_gauge(),
-        &receiver().pipeline_gauge(), &to_.rail().to_memory.gauge()}) {
+        &receiver().pipeline_gauge(), &to_.rail().to_memory.gauge(),
+        &std::as_const(to_.rail().memory)}) {
     meter_.passes(*gauge);
   }
   if (network.has_failures()) {
@@ -126,7 +130,7 @@ Burst& Flow::begin_burst(const Offer& offer) {
   burst.wire = offer.shape.packets.wire;
   burst.kind = BurstKind::data;
   burst.is_ecn_capable = offer.is_ecn_capable;
-  burst.delay = latency_;
+  burst.delay = latency_ + offer.completion_time;
   return burst;
 }
 

@@ -29,10 +29,15 @@ struct Offer {
   BurstShape shape;
   Duration spacing{};  ///< Between its packets, if they are paced.
   bool is_ecn_capable = false;
+  /// When the NIC may ask for its data, or has it, if it came with the request.
+  Instant known_at;
+  bool is_inline = false;
+  Duration completion_time{};  ///< From its data to the completion that tells the receiver.
 };
 
 enum class Delivery {
   datagrams,  ///< Nothing comes back, and a full NIC may drop them.
+  unpaused,   ///< The same, at a port that pauses only by a fabric's PFC.
   reliable,   ///< Control packets come back, and a full NIC pauses its cable if it can.
 };
 
@@ -78,6 +83,8 @@ class Flow : Pinned {
   const BurstLimit& burst_limit() const { return from_.burst_limit(); }
   /// Of its first cable.
   Rate line_rate() const { return forward_.hops.front().port->rate(); }
+  /// When the last data that the NIC has asked for arrives there.
+  Instant fetched_at() const { return fetched_at_; }
   /// Whether any packet of a reliable flow can be lost.
   bool may_lose() const { return may_lose_; }
   /// Whether the NICs and the network hold nothing of it.
@@ -141,6 +148,8 @@ class Flow : Pinned {
   Duration latency_;  ///< Through both NICs.
   Fidelity timing_ = world_.fidelity();
   Instant paced_until_;
+  Instant rung_at_;  ///< When its queue last ceased to be empty.
+  Instant fetched_at_;
   Count packets_fetched_ = 0;
   Count departures_ = 0;
   std::unique_ptr<Rerouter> rerouter_;  ///< Only where cables fail.

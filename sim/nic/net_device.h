@@ -10,16 +10,18 @@
 
 namespace wiretwin::sim {
 
-/// A PCIe link, and the NIC's send engine behind it.
+/// A PCIe link, with the NIC's send engine at one end and the host's memory at the other.
 struct Rail {
   explicit Rail(World& world)
       : to_nic(world, Stage::pcie_tx),
         engine(world, Stage::nic),
-        to_memory(world, Stage::pcie_rx) {}
+        to_memory(world, Stage::pcie_rx),
+        memory(world.add_gauge(Stage::memory_rx)) {}
 
   Resource to_nic;
   Resource engine;
   Resource to_memory;
+  Gauge& memory;  ///< The link has no buffer, and stands still while it waits for this.
 };
 
 class NicCard : Pinned {

@@ -19,6 +19,7 @@ NicFunction::NicFunction(NetDevice& device, Rail& rail)
     : world_(device.host().world()),
       device_(device),
       rail_(rail),
+      pcie_(device.card().pcie_spec()),
       is_only_port_(device.host().is_only_port()),
       pcie_rate_(device.card().pcie().usable_rate()),
       limit_{
@@ -27,12 +28,13 @@ NicFunction::NicFunction(NetDevice& device, Rail& rail)
       send_buffer_(std::max(device.card().spec().buffer, limit_.size * 2)),
       receive_buffer_time_(pcie_rate_.time_for(device.card().spec().buffer)),
       resume_time_(pcie_rate_.time_for(kLargestBurst)),
+      longest_write_(pcie_rate_.time_for(device.card().pcie().writes(block(kPage)))),
       departures_(world_, [this](const Departure& departure) { release(departure); }) {}
 
 Duration NicFunction::translation_time(const BurstShape& shape) const {
-  return shape.has_cold_buffers ? scaled(device_.card().pcie_spec().cold_page_stall,
-                                         shape.packets.dma.bits() / kPage.bits())
-                                : Duration{};
+  return shape.has_cold_buffers
+             ? scaled(pcie_.cold_page_stall, shape.packets.dma.bits() / kPage.bits())
+             : Duration{};
 }
 
 const NicFunction::RailTimes& NicFunction::reading_times(const BurstShape& shape) {
@@ -70,6 +72,7 @@ void NicFunction::ring(Flow& flow) {
     return;
   }
   flow.is_queued_ = true;
+  flow.rung_at_ = world_.now();
   if (is_only_port_) {
     send_directly(flow);
   } else {
@@ -99,10 +102,28 @@ void NicFunction::pace(Flow& flow, Burst& burst, Duration spacing) {
   }
 }
 
+/// Sets the train to when each packet is whole in the NIC.
+void NicFunction::read_data(const Offer& offer, Train& train) {
+  const RailTimes& reading = reading_times(offer.shape);
+  const Instant asked = std::max(world_.now(), offer.known_at);
+  // On PCIe a read request may not pass the write that is under way.
+  const Duration behind_write = std::clamp(rail_.to_memory.free_at() - world_.now(), Duration{}, longest_write_);
+  train.reset(offer.shape.packets.count, offer.is_inline ? asked : asked + behind_write + pcie_.read_latency);
+  rail_.to_memory.book(world_.now(), reading.control);
+  rail_.to_nic.pass(train, device_.host().dma_time(reading.each));
+  if (train.size() > 1) {
+    // The answers to reads that are out together come interleaved, so that the first packet waits
+    // for about half of the others.
+    train.hold_until(train.first() +
+                     std::min((train.last() - train.first()) / 2, pcie_.read_spread));
+  }
+}
+
 void NicFunction::fetch() {
   while (!waiting_.empty() && buffered_ + limit_.size <= send_buffer_) {
     Flow& flow = *waiting_.pop();
-    Offer offer;
+    // Unless the flow knows better, the NIC hears the doorbell and then fetches the descriptors.
+    Offer offer{.known_at = flow.rung_at_ + pcie_.doorbell_latency + pcie_.read_latency};
     Burst* const burst = take_burst(flow, offer);
     if (burst == nullptr) {
       continue;
@@ -113,12 +134,9 @@ void NicFunction::fetch() {
     burst->buffered = packets.dma;
     burst->is_paced = offer.spacing > Duration{};
 
-    const RailTimes& reading = reading_times(offer.shape);
-    const NicCard& card = device_.card();
-    burst->train.reset(packets.count, world_.now() + card.pcie_spec().read_latency);
-    rail_.to_memory.book(world_.now(), reading.control);
-    rail_.to_nic.pass(burst->train, card.host().dma_time(reading.each));
-    rail_.engine.pass(burst->train, card.spec().packet_time);
+    read_data(offer, burst->train);
+    flow.fetched_at_ = burst->train.last();
+    rail_.engine.pass(burst->train, device_.card().spec().packet_time);
     pace(flow, *burst, offer.spacing);
     // An event, because the rails that share the port must reach it in order of time.
     world_.at(burst->train.first(), Callback::to<&reach_port>(burst));
@@ -181,13 +199,13 @@ bool NicFunction::is_half_full() const {
 }
 
 void NicFunction::receive(Burst& burst) {
-  const NicCard& card = device_.card();
   device_.pass_pipeline(burst.train);
   if (burst.has_tail && burst.refill_time > Duration{}) {
     rail_.to_nic.book(world_.now(), burst.refill_time);
   }
-  rail_.to_memory.pass(burst.train, card.host().dma_time(burst.write_time));
-  burst.train.delay(card.pcie_spec().write_latency);
+  rail_.to_memory.pass(burst.train, device_.host().dma_time(burst.write_time), rail_.memory,
+                       pcie_.packet_time);
+  burst.train.delay(pcie_.write_latency);
 }
 
 }  // namespace wiretwin::sim

@@ -1,6 +1,7 @@
 // One PCIe function of a port: its send and receive buffers, and the rail that serves them.
 #pragma once
 
+#include "model/machine/platform.h"
 #include "sim/core/delay_line.h"
 #include "sim/core/fifo.h"
 #include "sim/core/world.h"
@@ -58,6 +59,7 @@ class NicFunction : Pinned {
 
   void fetch();
   Burst* take_burst(Flow& flow, Offer& offer);
+  void read_data(const Offer& offer, Train& train);
   void send_directly(Flow& flow);
   static void pace(Flow& flow, Burst& burst, Duration spacing);
   static void reach_cable(Burst& burst);
@@ -70,12 +72,14 @@ class NicFunction : Pinned {
   World& world_;
   NetDevice& device_;
   Rail& rail_;
+  const PcieSpec& pcie_;
   bool is_only_port_;
   Rate pcie_rate_;
   BurstLimit limit_;
   Bytes send_buffer_;
   Duration receive_buffer_time_;  ///< How long the rail takes to empty a full receive buffer.
   Duration resume_time_;          ///< And to empty as much as ends a pause.
+  Duration longest_write_;        ///< No write crosses a page.
 
   Fifo<Flow*> waiting_;
   Bytes buffered_;

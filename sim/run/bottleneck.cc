@@ -79,8 +79,8 @@ const StageInfo& bottleneck_of(const Loads& loads) {
                      loads.of(Stage::rx_depth) > 0 ? &info_of(Stage::rx_depth) : busiest.info));
   }
   if (totals[Tally::dropped_at_nic] > notable) {
-    return info_of(loads.of(Stage::nic_duplex) > loads.of(Stage::pcie_rx) ? Stage::nic_duplex
-                                                                          : Stage::pcie_rx);
+    return info_of(std::ranges::max({Stage::pcie_rx, Stage::memory_rx, Stage::nic_duplex}, {},
+                                    [&](Stage stage) { return loads.of(stage); }));
   }
   if (totals[Tally::dropped_at_switch] > notable) {
     return info_of(loads.of(Stage::switch_port) >= loads.of(Stage::wire) - kTie ? Stage::switch_port
@@ -88,7 +88,9 @@ const StageInfo& bottleneck_of(const Loads& loads) {
   }
 
   // Otherwise the busiest resource, unless some wait explains most of its idle time.
-  const StageLoad busiest = busiest_from(loads, Stage::tx_worker);
+  StageLoad busiest = busiest_from(loads, Stage::tx_worker);
+  busiest.load =
+      std::min(busiest.load * static_cast<double>(loads.turns), std::max(busiest.load, 1.0));
   // A stall only delays what a paced sender sends.
   const Stage last_harmless =
       loads.keeps_pace && explains_idle_time(Stage::pacer, loads.of(Stage::pacer), busiest)

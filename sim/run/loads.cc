@@ -39,7 +39,7 @@ void charge_waste(Loads& loads, Tally waste, Stage wait) {
   const double most_at_rail = waste == Tally::discarded ? loads.of(Stage::wire) : 1;
   double lost = 0;
   for (StageLoad& each : loads.stages) {
-    if (is_hardware(each.stage) && each.stage <= Stage::pcie_rx && each.stage != Stage::nvlink) {
+    if (is_hardware(each.stage) && each.stage != Stage::nvlink) {
       const double in_vain =
           wasted * std::min(each.load, each.stage == Stage::pcie_rx ? most_at_rail : 1);
       lost = std::max(lost, in_vain);

@@ -27,6 +27,7 @@ struct Loads {
   double rx_cores = 0;
   bool pushes_back = false;  ///< As in `Traffic`.
   bool keeps_pace = true;    ///< If not, the pacer is no limit, though it may have waited.
+  Count turns = 1;           ///< As in `FlowInfo`. A stage works in only one of them.
 };
 
 /// For a flow that ends now, with those counts. What no stage was busy with is latency.

@@ -25,7 +25,7 @@ void note_ignored(Row& row, const std::vector<std::string>& ignored) {
 void add_uncertainty(Row& row, const Setup& setup) {
   std::vector<std::string_view> estimates;
   for (const auto& [value, load] : influences(setup, row)) {
-    if (value->origin == Origin::estimated && load >= kLoadThatMatters) {
+    if (is_estimate(value->origin) && load >= kLoadThatMatters) {
       estimates.emplace_back(value->name);
     }
   }

@@ -159,6 +159,7 @@ Row RunReader::row_of(std::span<const std::size_t> flows, Loads loads, Duration 
   for (const std::size_t flow : flows) {
     const FlowInfo& info = testbed_.flows()[flow];
     sum.add(info, run_.flows[flow]);
+    loads.turns = flow == flows.front() ? info.turns : std::min(loads.turns, info.turns);
     const Meter::Pace& pace = testbed_.meters().flows()[flow].pace();
     const DueData due(pace.mean, info.life > Duration{} ? info.life : run_.duration,
                       pace.burst_period,
@@ -206,7 +207,7 @@ void RunReader::add_switch_figures(Outcome& outcome, std::span<const UsedLink> l
   Bytes fullest;
   for (const auto& [number, port] : links) {
     fullest = std::max(fullest, port->source() != nullptr ? port->source()->peak() : Bytes{});
-    frames += run_.waits[port->pause_gauge().track()];
+    frames += port->needs_credits() ? 0 : run_.waits[port->pause_gauge().track()];
     if (!topology.is_switch(topology.source_of(number))) {
       paused += std::clamp(load_on(port->pause_gauge()), 0.0, 1.0);
       ++senders;

@@ -63,12 +63,31 @@ void add_workload_figures(Row& row, const Stream& stream, std::optional<double> 
   }
 }
 
+void add_stream_effects(Row& row) {
+  const Cell& cell = row.cell;
+  for (const auto& [applies, effect] :
+       {std::pair{cell.is_ping_pong(), Effect::round_trip},
+        {cell.is_ping_pong() && cell.has_fabric(), Effect::switch_hop},
+        {cell.is_ping_pong() && is_socket(cell.transport), Effect::wake_up},
+        {cell.transport == Transport::roce && cell.pairs <= cell.rails &&
+             is_pcie(row.outcome.limit()),
+         Effect::fetch}}) {
+    if (applies) {
+      row.effects.push_back(effect_name(effect));
+    }
+  }
+}
+
 void add_stream_notes(Row& row, const Stream& stream, double calls_ended) {
   const Cell& cell = row.cell;
   if (std::ssize(stream.legs()) < cell.rails * cell.directions()) {
     add_note(row,
              {.text = fmt::format("a connection stays on one rail, so set pairs={} to use them all",
                                   cell.rails)});
+  }
+  if (cell.transport != Transport::roce &&
+      stream.legs().front().ends.to.device().card().spec().layer == LinkLayer::infiniband) {
+    add_note(row, {.text = "on InfiniBand only RDMA has its own headers; this has Ethernet's"});
   }
   if (row.outcome.packets == 0) {
     add_note(row, {.text = "no whole message or batch arrives within duration_s"});
@@ -154,6 +173,7 @@ CellRows simulate_stream(Inputs& inputs, Fidelity fidelity) {
       const double without = sum_of(std::span(bare).subspan(first, flows), Tally::delivered);
       add_workload_figures(row, stream, without > 0 ? std::optional(with / without) : std::nullopt);
     }
+    add_stream_effects(row);
     add_stream_notes(row, stream, calls_ended);
     return row;
   };

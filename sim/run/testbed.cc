@@ -51,6 +51,7 @@ FlowInfo stream_info(Inputs& inputs, Count from, Count to) {
           .to = to,
           .message = counted_bytes(cell),
           .directions = cell.directions(),
+          .turns = cell.is_ping_pong() ? cell.directions() : 1,
           .is_reliable = cell.transport == Transport::roce || cell.transport == Transport::tcp};
 }
 

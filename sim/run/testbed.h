@@ -30,6 +30,7 @@ struct FlowInfo {
   Count to = 0;
   Bytes message;  ///< As `gbps` counts it; 0 if they differ in size.
   Count directions = 1;
+  Count turns = 1;  ///< How many of those wait for each other, as in ping-pong.
   bool is_reliable = true;
   const Traffic* traffic = nullptr;
   Duration life{};  ///< 0 if it sends for the whole run.

@@ -13,7 +13,11 @@ class RoceMessenger final : public Messenger, QueuePair::Listener {
         meter_(spec.ends.meter),
         on_message_(on_message),
         free_requests_(spec.inputs[&Cell::tx_depth]),
-        queue_pair_(spec.ends, {.has_cold_buffers = spec.inputs[&Software::roce].cold_buffers},
+        queue_pair_(spec.ends,
+                    {.has_cold_buffers = spec.inputs[&Software::roce].cold_buffers,
+                     .inline_size = spec.inputs[&Software::roce].inlines_streams
+                                        ? spec.inputs[&Software::roce].inline_size
+                                        : Bytes{}},
                     spec.control, *this) {}
 
   void send(Bytes size) override {

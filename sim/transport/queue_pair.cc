@@ -15,6 +15,8 @@ constexpr Count kAcksPerTimeout = 4;
 /// Once packets are lost, a run must see a few timeouts to know what they cost.
 constexpr Count kTimeoutsToSettle = 3;
 constexpr Bytes kCongestionNotification{98};
+/// A ConnectX puts a message this short into the completion itself.
+constexpr Bytes kDataInCompletion{32};
 
 /// The share of its message that these packets hold.
 double message_share(const PacketHeader& header) {
@@ -30,7 +32,7 @@ QueuePair::QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
       listener_(listener),
       nic_(sender().card().spec()),
       mtu_(ends.mtu()),
-      gate_(world(), meter(), {line_rate(), roce_mtu(mtu_)},
+      gate_(world(), meter(), {line_rate(), rdma_mtu(mtu_, nic_.layer)},
             Callback::to<&QueuePair::on_gate_open>(this)),
       timer_(world(), Callback::to<&QueuePair::on_timeout>(this)),
       timeout_(std::min(nic_.first_timeout, nic_.ack_timeout)),
@@ -43,8 +45,17 @@ QueuePair::QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
 }
 
 void QueuePair::post(Bytes size, Count messages) {
+  const NicCard& card = (is_read() ? receiver() : sender()).card();
+  const Instant now = world().now();
+  const bool is_inline = !is_read() && size <= spec_.inline_size;
+  const bool is_idle =
+      is_read() ? requests_.empty()
+                : next_ == posted_ && fetched_at() <= now + card.pcie_spec().doorbell_latency;
+  const Instant known_at = now + time_to_nic(card.pcie_spec(), card.spec(),
+                                             request_size(spec_.op, is_inline ? size : Bytes{}),
+                                             messages == 1 && is_idle);
   for (Count i = 0; i < messages; ++i) {
-    ends_.push(posted_ += size);
+    requests_.push({posted_ += size, known_at, is_inline});
   }
   if (is_read()) {
     request_reads();
@@ -65,13 +76,30 @@ BurstShape QueuePair::shape_of(const PacketHeader& header) const {
   const bool is_last = header.offset + header.size == header.end;
   const bool is_silent = !is_read() && spec_.receives == 0;
   const Bytes rx_descriptor = is_read() ? kWorkRequest : kDataSegment;
+  // The messages of one completion share its bytes.
+  const Bytes completion = spec_.signal_every == 1 ? kCompletion : kCompletion / spec_.signal_every;
+  const Bytes rx_completion = is_read() ? completion : kCompletion;
   return {roce_packets(header.end - header.begin, header.offset - header.begin, header.size, mtu_,
                        spec_.op, nic_.layer),
           {.tx_descriptors = is_first && !is_read() ? kWorkRequest : Bytes{},
-           .tx_completions = is_last && !is_read() ? kCompletion : Bytes{},
+           .tx_completions = is_last && !is_read() ? completion : Bytes{},
            .rx_descriptors = is_first && !is_silent ? rx_descriptor : Bytes{},
-           .rx_completions = is_last && !is_silent ? kCompletion : Bytes{}},
+           .rx_completions = is_last && !is_silent ? rx_completion : Bytes{}},
           spec_.has_cold_buffers};
+}
+
+void QueuePair::set_times(Offer& offer, const WorkRequest& request) {
+  const PacketHeader& header = offer.header;
+  offer.is_inline = request.is_inline;
+  offer.known_at =
+      request.is_inline
+          ? request.known_at
+          : turns_.begin_for(header.size, is_read() ? read_heard_at_ : request.known_at,
+                             fetched_at(), nic_.turn_size);
+  if (spec_.receives > 0 && header.offset + header.size == header.end &&
+      header.end - header.begin > kDataInCompletion) {
+    offer.completion_time = receiver().card().spec().completion_time;
+  }
 }
 
 bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
@@ -83,7 +111,8 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
   }
   const Instant now = world().now();
   const Bytes packet = gate_.connection().packet_size;
-  const Bytes end = ends_[sending_];
+  const WorkRequest& request = requests_[sending_];
+  const Bytes end = request.end;
   const Bytes largest = std::min(limit.size, packet * limit.packets);
   // Nobody acknowledges a read's answer, so no window holds it.
   const Bytes in_flight = is_read() ? Bytes{} : next_ - acked_;
@@ -96,11 +125,12 @@ bool QueuePair::fetch(Offer& offer, const BurstLimit& limit) {
   offer.header = {.offset = next_,
                   .size = size,
                   .packet_size = packet,
-                  .begin = sending_ > 0 ? ends_[sending_ - 1] : oldest_begin_,
+                  .begin = sending_ > 0 ? requests_[sending_ - 1].end : oldest_begin_,
                   .end = end,
                   .born = now};
   offer.shape = shape_of(offer.header);
   offer.is_ecn_capable = true;
+  set_times(offer, request);
   gate_.send(offer);
   if (const Rate even = even_rate_.value_or(Rate{}); even > Rate{}) {
     offer.spacing = std::max(offer.spacing, even.time_for(size));
@@ -159,6 +189,7 @@ void QueuePair::on_control(const PacketHeader& header) {
       }
       break;
     case Reply::read_request:
+      read_heard_at_ = world().now();
       break;
     case Reply::congestion:
       on_congestion();
@@ -205,8 +236,8 @@ void QueuePair::complete_up_to(Bytes position) {
   timeout_ = std::min(nic_.first_timeout, nic_.ack_timeout);
   next_ = std::max(next_, position);
   Count complete = 0;
-  for (; !ends_.empty() && ends_.front() <= position; ++complete) {
-    oldest_begin_ = ends_.pop();
+  for (; !requests_.empty() && requests_.front().end <= position; ++complete) {
+    oldest_begin_ = requests_.pop().end;
   }
   sending_ = std::max<Count>(sending_ - complete, 0);
   reads_requested_ -= is_read() ? complete : 0;
@@ -334,27 +365,25 @@ bool QueuePair::take_receive() {
 }
 
 /// A reader's every packet says how far it has asked, so that a later one makes up for a lost one.
-void QueuePair::reply(Reply reply, Instant echo) {
-  const PacketHeader header{.offset = expected_,
-                            .size = marks_seen_,
-                            .end = reads_requested_ > 0 ? ends_[reads_requested_ - 1] : Bytes{},
-                            .tag = static_cast<Count>(reply),
-                            .born = echo};
-  if (is_read()) {
-    send_back(header, kRoceReadRequest, BurstKind::control,
-              receiver().card().pcie_spec().read_latency);
-  } else {
-    send_back(header, kRoceAck);
-  }
+void QueuePair::reply(Reply reply, Instant echo, Duration delay) {
+  const PacketHeader header{
+      .offset = expected_,
+      .size = marks_seen_,
+      .end = reads_requested_ > 0 ? requests_[reads_requested_ - 1].end : Bytes{},
+      .tag = static_cast<Count>(reply),
+      .born = echo};
+  // The program hears of an acknowledgement when the NIC has written its completion.
+  send_back(header, rdma_control_packet(is_read() ? kRoceReadRequest : kRoceAck, nic_.layer),
+            BurstKind::control, is_read() ? delay : sender().card().pcie_spec().write_latency);
 }
 
 void QueuePair::request_reads() {
-  const Count allowed = std::min(ends_.size(), receiver().card().spec().outstanding_reads);
+  const Count allowed = std::min(requests_.size(), receiver().card().spec().outstanding_reads);
   while (reads_requested_ < allowed) {
-    ++reads_requested_;
-    reply(Reply::read_request);
+    const Instant known_at = requests_[reads_requested_++].known_at;
+    reply(Reply::read_request, {}, std::max(known_at - world().now(), Duration{}));
   }
-  read_wait_.set_waiting(meter(), reads_requested_ < ends_.size(), world().now());
+  read_wait_.set_waiting(meter(), reads_requested_ < requests_.size(), world().now());
   if (!timer_.is_set()) {
     restart_timer(reads_requested_ > 0);
   }

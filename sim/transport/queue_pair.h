@@ -9,6 +9,7 @@
 #include "sim/core/timer.h"
 #include "sim/nic/flow.h"
 #include "sim/transport/send_gate.h"
+#include "sim/transport/work_request.h"
 
 namespace wiretwin::sim {
 
@@ -22,6 +23,8 @@ struct QueuePairSpec {
   Count receives = 0;
   Duration rnr_timer{};
   bool has_cold_buffers = false;
+  Bytes inline_size;       ///< Sends and writes up to this carry their data in the request.
+  Count signal_every = 1;  ///< Requests for each completion that the initiator's NIC writes.
 };
 
 class QueuePair final : Flow {
@@ -53,7 +56,7 @@ class QueuePair final : Flow {
   bool has_stalled() const { return has_stalled_; }
   /// Whether nothing is under way, so that it may be destroyed.
   bool is_idle() const {
-    return ends_.empty() && is_drained() && !is_stalled_ && !timer_.has_events() &&
+    return requests_.empty() && is_drained() && !is_stalled_ && !timer_.has_events() &&
            !gate_.has_events();
   }
 
@@ -68,6 +71,7 @@ class QueuePair final : Flow {
   // The data's sender.
   bool fetch(Offer& offer, const BurstLimit& limit) override;
   BurstShape shape_of(const PacketHeader& header) const;
+  void set_times(Offer& offer, const WorkRequest& request);
   void on_control(const PacketHeader& header) override;
   void on_ack(const PacketHeader& header);
   void on_congestion();
@@ -86,7 +90,7 @@ class QueuePair final : Flow {
   void on_arrived(Burst& burst) override;
   void on_out_of_order(const Burst& burst);
   bool take_receive();
-  void reply(Reply reply, Instant echo = {});
+  void reply(Reply reply, Instant echo = {}, Duration delay = {});
   void request_reads();
 
   bool is_read() const { return spec_.op == RoceOp::read; }
@@ -103,9 +107,9 @@ class QueuePair final : Flow {
   bool has_own_control_;  ///< If not, DCQCN.
 
   // Places in the stream of all its messages' data.
-  Fifo<Bytes> ends_;    ///< Of the messages that are not complete.
-  Bytes oldest_begin_;  ///< Of the first of them.
-  Count sending_ = 0;   ///< Which of them `next_` lies in.
+  Fifo<WorkRequest> requests_;  ///< Those that are not complete.
+  Bytes oldest_begin_;          ///< Of the first of them.
+  Count sending_ = 0;           ///< Which of them `next_` lies in.
   Bytes posted_;
   Bytes sendable_;
   Bytes next_;
@@ -117,6 +121,8 @@ class QueuePair final : Flow {
   Bytes marks_heard_;
   Instant sent_at_;
   Instant asked_at_;
+  Instant read_heard_at_;  ///< When the last read request came.
+  FetchTurns turns_;
   bool is_stalled_ = false;
   bool has_stalled_ = false;
   RareWait rnr_wait_{Stage::rnr};
@@ -128,7 +134,7 @@ class QueuePair final : Flow {
   Bytes marks_seen_;
   Count receives_;
   Fifo<Repost> reposts_;
-  Count reads_requested_ = 0;  ///< Of `ends_`.
+  Count reads_requested_ = 0;  ///< Of `requests_`.
   RareWait read_wait_{Stage::read_depth};
   bool has_sent_nak_ = false;
   bool is_refusing_ = false;

@@ -32,11 +32,14 @@ Row recorded_prediction(const Row& row) {
                       .gbps_low = judgement.predicted_gbps_low,
                       .gbps_high = judgement.predicted_gbps_high,
                       .loss_pct = judgement.predicted_loss_pct,
+                      .latency_p50_us = judgement.predicted_latency_p50_us,
                       .time_us = judgement.predicted_time_us,
                       .time_us_low = judgement.predicted_time_us_low,
                       .time_us_high = judgement.predicted_time_us_high,
                       .bottleneck = judgement.predicted_bottleneck,
-                      .note = judgement.predicted_note}};
+                      .note = judgement.predicted_note,
+                      .latency_p50_us_low = judgement.predicted_latency_p50_us_low,
+                      .latency_p50_us_high = judgement.predicted_latency_p50_us_high}};
 }
 
 Judged gather(const std::vector<ReportInput>& inputs) {
@@ -70,7 +73,8 @@ Judged judge(const std::vector<ReportInput>& inputs, const ReportOptions& option
   // `--set` makes other cells of the rows, for which a recorded prediction does not hold.
   const auto is_compared = [&](const Row& row) {
     return options.assignments.empty() &&
-           (row.judgement.predicted_gbps || row.judgement.predicted_time_us);
+           (row.judgement.predicted_gbps || row.judgement.predicted_time_us ||
+            row.judgement.predicted_latency_p50_us);
   };
   Plan measured;
   Plan unpredicted;

@@ -152,12 +152,6 @@ bool Entry::is_impossible() const {
       usual_rows, [](const Row* row) { return row->judgement.verdict == Verdict::impossible; });
 }
 
-bool crossed_no_nic(const Outcome& outcome) {
-  const std::string versions = outcome.versions + ";";
-  return versions.find(" on lo;") != std::string::npos ||
-         versions.find("net_memif") != std::string::npos;
-}
-
 Figure Entry::measured(const Metric& metric) const {
   return is_predicted() || outcome().has_failed() ? std::nullopt : mean_of(usual_rows, metric);
 }

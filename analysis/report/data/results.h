@@ -20,9 +20,6 @@ Figure rate_low(const Row& row);
 Figure rate_high(const Row& row);
 Metric metric_of(Figure Outcome::* column);
 
-/// Whether `measure` ran it on loopback or memif.
-bool crossed_no_nic(const Outcome& outcome);
-
 /// The repeats of one cell that ran on the same hosts and have the same status.
 struct Entry {
   const Cell& cell() const { return rows.front()->cell; }

@@ -58,7 +58,9 @@ std::size_t style_of(const Cell& cell) {
   return cell.is_collective() ? kSeriesStyles - 1 : static_cast<std::size_t>(cell.transport);
 }
 
-std::optional<Picture> scatter(const std::vector<Checked>& checked) {
+std::optional<Picture> scatter(std::vector<Checked> checked) {
+  // Latencies have their own section.
+  std::erase_if(checked, [](const Checked& one) { return basis_of(*one.row) == Basis::latency; });
   std::vector<std::pair<const Entry*, PlotPoint>> points;
   for (const auto& [entry, row] : checked) {
     const double measured = rate(*row).value_or(0);
@@ -142,6 +144,8 @@ ReportTable disagreements(std::vector<Checked> checked, Footnotes& footnotes) {
                     .columns = {{"Cell", Column::Holds::prose},
                                 {"Measured (Gb/s)"},
                                 {"Predicted (Gb/s)"},
+                                {"Measured (µs)"},
+                                {"Predicted (µs)"},
                                 {"Error"},
                                 {"Status", Column::Holds::words},
                                 {"Verdict", Column::Holds::words}}};
@@ -152,9 +156,12 @@ ReportTable disagreements(std::vector<Checked> checked, Footnotes& footnotes) {
   for (const auto& [entry, row] : checked) {
     Text verdict = verdict_field({row});
     verdict.footnote = footnotes.add(row->judgement.reason);
+    const bool is_rate = basis_of(*row) == Basis::rate;
     table.rows.push_back({name_field(*entry),
                           {number(rate(*row))},
-                          prediction_field(*entry),
+                          is_rate ? prediction_field(*entry) : Text{},
+                          {is_rate ? "" : number(row->outcome.latency_p50_us)},
+                          is_rate ? Text{} : prediction_field(*entry, Basis::latency),
                           error_field(*row),
                           status_field(*entry, footnotes),
                           verdict});
@@ -185,7 +192,8 @@ Section against_the_model(const ReportData& results, Footnotes& footnotes) {
       .introduction = fmt::format(
           "A row is ok if it lies within its cell's own spread of the prediction, or {}. Otherwise "
           "it is slow or fast, or impossible if it beats the wire or PCIe. The error is the "
-          "prediction's, as a share of the measured rate, or of a collective's time. A model that "
+          "prediction's, as a share of the measured rate, of a collective's time, or of the "
+          "latency where a row has no rate. A model that "
           "was fitted to these cells does better here than elsewhere.",
           tolerance ? fmt::format("within {}% of it", *tolerance)
                     : "inside its 90% interval (a compared file keeps its own verdicts)"),

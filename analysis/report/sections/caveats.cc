@@ -67,9 +67,10 @@ std::vector<std::string> caveats(const ReportData& results,
     }
   };
   const Judged& judged = results.judged();
-  say_of(
-      rows_in(results.select([](const Entry& entry) { return crossed_no_nic(entry.outcome()); })),
-      "the traffic stayed inside one machine, on loopback or memif, and crossed no NIC.");
+  say_of(rows_in(results.select(
+             [](const Entry& entry) { return crossed_no_nic(*entry.rows.front()); })),
+         "the traffic stayed inside one machine, on loopback or a virtual device, and crossed no "
+         "NIC.");
   say_of(rows_in(results.select(&Entry::is_on_unknown_hardware)),
          "the platform is generic, a guess at any machine, and so is whatever is predicted for it. "
          "The command calibrate fits a platform to the rows.");

@@ -126,7 +126,7 @@ void add_curves(Section& section, const ReportData& results, EntryGroup entries,
 
 void add_ceilings(const EntryGroup& entries, Chart& chart, std::string& remark) {
   const Entry& first = *entries.front();
-  if (first.cell().has_fabric() || crossed_no_nic(first.outcome()) ||
+  if (first.cell().has_fabric() || crossed_no_nic(*first.rows.front()) ||
       (first.is_on_unknown_hardware() && !first.setup->is_stated("link_gbps"))) {
     return;
   }
@@ -201,18 +201,21 @@ Section latency(const ReportData& results, Footnotes& footnotes) {
     return entry.own(metric_of(&Outcome::latency_p50_us)) ||
            entry.own(metric_of(&Outcome::latency_p99_us));
   });
-  Section section{
-      .title = "Latency",
-      .introduction = "From the sending application to the receiving one, queues included.",
-      .tables = {table_of("Percentiles, as the mean of the repeats", entries,
-                          {{"Median (µs)", &Outcome::latency_p50_us},
-                           {"99th (µs)", &Outcome::latency_p99_us},
-                           {"99.9th (µs)", &Outcome::latency_p999_us}},
-                          footnotes)}};
+  Section section{.title = "Latency",
+                  .introduction =
+                      "From the sending application to the receiving one, queues included. For "
+                      "ping-pong it is half a round trip, or the whole of a read's.",
+                  .tables = {table_of("Percentiles, as the mean of the repeats", entries,
+                                      {{"Median (µs)", &Outcome::latency_p50_us},
+                                       {"99th (µs)", &Outcome::latency_p99_us},
+                                       {"99.9th (µs)", &Outcome::latency_p999_us}},
+                                      footnotes)}};
   Curves curves{.name = "latency",
                 .title = "median latency against size",
                 .y = {"Median latency (µs)", PlotAxis::Kind::logarithmic},
-                .metric = metric_of(&Outcome::latency_p50_us)};
+                .metric = metric_of(&Outcome::latency_p50_us),
+                .low = metric_of(&Outcome::latency_p50_us_low),
+                .high = metric_of(&Outcome::latency_p50_us_high)};
   add_curves(section, results, entries, curves);
   if (section.pictures.empty()) {
     curves.title = "median latency against target";

@@ -103,11 +103,14 @@ class RowListing {
       if (entry.is_predicted()) {
         return prediction_field({.predictions = {&row}});
       }
-      Text field = prediction_field(entry);
+      Text field = basis_of(row) == Basis::rate ? prediction_field(entry) : Text{};
       if (!field.text.empty() && !row.judgement.predicted_note.empty()) {
         field.footnote = footnotes_.add("The prediction: " + row.judgement.predicted_note);
       }
       return field;
+    });
+    add("Predicted latency (µs)", Column::Holds::numbers, [](const Row& row, const Entry& entry) {
+      return basis_of(row) == Basis::latency ? prediction_field(entry, Basis::latency) : Text{};
     });
     add("Error", Column::Holds::numbers,
         [](const Row& row, const Entry&) { return error_field(row); });

@@ -55,10 +55,12 @@ Text figure_field(const Entry& entry, const Metric& metric) {
   return {.text = number(entry.predicted(metric)), .is_predicted = true};
 }
 
-Text prediction_field(const Entry& entry) {
-  const Figure low = entry.predicted(rate_low);
-  const Figure high = entry.predicted(rate_high);
-  return {.text = number(entry.predicted(rate)),
+Text prediction_field(const Entry& entry, Basis basis) {
+  const bool is_rate = basis == Basis::rate;
+  const Figure low = entry.predicted(is_rate ? rate_low : metric_of(&Outcome::latency_p50_us_low));
+  const Figure high =
+      entry.predicted(is_rate ? rate_high : metric_of(&Outcome::latency_p50_us_high));
+  return {.text = number(entry.predicted(is_rate ? rate : metric_of(&Outcome::latency_p50_us))),
           .detail = low && high ? number(low) + " to " + number(high) : "",
           .is_predicted = true};
 }
@@ -82,8 +84,10 @@ Text verdict_field(const std::vector<const Row*>& rows) {
 
 Text error_field(const Row& row) {
   const Figure& error = row.judgement.error_pct;
+  const std::string_view of_what = row.cell.is_collective() ? "in time" : "in latency";
+  const bool is_of_rate = !row.cell.is_collective() && basis_of(row) == Basis::rate;
   return {.text = signed_percent(error),
-          .detail = error && row.cell.is_collective() ? "in time" : ""};
+          .detail = std::string(error && !is_of_rate ? of_what : "")};
 }
 
 Text name_field(const Entry& entry) { return {.text = entry.kind, .detail = entry.label}; }

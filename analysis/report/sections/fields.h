@@ -15,8 +15,8 @@ std::size_t status_footnote(const Row& row, Footnotes& footnotes);
 Text status_field(const Entry& entry, Footnotes& footnotes);
 /// The measurement, or failing that the prediction.
 Text figure_field(const Entry& entry, const Metric& metric);
-/// The predicted rate, and its interval.
-Text prediction_field(const Entry& entry);
+/// The predicted rate or latency, and its interval.
+Text prediction_field(const Entry& entry, Basis basis = Basis::rate);
 /// Of each of the rows, if they differ.
 Text verdict_field(const std::vector<const Row*>& rows);
 Text error_field(const Row& row);

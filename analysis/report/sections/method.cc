@@ -107,7 +107,7 @@ bool has_measurements(const ReportInput& input) {
 
 std::string_view where_to_run(const ReportInput& input) {
   const std::vector<Row>& rows = input.plan.rows;
-  if (std::ranges::all_of(rows, crossed_no_nic, &Row::outcome)) {
+  if (std::ranges::all_of(rows, crossed_no_nic)) {
     return "";
   }
   return std::ranges::any_of(rows, &Cell::is_collective, &Row::cell) ? " --hostfile hosts.txt"

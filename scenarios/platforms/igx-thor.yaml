@@ -1,0 +1,79 @@
+# Written by `./bazelw run //scenarios:fit`. Change the priors, and not this file.
+version: 1
+description: IGX Thor, fitted to published measurements
+base: priors/igx-thor
+pcie:
+  cold_page_stall: {value: 16.75 ns, origin: fitted, uncertainty: 13.6 %, source: igx-thor.csv}
+  packet_time: {value: 25.87 ns, origin: fitted, uncertainty: 3.0 %, source: igx-thor.csv}
+software:
+  daqiri:
+    dpdk:
+      consume_cost: {value: 31.19 ns, origin: fitted, uncertainty: 27.2 %, source: igx-thor.csv}
+    roce:
+      doorbell_cost: {value: 1004 ns, origin: fitted, uncertainty: 105.3 %, source: igx-thor.csv}
+    tcp:
+      send_call_cost: {value: 599.7 ns, origin: fitted, uncertainty: 34.9 %, source: igx-thor.csv}
+fitted_cells:
+  - software: daqiri
+    transport: dpdk
+    error: 5.0 %
+    batch: [10240]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [200]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [64, 256, 8000]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0, 20, 50]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri
+    transport: roce
+    error: 4.7 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [200]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [4096, 8000000]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri
+    transport: tcp
+    error: 16.6 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [200]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1, 3]
+    payload_bytes: [1000, 1048576]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]

@@ -1,0 +1,35 @@
+# Written by `./bazelw run //scenarios:fit`. Change the priors, and not this file.
+version: 1
+description: x86 with ConnectX-5, fitted to published measurements
+base: priors/x86-cx5
+nic:
+  latency: {value: 1220 ns, origin: fitted, uncertainty: 21.8 %, source: infiniband-perftest.csv}
+pcie:
+  read_latency: {value: 763.4 ns, origin: fitted, uncertainty: 32.4 %, source: infiniband-perftest.csv}
+  read_spread: {value: 2114 ns, origin: fitted, uncertainty: 60.0 %, source: infiniband-perftest.csv}
+software:
+  perftest:
+    roce:
+      doorbell_cost: {value: 100.4 ns, origin: fitted, uncertainty: 4.5 %, source: infiniband-perftest.csv}
+fitted_cells:
+  - software: perftest
+    transport: roce
+    error: 3.9 %
+    batch: [1]
+    direction: [one-way, ping-pong]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [2]
+    link_gbps: [100]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [2, 16, 128, 1024, 8192, 65536, 524288, 4194304]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]

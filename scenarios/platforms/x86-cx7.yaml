@@ -1,0 +1,127 @@
+# Written by `./bazelw run //scenarios:fit`. Change the priors, and not this file.
+version: 1
+description: x86 with ConnectX-7, fitted to published measurements
+base: priors/x86-cx7
+error:
+  link: {value: 1.1 %, origin: fitted, source: x86-cx7-daqiri.csv}
+software:
+  daqiri:
+    dpdk:
+      build_cost: {value: 15.45 ns, origin: fitted, uncertainty: 3.5 %, source: x86-cx7-daqiri.csv}
+      consume_cost: {value: 25.16 ns, origin: fitted, uncertainty: 3.1 %, source: x86-cx7-daqiri.csv}
+      send_cost: {value: 14.2 ns, origin: fitted, uncertainty: 5.8 %, source: x86-cx7-daqiri.csv}
+    tcp:
+      read_copy: {value: 95.92 Gb/s, origin: fitted, uncertainty: 34.4 %, source: x86-cx7-daqiri.csv}
+      send_copy: {value: 103.8 Gb/s, origin: fitted, uncertainty: 49.2 %, source: x86-cx7-daqiri.csv}
+    udp:
+      read_copy: {value: 45.04 Gb/s, origin: fitted, uncertainty: 7.3 %, source: x86-cx7-daqiri.csv}
+      send_copy: {value: 82.92 Gb/s, origin: fitted, uncertainty: 29.6 %, source: x86-cx7-daqiri.csv}
+  perftest:
+    roce:
+      doorbell_cost: {value: 192.9 ns, origin: fitted, uncertainty: 0.7 %, source: x86-cx7-perftest.csv}
+      post_cost: {value: 30.88 ns, origin: fitted, uncertainty: 3.1 %, source: x86-cx7-perftest.csv}
+fitted_cells:
+  - software: perftest
+    transport: roce
+    error: 2.4 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [2]
+    link_gbps: [400]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1, 8]
+    payload_bytes: [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096]
+    placement: [split]
+    rails: [1]
+    roce_op: [read, write]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri
+    transport: dpdk
+    error: 5.9 %
+    batch: [10240]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [400]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [64]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1, 2]
+    target_gbps: [0]
+    tx_queues: [1, 2]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri
+    transport: roce
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [400]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [8000000]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri
+    transport: tcp
+    error: 15.0 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [400]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [1048576]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]
+  - software: daqiri
+    transport: udp
+    error: 16.0 %
+    batch: [1]
+    direction: [one-way]
+    fft_length: [1024]
+    gemm_n: [1024]
+    hosts: [1]
+    link_gbps: [400]
+    mtu: [9000]
+    overlap: [true]
+    pairs: [1]
+    payload_bytes: [65507]
+    placement: [split]
+    rails: [1]
+    roce_op: [send]
+    rx_queues: [1]
+    target_gbps: [0, 5, 10, 20, 25, 28, 30, 35]
+    tx_queues: [1]
+    workload: [none]
+    workload_device: [gpu]

@@ -76,7 +76,8 @@ constexpr std::array kNic{
     parameter<&NicSpec::packet_time>("packet_time", kCostDomain, "nic",
                                      "The least time between two packets sent through one rail"),
     parameter<&NicSpec::buffer>("buffer", Domain::whole(0x1p17, 0x1p26, Unit::bytes), "",
-                                "The NIC's send buffer, and its receive buffer, for each rail"),
+                                "The NIC's send buffer, and its receive buffer, for each rail. "
+                                "Traffic that it does not pause has twice that to arrive in"),
     parameter<&NicSpec::burst_packets>(
         "burst_packets", Domain::whole(1, 256), "",
         "Packets fetched from one queue before the next is served, up to 64 KiB"),

@@ -12,6 +12,3 @@ pcie:
   gen: {value: 5, origin: spec}
   lanes: {value: 8, origin: estimated, source: its widest link; the NIC's own is not stated}
   packet_time: {value: 40 ns, origin: estimated, source: as on a Spark}
-
-nic:
-  interrupt_cores: {value: 14, origin: estimated, source: a receive queue on each core}

@@ -2,21 +2,24 @@
 version: 1
 description: IGX Thor, fitted to published measurements
 base: priors/igx-thor
+cpu:
+  fast_speed: {value: 0.5839, origin: fitted, uncertainty: 24.5 %, source: igx-thor.csv}
 pcie:
-  cold_page_stall: {value: 16.75 ns, origin: fitted, uncertainty: 13.6 %, source: igx-thor.csv}
-  packet_time: {value: 25.87 ns, origin: fitted, uncertainty: 3.0 %, source: igx-thor.csv}
+  cold_page_stall: {value: 19.88 ns, origin: fitted, uncertainty: 13.2 %, source: igx-thor.csv}
+  packet_time: {value: 32.24 ns, origin: fitted, uncertainty: 60.0 %, source: igx-thor.csv}
 software:
   daqiri:
     dpdk:
-      consume_cost: {value: 31.19 ns, origin: fitted, uncertainty: 27.2 %, source: igx-thor.csv}
+      consume_cost: {value: 29.91 ns, origin: fitted, uncertainty: 24.5 %, source: igx-thor.csv}
     roce:
-      doorbell_cost: {value: 1004 ns, origin: fitted, uncertainty: 105.3 %, source: igx-thor.csv}
+      doorbell_cost: {value: 968.6 ns, origin: fitted, uncertainty: 101.8 %, source: igx-thor.csv}
     tcp:
-      send_call_cost: {value: 599.7 ns, origin: fitted, uncertainty: 34.9 %, source: igx-thor.csv}
+      read_copy: {value: 62.62 Gb/s, origin: fitted, uncertainty: 27.4 %, source: igx-thor.csv}
+      send_call_cost: {value: 603.9 ns, origin: fitted, uncertainty: 27.0 %, source: igx-thor.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk
-    error: 5.0 %
+    error: 3.9 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]
@@ -37,7 +40,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: roce
-    error: 4.7 %
+    error: 5.0 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -58,7 +61,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: tcp
-    error: 16.6 %
+    error: 15.0 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

@@ -3,18 +3,19 @@ version: 1
 description: x86 with ConnectX-5, fitted to published measurements
 base: priors/x86-cx5
 nic:
-  latency: {value: 1220 ns, origin: fitted, uncertainty: 21.8 %, source: infiniband-perftest.csv}
+  latency: {value: 1097 ns, origin: fitted, uncertainty: 8.6 %, source: infiniband-perftest.csv}
 pcie:
-  read_latency: {value: 763.4 ns, origin: fitted, uncertainty: 32.4 %, source: infiniband-perftest.csv}
-  read_spread: {value: 2114 ns, origin: fitted, uncertainty: 60.0 %, source: infiniband-perftest.csv}
+  read_latency: {value: 882.7 ns, origin: fitted, uncertainty: 8.8 %, source: infiniband-perftest.csv}
+  read_spread: {value: 2277 ns, origin: fitted, uncertainty: 60.0 %, source: infiniband-perftest.csv}
 software:
   perftest:
     roce:
-      doorbell_cost: {value: 100.4 ns, origin: fitted, uncertainty: 4.5 %, source: infiniband-perftest.csv}
+      doorbell_cost: {value: 98.32 ns, origin: fitted, uncertainty: 4.4 %, source: infiniband-perftest.csv}
+      post_cost: {value: 24.87 ns, origin: fitted, uncertainty: 5.8 %, source: infiniband-perftest.csv}
 fitted_cells:
   - software: perftest
     transport: roce
-    error: 3.9 %
+    error: 4.1 %
     batch: [1]
     direction: [one-way, ping-pong]
     fft_length: [1024]

@@ -4,18 +4,19 @@ description: x86 with ConnectX-7, fitted to published measurements
 base: priors/x86-cx7
 error:
   link: {value: 1.1 %, origin: fitted, source: x86-cx7-daqiri.csv}
+pcie:
+  packet_time: {value: 18.14 ns, origin: fitted, uncertainty: 2.1 %, source: x86-cx7-daqiri.csv}
 software:
   daqiri:
     dpdk:
-      build_cost: {value: 15.45 ns, origin: fitted, uncertainty: 3.5 %, source: x86-cx7-daqiri.csv}
-      consume_cost: {value: 25.16 ns, origin: fitted, uncertainty: 3.1 %, source: x86-cx7-daqiri.csv}
-      send_cost: {value: 14.2 ns, origin: fitted, uncertainty: 5.8 %, source: x86-cx7-daqiri.csv}
+      build_cost: {value: 14.37 ns, origin: fitted, uncertainty: 56.4 %, source: x86-cx7-daqiri.csv}
+      consume_cost: {value: 26.73 ns, origin: fitted, uncertainty: 1.8 %, source: x86-cx7-daqiri.csv}
     tcp:
-      read_copy: {value: 95.92 Gb/s, origin: fitted, uncertainty: 34.4 %, source: x86-cx7-daqiri.csv}
-      send_copy: {value: 103.8 Gb/s, origin: fitted, uncertainty: 49.2 %, source: x86-cx7-daqiri.csv}
+      read_copy: {value: 95.95 Gb/s, origin: fitted, uncertainty: 34.8 %, source: x86-cx7-daqiri.csv}
+      send_copy: {value: 103.9 Gb/s, origin: fitted, uncertainty: 48.9 %, source: x86-cx7-daqiri.csv}
     udp:
-      read_copy: {value: 45.04 Gb/s, origin: fitted, uncertainty: 7.3 %, source: x86-cx7-daqiri.csv}
-      send_copy: {value: 82.92 Gb/s, origin: fitted, uncertainty: 29.6 %, source: x86-cx7-daqiri.csv}
+      read_copy: {value: 45.02 Gb/s, origin: fitted, uncertainty: 7.3 %, source: x86-cx7-daqiri.csv}
+      send_copy: {value: 82.95 Gb/s, origin: fitted, uncertainty: 29.6 %, source: x86-cx7-daqiri.csv}
   perftest:
     roce:
       doorbell_cost: {value: 192.9 ns, origin: fitted, uncertainty: 0.7 %, source: x86-cx7-perftest.csv}
@@ -44,7 +45,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: dpdk
-    error: 5.9 %
+    error: 4.4 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]

@@ -52,7 +52,7 @@ tcp:
   max_batch: {value: 1, origin: spec}
   reader: {value: true, origin: spec}
   read_size: {value: 1 MiB, origin: spec}
-  send_call_cost: {value: 400 ns, origin: tuned, source: suits its cells on a Spark}
+  send_call_cost: {value: 440 ns, origin: tuned, source: suits its cells on a Spark}
   send_segment_cost: {value: 450 ns, origin: tuned, source: suits its cells on a Spark}
   send_copy: {value: 100 Gb/s, origin: tuned, source: suits its cells on a Spark}
   softirq_packet_cost: {value: 100 ns, origin: estimated, source: none}

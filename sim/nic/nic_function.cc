@@ -9,6 +9,8 @@ namespace wiretwin::sim {
 namespace {
 
 constexpr Bytes kPage = kibibytes(4);
+/// Traffic that is not paused also has the headroom that a pause would need.
+constexpr Count kLossyBuffers = 2;
 
 /// Descriptors or completions that cross the link together.
 Packets block(Bytes size) { return {.count = 1, .dma = size}; }
@@ -107,8 +109,10 @@ void NicFunction::read_data(const Offer& offer, Train& train) {
   const RailTimes& reading = reading_times(offer.shape);
   const Instant asked = std::max(world_.now(), offer.known_at);
   // On PCIe a read request may not pass the write that is under way.
-  const Duration behind_write = std::clamp(rail_.to_memory.free_at() - world_.now(), Duration{}, longest_write_);
-  train.reset(offer.shape.packets.count, offer.is_inline ? asked : asked + behind_write + pcie_.read_latency);
+  const Duration behind_write =
+      std::clamp(rail_.to_memory.free_at() - world_.now(), Duration{}, longest_write_);
+  train.reset(offer.shape.packets.count,
+              offer.is_inline ? asked : asked + behind_write + pcie_.read_latency);
   rail_.to_memory.book(world_.now(), reading.control);
   rail_.to_nic.pass(train, device_.host().dma_time(reading.each));
   if (train.size() > 1) {
@@ -189,13 +193,16 @@ Instant NicFunction::room_at(const Burst& burst, Duration on_its_way) const {
   return std::min(emptied + std::max(writing, resume_time_) - receive_buffer_time_, emptied);
 }
 
+// Small packets wait for the memory and not for the link, so the buffer lasts longer.
 bool NicFunction::has_room_for(const Burst& burst) const {
-  return rail_.to_memory.free_at() + burst.write_time * burst.train.size() - receive_buffer_time_ <=
-         burst.train.last();
+  const Duration each = std::max(burst.write_time, pcie_.packet_time);
+  const Duration full = scaled(receive_buffer_time_ * kLossyBuffers,
+                               ratio(each, std::max(burst.write_time, Duration{1})));
+  return rail_.to_memory.free_at() + each * burst.train.size() - full <= burst.train.last();
 }
 
 bool NicFunction::is_half_full() const {
-  return rail_.to_memory.free_at() - world_.now() > receive_buffer_time_ / 2;
+  return rail_.to_memory.free_at() - world_.now() > receive_buffer_time_ * kLossyBuffers / 2;
 }
 
 void NicFunction::receive(Burst& burst) {

@@ -10,6 +10,8 @@ namespace {
 constexpr double kTie = 0.001;
 /// Less loss than this does not decide the rate.
 constexpr double kNotableLoss = 0.001;
+/// One queue pair leaves its rail idle for up to this between the NIC's turns, however deep it is.
+constexpr double kIdleBetweenTurns = 0.1;
 
 /// A resource idle for less than this is the limit, whatever also waits for it.
 double notable_idle(Stage wait) {
@@ -29,7 +31,10 @@ double notable_idle(Stage wait) {
 
 bool explains_idle_time(Stage wait, double load, const StageLoad& busiest) {
   const double idle = 1 - busiest.load;
-  return idle > notable_idle(wait) && load > idle / 2;
+  const bool holds_requests = wait == Stage::tx_depth || wait == Stage::worker_sleep;
+  const double notable =
+      holds_requests && is_pcie(busiest.stage) ? kIdleBetweenTurns : notable_idle(wait);
+  return idle > notable && load > idle / 2;
 }
 
 /// A receiver that waits for compute calls is to blame for what backs up behind it. If the compute

@@ -46,16 +46,15 @@ QueuePair::QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
 
 void QueuePair::post(Bytes size, Count messages) {
   const NicCard& card = (is_read() ? receiver() : sender()).card();
-  const Instant now = world().now();
+  const Instant heard_at = world().now() + card.pcie_spec().doorbell_latency;
   const bool is_inline = !is_read() && size <= spec_.inline_size;
-  const bool is_idle =
-      is_read() ? requests_.empty()
-                : next_ == posted_ && fetched_at() <= now + card.pcie_spec().doorbell_latency;
-  const Instant known_at = now + time_to_nic(card.pcie_spec(), card.spec(),
-                                             request_size(spec_.op, is_inline ? size : Bytes{}),
-                                             messages == 1 && is_idle);
+  const bool is_idle = is_read() ? requests_.empty() : next_ == posted_ && fetched_at() <= heard_at;
+  const bool comes_with_doorbell =
+      messages == 1 && is_idle &&
+      request_size(spec_.op, is_inline ? size : Bytes{}) <= card.spec().blueflame;
   for (Count i = 0; i < messages; ++i) {
-    requests_.push({posted_ += size, known_at, is_inline});
+    requests_.push({posted_ += size, heard_at,
+                    comes_with_doorbell ? Duration{} : card.pcie_spec().read_latency, is_inline});
   }
   if (is_read()) {
     request_reads();
@@ -91,11 +90,11 @@ BurstShape QueuePair::shape_of(const PacketHeader& header) const {
 void QueuePair::set_times(Offer& offer, const WorkRequest& request) {
   const PacketHeader& header = offer.header;
   offer.is_inline = request.is_inline;
-  offer.known_at =
-      request.is_inline
-          ? request.known_at
-          : turns_.begin_for(header.size, is_read() ? read_heard_at_ : request.known_at,
-                             fetched_at(), nic_.turn_size);
+  // A read's request has come over the wire.
+  const WorkRequest served = is_read() ? WorkRequest{.heard_at = read_heard_at_} : request;
+  offer.known_at = served.is_inline
+                       ? served.known_at()
+                       : turns_.time_to_ask(served, header.size, fetched_at(), nic_.turn_size);
   if (spec_.receives > 0 && header.offset + header.size == header.end &&
       header.end - header.begin > kDataInCompletion) {
     offer.completion_time = receiver().card().spec().completion_time;
@@ -380,7 +379,7 @@ void QueuePair::reply(Reply reply, Instant echo, Duration delay) {
 void QueuePair::request_reads() {
   const Count allowed = std::min(requests_.size(), receiver().card().spec().outstanding_reads);
   while (reads_requested_ < allowed) {
-    const Instant known_at = requests_[reads_requested_++].known_at;
+    const Instant known_at = requests_[reads_requested_++].known_at();
     reply(Reply::read_request, {}, std::max(known_at - world().now(), Duration{}));
   }
   read_wait_.set_waiting(meter(), reads_requested_ < requests_.size(), world().now());

@@ -14,24 +14,20 @@ constexpr Bytes kInlineHeader{4};
 
 }  // namespace
 
-Duration time_to_nic(const PcieSpec& pcie, const NicSpec& nic, Bytes request, bool is_alone) {
-  return pcie.doorbell_latency +
-         (is_alone && request <= nic.blueflame ? Duration{} : pcie.read_latency);
-}
-
 Bytes request_size(RoceOp op, Bytes inline_data) {
   return kControlSegment + (op == RoceOp::send ? Bytes{} : kRemoteAddressSegment) +
          (inline_data > Bytes{} ? kInlineHeader + inline_data : kDataSegment);
 }
 
-Instant FetchTurns::begin_for(Bytes size, Instant known_at, Instant earlier_data_at,
-                              Bytes turn_size) {
-  if (known_at > begin_ || room_ < size) {
-    begin_ = std::max(known_at, earlier_data_at);
+Instant FetchTurns::time_to_ask(const WorkRequest& request, Bytes size, Instant earlier_data_at,
+                                Bytes turn_size) {
+  if (const bool is_new = request.heard_at > begin_; is_new || room_ < size) {
+    begin_ = std::max(request.heard_at, earlier_data_at);
+    asks_at_ = begin_ + (is_new ? request.fetch_time : Duration{});
     room_ = turn_size;
   }
   room_ -= size;
-  return begin_;
+  return asks_at_;
 }
 
 }  // namespace wiretwin::sim

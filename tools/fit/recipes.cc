@@ -29,6 +29,10 @@ bool is_large_dpdk(const Row& row) {
   return uses<Transport::dpdk>(row) && row.cell.payload > kibibytes(4);
 }
 
+bool is_small_by_queues(const Row& row) {
+  return uses<Transport::dpdk>(row) && !is_large_dpdk(row) && row.cell.rx_queues > 0;
+}
+
 /// Above this that server stops near 230 Gb/s, probably for a narrower PCIe link than it states.
 bool is_up_to_4_kib(const Row& row) { return row.cell.payload <= kibibytes(4); }
 
@@ -47,7 +51,7 @@ Recipe spark() {
            {{{"DAQIRI of July 2026", kJuly, only_receives},
              {"DAQIRI, UDP on a shared core", kSharedCore, uses<Transport::udp>},
              {"DAQIRI's draft, DPDK of 4096 B through one rail", kJune, is_unpaced_dpdk<4096>}},
-            {"daqiri:", "cpu.", "pcie.packet_time", "pcie.cold_page_stall"}},
+            {"daqiri:", "pcie.packet_time", "pcie.cold_page_stall"}},
            {{{"DAQIRI of July 2026, with GPU work", kJuly, computes}}, {"gpu.dma_slowdown"}},
            {{{"DAQIRI of late 2026", kLate, [](const Row& row) { return !is_two_host_dpdk(row); }}},
             {"daqiri-late-2026:"}},
@@ -63,8 +67,7 @@ Recipe x86_cx7() {
   return {"x86-cx7",
           "x86 with ConnectX-7",
           {{{{"perftest up to 4 KiB", "x86-cx7-perftest.csv", is_up_to_4_kib}}, {"perftest:"}},
-           {{{"DAQIRI, DPDK of 64 B", kDaqiri,
-              [](const Row& row) { return uses<Transport::dpdk>(row) && !is_large_dpdk(row); }}},
+           {{{"DAQIRI, DPDK of 64 B by queues", kDaqiri, is_small_by_queues}},
             {"daqiri:dpdk.", "pcie.packet_time"}},
            {{{"DAQIRI, RoCE and sockets", kDaqiri,
               [](const Row& row) { return !uses<Transport::dpdk>(row); }}},

@@ -42,6 +42,7 @@ nav:
       - performance/igx-orin.md
       - performance/ndv4.md
       - accuracy.md
+      - benchmarks.md
   - Predict:
       - model.md
       - Explaining: explaining.md

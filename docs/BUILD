@@ -1,1 +1,4 @@
-exports_files(["reference.md"])
+exports_files([
+    "accuracy.md",
+    "reference.md",
+])

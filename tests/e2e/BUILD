@@ -71,6 +71,18 @@ sh_test(
 )
 
 sh_test(
+    name = "fit_test",
+    size = "large",
+    srcs = ["fit_test.sh"],
+    data = [
+        "//docs:accuracy.md",
+        "//scenarios:shipped",
+        "//tools/fit",
+    ],
+    deps = [":checks"],
+)
+
+sh_test(
     name = "rules_test",
     srcs = ["rules_test.sh"],
     data = [

@@ -20,8 +20,8 @@ github() { echo "[$1](https://github.com/$1)"; }
 daqiri="the authors of $(github NVIDIA/daqiri)"
 
 page dgx-spark 'DGX Spark' \
-  "Measured and published by $daqiri (one Spark in a loop), $(github eugr/spark-vllm-docker) and route179.dev (perftest), and $(github luisefigueroa/pulsar-gb10-vllm-stack) (NCCL)." \
-  spark-2026-07.csv spark-perftest.csv spark-nccl.csv
+  "Measured and published by $daqiri (one Spark in a loop), $(github eugr/spark-vllm-docker) and route179.dev (perftest), $(github dmihovch/perftest-suite-dgx-spark-cluster) (its latency), and $(github luisefigueroa/pulsar-gb10-vllm-stack) (NCCL)." \
+  spark-2026-07.csv spark-perftest.csv spark-latency.csv spark-nccl.csv
 page igx-orin 'IGX Orin' "Measured and published by $daqiri." igx-orin.csv
 page ndv4 'Azure NDv4' "Measured and published by the authors of $(github microsoft/mscclpp)." ndv4-mscclpp.csv
 

@@ -55,7 +55,7 @@ constexpr std::array kPcie{
                                         "From a write leaving the NIC to a core seeing it"),
     parameter<&PcieSpec::cold_page_stall>(
         "cold_page_stall", kCostDomain, "pcie_tx pcie_rx",
-        "The link's wait for address translation, per 4 KiB of buffers not used lately"),
+        "A read's wait for address translation, per 4 KiB of buffers not used lately"),
     parameter<&PcieSpec::doorbell_latency>(
         "doorbell_latency", kCostDomain, "tx_depth round_trip",
         "From a core ringing the doorbell to the NIC hearing it"),
@@ -76,8 +76,7 @@ constexpr std::array kNic{
     parameter<&NicSpec::packet_time>("packet_time", kCostDomain, "nic",
                                      "The least time between two packets sent through one rail"),
     parameter<&NicSpec::buffer>("buffer", Domain::whole(0x1p17, 0x1p26, Unit::bytes), "",
-                                "The NIC's send buffer, and its receive buffer, for each rail. "
-                                "Traffic that it does not pause has twice that to arrive in"),
+                                "The NIC's send buffer, and its receive buffer, for each rail"),
     parameter<&NicSpec::burst_packets>(
         "burst_packets", Domain::whole(1, 256), "",
         "Packets fetched from one queue before the next is served, up to 64 KiB"),
@@ -109,10 +108,12 @@ constexpr std::array kNic{
         "blueflame", Domain::whole(0, 4096, Unit::bytes), "",
         "The largest RDMA request that a core writes to the NIC with its doorbell, so that the NIC "
         "need not fetch it; 0 without write combining"),
-    parameter<&NicSpec::turn_size>("turn_size", Domain::whole(0x1p16, 0x1p30, Unit::bytes), "",
-                                   "The most data that the NIC fetches for a queue pair in one "
-                                   "turn. The next turn begins when "
-                                   "that has arrived"),
+    parameter<&NicSpec::turn_time>("turn_time", Domain::real(1, 1e6, Unit::microseconds), "",
+                                   "The longest that the NIC fetches a queue pair's data in one "
+                                   "turn. The next turn begins when that has arrived"),
+    parameter<&NicSpec::waiting_packets>(
+        "waiting_packets", Domain::whole(256, 0x1p20), "",
+        "Small packets that can wait in the NIC for the host's memory before it drops any"),
     parameter<&NicSpec::completion_time>(
         "completion_time", kCostDomain, "round_trip",
         "How long a receive's completion follows its data, unless it holds them: up to 32 B"),

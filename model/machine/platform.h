@@ -52,7 +52,8 @@ struct NicSpec {
   Duration first_timeout{};
   bool slow_restart = false;
   Bytes blueflame;
-  Bytes turn_size;
+  Duration turn_time{};
+  Count waiting_packets = 0;
   Duration completion_time{};
 };
 

@@ -8,5 +8,5 @@ pcie:
 
 nic:
   link: {value: 100 Gb/s, origin: spec}
-  packet_time: {value: 5 ns, origin: spec, source: 200 million messages a second}
+  packet_time: {value: 5 ns, origin: estimated, source: it is quoted at 200 million messages a second}
   duplex_time: {value: 2.5 ns, origin: estimated, source: that rate in each direction at once}

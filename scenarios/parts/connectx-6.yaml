@@ -8,5 +8,5 @@ pcie:
 
 nic:
   link: {value: 200 Gb/s, origin: spec}
-  packet_time: {value: 4.65 ns, origin: spec, source: 215 million messages a second}
+  packet_time: {value: 4.65 ns, origin: estimated, source: it is quoted at 215 million messages a second}
   duplex_time: {value: 2.3 ns, origin: estimated, source: that rate in each direction at once}

@@ -6,7 +6,8 @@ nic:
   latency: {value: 700 ns, origin: estimated, source: about half of a small RDMA write's latency}
   buffer: {value: 512 KiB, origin: estimated, source: none}
   burst_packets: {value: 64, origin: estimated, source: none}
-  turn_size: {value: 192 KiB, origin: tuned, source: one queue pair carries 2% less than several on a Spark and on an EPYC}
+  waiting_packets: {value: 8192, origin: tuned, source: an IGX Thor takes paced batches of 10240 small packets without loss}
+  turn_time: {value: 14 us, origin: tuned, source: one queue pair carries 2% less than several on a Spark and on an EPYC}
   blueflame: {value: 256 B, origin: estimated, source: perftest's inline sizes of 220 and 236 B fill just that}
   completion_time: {value: 90 ns, origin: tuned, source: the step in a Spark's send latency above 32 B}
   outstanding_reads: {value: 16, origin: spec, source: max_qp_rd_atom}

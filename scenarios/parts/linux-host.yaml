@@ -18,7 +18,7 @@ pcie:
   read_latency: {value: 550 ns, origin: estimated, source: Neugebauer et al. at SIGCOMM 2018 give 400 to 1000 ns}
   write_latency: {value: 200 ns, origin: estimated, source: one crossing of PCIe}
   read_spread: {value: 1200 ns, origin: tuned, source: suits a Spark's latency from 8 to 128 KiB}
-  cold_page_stall: {value: 15 ns, origin: tuned, source: suits DPDK through one rail of a Spark}
+  cold_page_stall: {value: 20 ns, origin: tuned, source: suits DPDK through one rail of a Spark}
 
 node:
   gpus: {value: 1, origin: spec}

@@ -5,28 +5,26 @@ base: priors/dgx-spark
 error:
   link: {value: 1.2 %, origin: fitted, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
 gpu:
-  dma_slowdown: {value: 0.552, origin: fitted, uncertainty: 21.8 %, source: spark-2026-07.csv}
+  dma_slowdown: {value: 0.487, origin: fitted, uncertainty: 22.3 %, source: spark-2026-07.csv}
 nic:
   duplex_time: {value: 24.5 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
-  latency: {value: 897.8 ns, origin: fitted, uncertainty: 3.4 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  latency: {value: 914.8 ns, origin: fitted, uncertainty: 3.8 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 pcie:
-  cold_page_stall: {value: 24.68 ns, origin: fitted, uncertainty: 11.5 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
-  doorbell_latency: {value: 200 ns, origin: fitted, uncertainty: 14.0 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  cold_page_stall: {value: 29.52 ns, origin: fitted, uncertainty: 9.6 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
   packet_time: {value: 38.56 ns, origin: fitted, uncertainty: 1.0 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
-  read_latency: {value: 624.7 ns, origin: fitted, uncertainty: 1.3 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
-  read_spread: {value: 1733 ns, origin: fitted, uncertainty: 6.1 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
-  write_latency: {value: 200 ns, origin: fitted, uncertainty: 15.5 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  read_latency: {value: 624.9 ns, origin: fitted, uncertainty: 1.3 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  read_spread: {value: 1690 ns, origin: fitted, uncertainty: 8.4 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  write_latency: {value: 172.5 ns, origin: fitted, uncertainty: 13.5 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 switch:
-  latency: {value: 736.8 ns, origin: fitted, uncertainty: 4.3 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+  latency: {value: 738.9 ns, origin: fitted, uncertainty: 5.1 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 software:
   daqiri:
     dpdk:
       consume_cost: {value: 51.04 ns, origin: fitted, uncertainty: 0.6 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     roce:
-      doorbell_cost: {value: 419.5 ns, origin: fitted, uncertainty: 26.8 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
-      worker_cost: {value: 321.3 ns, origin: fitted, uncertainty: 6.1 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+      worker_cost: {value: 286.2 ns, origin: fitted, uncertainty: 19.8 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     tcp:
-      read_copy: {value: 49.71 Gb/s, origin: fitted, uncertainty: 4.8 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+      read_copy: {value: 49.72 Gb/s, origin: fitted, uncertainty: 4.8 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
       send_call_cost: {value: 438.7 ns, origin: fitted, uncertainty: 14.1 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     udp:
       read_copy: {value: 21.04 Gb/s, origin: fitted, uncertainty: 7.7 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
@@ -35,19 +33,19 @@ software:
     dpdk:
       consume_cost: {value: 52.72 ns, origin: fitted, uncertainty: 1.3 %, source: spark-daqiri-late-2026.csv}
     roce:
-      doorbell_cost: {value: 377.1 ns, origin: fitted, uncertainty: 21.5 %, source: spark-daqiri-late-2026.csv}
+      doorbell_cost: {value: 376.8 ns, origin: fitted, uncertainty: 21.5 %, source: spark-daqiri-late-2026.csv}
     tcp:
       read_copy: {value: 95.79 Gb/s, origin: fitted, uncertainty: 3.5 %, source: spark-daqiri-late-2026.csv}
-      send_call_cost: {value: 515.5 ns, origin: fitted, uncertainty: 4.8 %, source: spark-daqiri-late-2026.csv}
-      send_copy: {value: 132.7 Gb/s, origin: fitted, uncertainty: 13.8 %, source: spark-daqiri-late-2026.csv}
+      send_call_cost: {value: 515.6 ns, origin: fitted, uncertainty: 5.4 %, source: spark-daqiri-late-2026.csv}
+      send_copy: {value: 132.8 Gb/s, origin: fitted, uncertainty: 15.3 %, source: spark-daqiri-late-2026.csv}
   nccl:
     collective:
-      low_latency_rate: {value: 21.95 Gb/s, origin: fitted, uncertainty: 6.8 %, source: spark-nccl.csv}
-      proxy_latency: {value: 5.607 us, origin: fitted, uncertainty: 28.2 %, source: spark-nccl.csv}
+      low_latency_rate: {value: 21.92 Gb/s, origin: fitted, uncertainty: 6.8 %, source: spark-nccl.csv}
+      proxy_latency: {value: 5.614 us, origin: fitted, uncertainty: 28.2 %, source: spark-nccl.csv}
   perftest:
     roce:
-      doorbell_cost: {value: 90.6 ns, origin: fitted, uncertainty: 3.6 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
-      post_cost: {value: 20.05 ns, origin: fitted, uncertainty: 16.2 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+      doorbell_cost: {value: 87.3 ns, origin: fitted, uncertainty: 5.0 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
+      post_cost: {value: 23.69 ns, origin: fitted, uncertainty: 18.3 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 fitted_cells:
   - software: perftest
     transport: roce
@@ -136,7 +134,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: roce
-    error: 5.0 %
+    error: 4.8 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

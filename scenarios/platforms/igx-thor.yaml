@@ -2,24 +2,20 @@
 version: 1
 description: IGX Thor, fitted to published measurements
 base: priors/igx-thor
-cpu:
-  fast_speed: {value: 0.5839, origin: fitted, uncertainty: 24.5 %, source: igx-thor.csv}
 pcie:
-  cold_page_stall: {value: 19.88 ns, origin: fitted, uncertainty: 13.2 %, source: igx-thor.csv}
-  packet_time: {value: 32.24 ns, origin: fitted, uncertainty: 60.0 %, source: igx-thor.csv}
+  cold_page_stall: {value: 23.41 ns, origin: fitted, uncertainty: 13.5 %, source: igx-thor.csv}
 software:
   daqiri:
     dpdk:
-      consume_cost: {value: 29.91 ns, origin: fitted, uncertainty: 24.5 %, source: igx-thor.csv}
+      consume_cost: {value: 30.77 ns, origin: fitted, uncertainty: 24.5 %, source: igx-thor.csv}
     roce:
-      doorbell_cost: {value: 968.6 ns, origin: fitted, uncertainty: 101.8 %, source: igx-thor.csv}
+      doorbell_cost: {value: 1004 ns, origin: fitted, uncertainty: 105.4 %, source: igx-thor.csv}
     tcp:
-      read_copy: {value: 62.62 Gb/s, origin: fitted, uncertainty: 27.4 %, source: igx-thor.csv}
-      send_call_cost: {value: 603.9 ns, origin: fitted, uncertainty: 27.0 %, source: igx-thor.csv}
+      send_call_cost: {value: 617.2 ns, origin: fitted, uncertainty: 29.4 %, source: igx-thor.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk
-    error: 3.9 %
+    error: 3.8 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]
@@ -61,7 +57,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: tcp
-    error: 15.0 %
+    error: 13.3 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

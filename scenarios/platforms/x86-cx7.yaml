@@ -5,18 +5,18 @@ base: priors/x86-cx7
 error:
   link: {value: 1.1 %, origin: fitted, source: x86-cx7-daqiri.csv}
 pcie:
-  packet_time: {value: 18.14 ns, origin: fitted, uncertainty: 2.1 %, source: x86-cx7-daqiri.csv}
+  packet_time: {value: 18.11 ns, origin: fitted, uncertainty: 2.5 %, source: x86-cx7-daqiri.csv}
 software:
   daqiri:
     dpdk:
-      build_cost: {value: 14.37 ns, origin: fitted, uncertainty: 56.4 %, source: x86-cx7-daqiri.csv}
+      build_cost: {value: 14.46 ns, origin: fitted, uncertainty: 46.6 %, source: x86-cx7-daqiri.csv}
       consume_cost: {value: 26.73 ns, origin: fitted, uncertainty: 1.8 %, source: x86-cx7-daqiri.csv}
     tcp:
       read_copy: {value: 95.95 Gb/s, origin: fitted, uncertainty: 34.8 %, source: x86-cx7-daqiri.csv}
       send_copy: {value: 103.9 Gb/s, origin: fitted, uncertainty: 48.9 %, source: x86-cx7-daqiri.csv}
     udp:
       read_copy: {value: 45.02 Gb/s, origin: fitted, uncertainty: 7.3 %, source: x86-cx7-daqiri.csv}
-      send_copy: {value: 82.95 Gb/s, origin: fitted, uncertainty: 29.6 %, source: x86-cx7-daqiri.csv}
+      send_copy: {value: 82.95 Gb/s, origin: fitted, uncertainty: 29.7 %, source: x86-cx7-daqiri.csv}
   perftest:
     roce:
       doorbell_cost: {value: 192.9 ns, origin: fitted, uncertainty: 0.7 %, source: x86-cx7-perftest.csv}

@@ -9,8 +9,8 @@ namespace wiretwin::sim {
 namespace {
 
 constexpr Bytes kPage = kibibytes(4);
-/// Traffic that is not paused also has the headroom that a pause would need.
-constexpr Count kLossyBuffers = 2;
+/// A read waits for its address translation whole. A write is posted, and hides part of that wait.
+constexpr double kStallOfWrites = 0.75;
 
 /// Descriptors or completions that cross the link together.
 Packets block(Bytes size) { return {.count = 1, .dma = size}; }
@@ -63,7 +63,8 @@ const NicFunction::RailTimes& NicFunction::writing_times(const BurstShape& shape
                           pcie.read_requests(block(books.rx_descriptors));
     written_shape_ = shape;
     writing_ = {
-        share_of(pcie_rate_.time_for(written) + translation_time(shape), shape.packets.count),
+        share_of(pcie_rate_.time_for(written) + scaled(translation_time(shape), kStallOfWrites),
+                 shape.packets.count),
         pcie_rate_.time_for(pcie.completions(block(books.rx_descriptors)))};
   }
   return writing_;
@@ -118,8 +119,9 @@ void NicFunction::read_data(const Offer& offer, Train& train) {
   if (train.size() > 1) {
     // The answers to reads that are out together come interleaved, so that the first packet waits
     // for about half of the others.
-    train.hold_until(train.first() +
-                     std::min((train.last() - train.first()) / 2, pcie_.read_spread));
+    const Duration length = train.last() - train.first();
+    const Duration wait = std::min(length / 2, pcie_.read_spread);
+    train.hold_until(train.first() + wait, (length - wait) / (train.size() - 1));
   }
 }
 
@@ -193,16 +195,17 @@ Instant NicFunction::room_at(const Burst& burst, Duration on_its_way) const {
   return std::min(emptied + std::max(writing, resume_time_) - receive_buffer_time_, emptied);
 }
 
-// Small packets wait for the memory and not for the link, so the buffer lasts longer.
 bool NicFunction::has_room_for(const Burst& burst) const {
-  const Duration each = std::max(burst.write_time, pcie_.packet_time);
-  const Duration full = scaled(receive_buffer_time_ * kLossyBuffers,
-                               ratio(each, std::max(burst.write_time, Duration{1})));
+  const bool waits_for_memory = burst.write_time < pcie_.packet_time;
+  const Duration each = waits_for_memory ? pcie_.packet_time : burst.write_time;
+  const Duration full = waits_for_memory ? std::max(receive_buffer_time_,
+                                                    each * device_.card().spec().waiting_packets)
+                                         : receive_buffer_time_;
   return rail_.to_memory.free_at() + each * burst.train.size() - full <= burst.train.last();
 }
 
 bool NicFunction::is_half_full() const {
-  return rail_.to_memory.free_at() - world_.now() > receive_buffer_time_ * kLossyBuffers / 2;
+  return rail_.to_memory.free_at() - world_.now() > receive_buffer_time_ / 2;
 }
 
 void NicFunction::receive(Burst& burst) {

@@ -32,6 +32,8 @@ QueuePair::QueuePair(const FlowEnds& ends, const QueuePairSpec& spec,
       listener_(listener),
       nic_(sender().card().spec()),
       mtu_(ends.mtu()),
+      turn_size_(nearest(sender().card().pcie().usable_rate().in_gbps() * 1e9 / 8 *
+                         to_seconds(nic_.turn_time))),
       gate_(world(), meter(), {line_rate(), rdma_mtu(mtu_, nic_.layer)},
             Callback::to<&QueuePair::on_gate_open>(this)),
       timer_(world(), Callback::to<&QueuePair::on_timeout>(this)),
@@ -94,7 +96,7 @@ void QueuePair::set_times(Offer& offer, const WorkRequest& request) {
   const WorkRequest served = is_read() ? WorkRequest{.heard_at = read_heard_at_} : request;
   offer.known_at = served.is_inline
                        ? served.known_at()
-                       : turns_.time_to_ask(served, header.size, fetched_at(), nic_.turn_size);
+                       : turns_.time_to_ask(served, header.size, fetched_at(), turn_size_);
   if (spec_.receives > 0 && header.offset + header.size == header.end &&
       header.end - header.begin > kDataInCompletion) {
     offer.completion_time = receiver().card().spec().completion_time;

@@ -100,6 +100,7 @@ class QueuePair final : Flow {
   Listener& listener_;
   const NicSpec& nic_;
   Bytes mtu_;
+  Bytes turn_size_;
   std::optional<Rate> even_rate_;
   SendGate gate_;
   Timer timer_;

@@ -67,6 +67,55 @@ TEST_CASE("perftest between two Sparks") {
   CHECK(error_of(rows[1]) <= 2);
 }
 
+/// The errors of the file's rows that `counts` takes.
+std::vector<double> errors_in(const std::string& file, bool (*counts)(const Cell&) = nullptr) {
+  std::vector<double> errors;
+  for (const Row& row : judged_file(file)) {
+    if (counts == nullptr || counts(row.cell)) {
+      errors.push_back(error_of(row));
+    }
+  }
+  return errors;
+}
+
+TEST_CASE("perftest by size, a later DAQIRI, and other machines" * doctest::skip(is_quick_run())) {
+  const auto check = [](const std::vector<double>& errors, double usual, double worst) {
+    CHECK(median(errors) <= usual);
+    CHECK(std::ranges::max(errors) <= worst);
+  };
+  check(errors_in("spark-perftest-sizes.csv"), 3, 15);
+  check(errors_in("spark-latency.csv"), 4, 15);
+  check(errors_in("igx-thor.csv"), 4, 15);
+  check(errors_in(
+            "spark-daqiri-late-2026.csv",
+            [](const Cell& cell) { return cell.transport != Transport::dpdk || cell.hosts == 1; }),
+        4, 15);
+  check(errors_in("infiniband-perftest.csv"), 6, 30);
+  check(errors_in("x86-cx7-perftest.csv",
+                  [](const Cell& cell) { return cell.payload <= kibibytes(4); }),
+        6, 15);
+}
+
+TEST_CASE("DPDK's loss, and the rates sent" * doctest::skip(is_quick_run())) {
+  for (const Row& row : judged_file("spark-daqiri-late-2026.csv")) {
+    if (row.outcome.loss_pct) {
+      CHECK(std::abs(known(row.judgement.predicted_loss_pct) - known(row.outcome.loss_pct)) <= 5);
+    }
+  }
+  Cells cells;
+  const Plan x86 = cells.measured("x86-cx7-daqiri.csv");
+  int checked = 0;
+  for (std::size_t i = 0; i < x86.rows.size(); ++i) {
+    if (x86.setups[i].is_stated("rx_queues") && x86.rows[i].cell.payload == Bytes{64}) {
+      const Outcome predicted = sim::Simulator().run(x86.setups[i]).outcome;
+      CHECK(known(predicted.gbps) == within(10, known(x86.rows[i].outcome.gbps)));
+      CHECK(known(predicted.tx_gbps) == within(10, known(x86.rows[i].outcome.tx_gbps)));
+      ++checked;
+    }
+  }
+  CHECK(checked == 4);
+}
+
 TEST_CASE("receiver-not-ready stalls" * doctest::skip(is_quick_run())) {
   const auto rows = judged_file("spark-rnr.csv");
   REQUIRE(rows.size() == 8);

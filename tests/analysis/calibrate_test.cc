@@ -42,7 +42,7 @@ double value_of(const Calibration& calibration, std::string_view name) {
 constexpr std::string_view kSmallPackets =
     "software=daqiri transport=dpdk link_gbps=100 payload_bytes=64,96,128,1024 "
     "batch=1024,4096 rx_queues=1,2";
-constexpr std::string_view kTruth = " dpdk.consume_cost=80 nic.packet_time=50";
+constexpr std::string_view kTruth = " dpdk.consume_cost=80 pcie.packet_time=50";
 
 /// The Spark's cells, with the rates of a machine that has other values, and 2% noise.
 Plan noisy_cells(Cells& cells, unsigned seed) {
@@ -65,7 +65,7 @@ TEST_CASE("known values come back, and those that the cells cannot see are named
     const Calibration calibration = fit(cells, noisy_cells(cells, seed));
     CAPTURE(format_report(calibration));
     CHECK(std::abs(value_of(calibration, "dpdk.consume_cost") / 80 - 1) < 0.05);
-    CHECK(std::abs(value_of(calibration, "nic.packet_time") / 50 - 1) < 0.05);
+    CHECK(std::abs(value_of(calibration, "pcie.packet_time") / 50 - 1) < 0.05);
     CHECK(calibration.fitted.size() == 2);
     CHECK(std::ranges::count(calibration.unseen, "cpu.wake_latency") == 1);
     REQUIRE(calibration.held_out.size() == 1);
@@ -121,11 +121,50 @@ TEST_CASE("loss tells a slow receiver from a slow NIC, and without it the doubt 
   }
   const Calibration without = fit(cells, measured);
   CAPTURE(format_report(without));
-  const FittedValue* const blamed = fitted_value(without, "nic.packet_time");
+  const FittedValue* const blamed = fitted_value(without, "pcie.packet_time");
   REQUIRE(blamed != nullptr);
   CHECK(std::ranges::count(blamed->stands_in_for, "wiretwin:dpdk.consume_cost") == 1);
   CHECK(blamed->uncertainty_pct > 20);
   CHECK(std::ranges::count(without.next_cells.at(0).settings, "rx_queues=2") == 1);
+}
+
+TEST_CASE("rows that passed no NIC move no value of one") {
+  Cells cells;
+  const auto fitted_to = [&](const std::string& device) {
+    const std::string rows =
+        fmt::format("payload_bytes,gbps,versions\n64,9,{0}\n1024,45,{0}\n8000,60,{0}\n", device);
+    const Calibration calibration = fit(cells, cells.plan_of({"a.csv", rows}, "transport=dpdk"));
+    return std::ranges::count_if(calibration.fitted, [](const FittedValue& value) {
+      return value.prior.name.starts_with("pcie.") || value.prior.name.starts_with("nic.");
+    });
+  };
+  CHECK(fitted_to("DPDK 22.11.4 mlx5_pci") > 0);
+  CHECK(fitted_to("DPDK 22.11.4 net_memif") == 0);
+
+  const Calibration loopback =
+      fit(cells, cells.plan_of({"b.csv",
+                                "transport,payload_bytes,gbps,versions\ndpdk,8000,60,net_"
+                                "memif\ntcp,1MiB,20,Boost.Asio 1.74 on lo\n"}));
+  CHECK_HOLDS(format_report(loopback), "passed no NIC");
+  adopt(cells, loopback);
+  const std::string roce = "transport=roce payload_bytes=1MiB link_gbps=100";
+  CHECK(cells.gbps(roce + " platform=fitted") == within(0.1, cells.gbps(roce)));
+}
+
+TEST_CASE("latencies give back the NIC's and PCIe's") {
+  Cells cells;
+  Plan measured = exact_cells(cells,
+                              "software=perftest hosts=2 direction=ping-pong roce_op=write,read "
+                              "payload_bytes=2,64,512,2048",
+                              " nic.latency=1500 pcie.read_latency=1000");
+  for (Row& row : measured.rows) {
+    row.outcome = {.latency_p50_us = row.outcome.latency_p50_us};
+  }
+  const Calibration calibration = fit(cells, measured);
+  CAPTURE(format_report(calibration));
+  CHECK(value_of(calibration, "nic.latency") == within(10, 1500));
+  CHECK(value_of(calibration, "pcie.read_latency") == within(10, 1000));
+  CHECK(std::ranges::max(calibration.errors_after) < 3);
 }
 
 TEST_CASE("the file keeps the overrides that the fit rests on") {

@@ -32,6 +32,31 @@ TEST_CASE("the error is relative to the measurement") {
   CHECK(judgement.verdict == Verdict::slow);
 }
 
+TEST_CASE("a row with a latency and no rate is judged by the latency") {
+  Cells cells;
+  const auto judge = [&](const std::string& csv) {
+    const Plan measured = cells.plan_of({"m.csv", csv}, "software=perftest hosts=2 roce_op=write");
+    return compare(measured, predict_measured(measured, sim::Simulator(), {}), std::nullopt);
+  };
+  const std::vector<Row> rows = judge(
+      "direction,payload_bytes,latency_p50_us,gbps,source\nping-pong,2,1.5,,\nping-pong,4,15.5,,\n"
+      "ping-pong,8,0.7,,\nping-pong,1MiB,20,,\nping-pong,1MiB,9,55,\none-way,2,1.5,,perftest\n");
+  std::vector<std::optional<Verdict>> verdicts(rows.size());
+  std::ranges::transform(rows, verdicts.begin(),
+                         [](const Row& row) { return row.judgement.verdict; });
+  CHECK(verdicts == std::vector<std::optional<Verdict>>{Verdict::ok, Verdict::slow, Verdict::fast,
+                                                        Verdict::impossible, Verdict::ok,
+                                                        Verdict::unchecked});
+  const Judgement& slow = rows[1].judgement;
+  CHECK(known(slow.error_pct) ==
+        within(0.1, 100 * (known(slow.predicted_latency_p50_us) / 15.5 - 1)));
+  CHECK(slow.predicted_latency_p50_us_high < 2);
+  CHECK_FALSE(slow.predicted_gbps.has_value());
+  CHECK(rows[4].judgement.predicted_latency_p50_us > 70);
+  CHECK_HOLDS(rows[5].judgement.reason, "direction=ping-pong");
+  CHECK_HOLDS(error_summary(rows), "latency        4");
+}
+
 TEST_CASE("the tolerance or the cell's spread, whichever is wider") {
   CHECK(verdict_on("47.7") == Verdict::ok);
   CHECK(verdict_on("47.6") == Verdict::slow);

@@ -10,10 +10,9 @@ BUILD_WORKSPACE_DIRECTORY=$project "$fit" --check
 cp -rL "$project/scenarios" "$project/docs" .
 chmod -R u+w .
 sed -i 's/,6\.483,/,5,/' scenarios/measured/igx-thor.csv
-status=0
-"$fit" --check igx-thor 2>stale.txt || status=$?
-[[ $status == 1 ]] && grep -q 'platforms/igx-thor.yaml is stale' stale.txt && grep -q 'accuracy.md is stale' stale.txt ||
-  { echo "a stale fit passed the check" >&2 && exit 1; }
+exits 1 "$fit" --check igx-thor
+holds err 'platforms/igx-thor.yaml is stale'
+holds err 'accuracy.md is stale'
 cp "$project/scenarios/measured/igx-thor.csv" scenarios/measured
 echo 'not a platform' >scenarios/platforms/igx-thor.yaml
 "$fit" igx-thor >/dev/null

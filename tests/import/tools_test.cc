@@ -45,6 +45,30 @@ TEST_CASE("perftest's latency, and its JSON in either unit") {
         "write 125000 80");
 }
 
+TEST_CASE("perftest's latency tests are ping-pong, and what departs from its defaults is kept") {
+  CHECK(shown(imported(fixture("read_lat.txt")), "direction") == "ping-pong");
+  const auto overrides_of = [](const std::string& title, const std::string& lines,
+                               const std::string& table) {
+    std::string text;
+    for (const auto& [name, value] :
+         imported(title + " Test\n" + lines + "\n #bytes #iterations " + table + "\n")
+             .rows.at(0)
+             .cell.overrides) {
+      text += name + "=" + to_text(value) + " ";
+    }
+    return text;
+  };
+  const std::string latency = "t_min[usec] t_max[usec] t_typical[usec]\n 2 1000 1.40 3.00 1.50";
+  const std::string rate =
+      "BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n 64 1000 2.60 2.56 5.00";
+  CHECK(overrides_of("RDMA_Write Latency", " Max inline data : 220[B]", latency).empty());
+  CHECK(overrides_of("Send Latency", " Max inline data : 0[B]", latency) == "roce.inline_size=0 ");
+  CHECK(overrides_of("Send BW", " CQ Moderation : 100\n Max inline data : 0[B]", rate).empty());
+  CHECK(overrides_of("Send BW", " CQ Moderation : 1\n Link type : IB\n Max inline data : 64[B]",
+                     rate) ==
+        "nic.layer=infiniband roce.inline_size=64 roce.inlines_streams=true roce.signal_every=1 ");
+}
+
 TEST_CASE("the order of perftest's JSON keys does not matter") {
   const std::string sorted =
       R"({"results": {"BW_average": 80.0, "BW_peak": 81.0, "MsgRate": 0.08, "MsgSize": 125000},)"

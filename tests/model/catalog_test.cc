@@ -15,17 +15,68 @@ const Provenance& origin_of(const std::vector<Provenance>& values, std::string_v
   return *found;
 }
 
-TEST_CASE("every built-in value that is fitted says to what") {
+TEST_CASE("every built-in value but a specification has a source, or says that it has none") {
   Cells cells;
-  for (const std::string_view name : cells.catalog().built_in_names("software")) {
-    const Setup setup = cells.setup("software=" + std::string(name));
-    for (const auto* values : {setup.platform.provenance.get(), setup.software.provenance.get()}) {
-      for (const Provenance& value : *values) {
-        CAPTURE(value.name);
-        CHECK((value.origin != Origin::fitted || !value.source.empty()));
+  const auto check = [](const StatedValues& values) {
+    for (const auto& entry : values) {
+      CAPTURE(entry.first);
+      CHECK((entry.second.origin == Origin::spec || !entry.second.source.empty()));
+    }
+  };
+  for (const char* const setting : {"platform", "software"}) {
+    for (const std::string_view name : cells.catalog().built_in_names(setting)) {
+      CAPTURE(name);
+      const Description description = cells.catalog().describe(setting, std::string(name));
+      check(description.values);
+      for (const auto& profile : description.software_costs) {
+        check(profile.second);
       }
     }
   }
+}
+
+TEST_CASE("no built-in platform takes a value from the Spark's fit") {
+  Cells cells;
+  for (const std::string_view name : cells.catalog().built_in_names("platform")) {
+    for (const auto& entry : cells.catalog().describe("platform", std::string(name)).values) {
+      CAPTURE(name);
+      CAPTURE(entry.first);
+      CHECK((name == "dgx-spark" ||
+             entry.second.where.source.find("dgx-spark") == std::string::npos));
+    }
+  }
+}
+
+TEST_CASE(
+    "a file's own values win over its parts, a later part over an earlier, and parts over the "
+    "base") {
+  Cells cells;
+  const auto platform = [&](const std::string& name, const std::string& yaml) {
+    return cells.setup("platform=" + scratch_file(name, yaml)).platform;
+  };
+  const Platform swapped =
+      platform("a.yaml", "base: x86-cx7\nparts: [connectx-6, ConnectX-5]\npcie: {lanes: 8}");
+  CHECK(swapped.pcie.gen == 3);
+  CHECK(swapped.pcie.lanes == 8);
+  CHECK(swapped.gpu.sms == 188);
+  CHECK(platform("b.yaml", "base: x86-cx6\nparts: infiniband").nic.layer == LinkLayer::infiniband);
+  CHECK(cells.setup("platform=priors/dgx-spark").platform.pcie.packet_time == 40ns);
+  CHECK_HOLDS(refusal([&] { platform("c.yaml", "parts: [connectx7]"); }),
+              "c.yaml:1: parts: 'connectx7' is not built in; did you mean 'connectx-7'?");
+}
+
+TEST_CASE("a file with one packet rate, as earlier fits have, gets no second one from the Spark") {
+  Cells cells;
+  const std::string file = scratch_file("earlier.yaml", "nic: {packet_time: 9 ns}");
+  CHECK(cells.setup("platform=" + file).platform.pcie.packet_time == 9ns);
+}
+
+TEST_CASE("a platform carries costs for a profile with hyphens in its name") {
+  Cells cells;
+  const std::string file =
+      scratch_file("late.yaml", "software: {daqiri-late-2026: {dpdk.consume_cost: 90 ns}}");
+  CHECK(cells.setup("software=daqiri-late-2026 platform=" + file).software.dpdk.consume_cost ==
+        90ns);
 }
 
 TEST_CASE("a platform file overrides its base, and a profile's costs") {
@@ -44,7 +95,7 @@ software:
   CHECK(setup.cell.link.in_gbps() == 400);
   CHECK(setup.software.dpdk.consume_cost == 100ns);
   CHECK(origin_of(*setup.platform.provenance, "nic.link").origin == Origin::estimated);
-  CHECK(origin_of(*setup.platform.provenance, "nic.packet_time").origin == Origin::fitted);
+  CHECK(origin_of(*setup.platform.provenance, "pcie.packet_time").origin == Origin::fitted);
   CHECK(cells.setup("software=daqiri").software.dpdk.consume_cost < 100ns);
 }
 
@@ -52,7 +103,7 @@ TEST_CASE("without a base, what a file leaves out is an estimate") {
   Cells cells;
   const Setup setup = cells.setup("platform=" + scratch_file("other.yaml", "cpu: {clusters: 3}"));
   CHECK(setup.platform.cpu.clusters == 3);
-  CHECK(origin_of(*setup.platform.provenance, "nic.packet_time").origin == Origin::estimated);
+  CHECK(origin_of(*setup.platform.provenance, "pcie.packet_time").origin == Origin::estimated);
 }
 
 TEST_CASE("with `base: none`, a file must give every value") {

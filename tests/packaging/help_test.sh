@@ -69,7 +69,7 @@ predict --set pcie.max_pay|pcie.max_payload=|predict --set pcie.max_payload=
 predict --set mtu=1500 --set transport=r|roce|predict --set mtu=1500 --set transport=roce
 predict --set=transport=tcp,u|tcp,udp|predict --set=transport=tcp,udp
 predict --set overlap=f|false|predict --set overlap=false
-predict --set platform=igx|igx-orin|predict --set platform=igx-orin
+predict --set platform=igx-o|igx-orin|predict --set platform=igx-orin
 predict --set platform=my|my file.yaml|predict --set platform=my\ file.yaml
 predict --set mtu=my||predict --set mtu=my
 predict my\ f|my file.yaml|predict my\ file.yaml

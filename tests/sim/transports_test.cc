@@ -47,7 +47,7 @@ TEST_CASE("lanes, generations and rails scale the PCIe limit") {
   CHECK(cells.gbps(write + "direction=both") == within(2.5, cells.gbps(write)));
   CHECK(cells.gbps("payload_bytes=8000 rails=2") == within(0.1, 200.0 * 8064 / 8088));
   const Outcome lone = cells.predict(write + "rails=2 pairs=1");
-  CHECK(known(lone.gbps) == within(0.1, cells.gbps(write)));
+  CHECK(known(lone.gbps) == within(0.1, cells.gbps(write + "pairs=1")));
   CHECK_HOLDS(lone.note, "set pairs=2");
 }
 
@@ -55,7 +55,14 @@ TEST_CASE("an unloaded message takes the sum of its stages") {
   Cells cells;
   const std::string write = "software=perftest hosts=2 roce_op=write tx_depth=1 link_gbps=10 ";
   const Outcome small = cells.predict(write + "payload_bytes=2 link_gbps=200");
-  CHECK(known(small.latency_p50_us) == within(3, 1.47));
+  const Setup setup = cells.setup(write);
+  const PcieSpec& pcie = setup.platform.pcie;
+  const RoceProfile& perftest = setup.software.roce;
+  CHECK(known(small.latency_p50_us) ==
+        within(2,
+               to_microseconds(perftest.post_cost + perftest.doorbell_cost + pcie.doorbell_latency +
+                               pcie.read_latency + setup.platform.nic.latency + pcie.packet_time +
+                               pcie.write_latency)));
   CHECK(small.bottleneck == "tx_depth");
   const double wire_us = (1048576.0 + 82 * 256) * 8 / 10e3;
   CHECK(known(cells.predict(write + "payload_bytes=1MiB").latency_p50_us) == within(0.8, wire_us));
@@ -76,8 +83,10 @@ TEST_CASE("small DPDK packets: the receiver limits, drops at its ring, and gains
   CHECK(known(one.drops_ring) > 0.2 * known(one.packets));
   CHECK(one.cpu_rx_pct == 200);
   const Outcome two = cells.predict(small + "rx_queues=2");
-  CHECK(two.bottleneck == "nic");
-  CHECK(two.loss_pct == 0);
+  CHECK(two.bottleneck == "memory_rx");
+  CHECK(two.drops_ring == 0);
+  CHECK(two.drops_nic > 0);
+  CHECK(cells.predict(small + "rx_queues=2 dpdk.pause_frames=true").loss_pct == 0);
   CHECK(cells.gbps(small + "tx_queues=2") == within(0.5, known(one.gbps)));
   for (const char* placement : {"cross-cluster", "unpinned", "shared"}) {
     CHECK(cells.gbps(small + "placement=" + placement) == within(5, known(one.gbps) / 2));
@@ -142,7 +151,10 @@ TEST_CASE("reads are limited by how many the NIC leaves unanswered") {
   const Outcome outcome = Cells().predict(
       "software=perftest roce_op=read payload_bytes=2048 link_gbps=400 pcie_lanes=16");
   CHECK(outcome.bottleneck == "read_depth");
-  CHECK(known(outcome.pps) == within(5, 16 / 2.5e-6));
+  const Outcome alone = Cells().predict(
+      "software=perftest roce_op=read payload_bytes=2048 link_gbps=400 pcie_lanes=16 "
+      "direction=ping-pong");
+  CHECK(known(outcome.pps) == within(10, 16e6 / known(alone.latency_p50_us)));
 }
 
 TEST_CASE("TCP loses nothing, and small buffers slow it") {
@@ -190,7 +202,7 @@ TEST_CASE("throughput is smooth in size" * doctest::skip(is_quick_run())) {
 
 TEST_CASE("a prediction names the estimates that it rests on") {
   Cells cells;
-  CHECK_HOLDS(cells.predict("software=perftest payload_bytes=2").note, "roce.doorbell_cost");
+  CHECK_HOLDS(cells.predict("transport=roce payload_bytes=2").note, "roce.doorbell_cost");
   CHECK_HOLDS(cells.predict("software=daqiri payload_bytes=64 placement=cross-cluster").note,
               "cpu.cluster_crossing");
   CHECK(cells.predict("software=daqiri link_gbps=100 target_gbps=10").note.empty());

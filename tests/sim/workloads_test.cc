@@ -137,10 +137,9 @@ TEST_CASE("a wait for compute is not blamed while nothing backs up behind it") {
 TEST_CASE("a note names only the GPU's estimates that the cell uses") {
   Cells cells;
   const auto note = [&](std::string_view settings) { return cells.predict(roce(settings)).note; };
-  CHECK(note("gemm_n=2048") == "rests on estimates: gpu.fp32_tflops gpu.dma_slowdown");
-  CHECK(note("gemm_n=4096 workload=gemm_fp16") ==
-        "rests on estimates: gpu.fp16_tflops gpu.dma_slowdown");
-  CHECK(note("workload_us=2000") == "rests on estimates: gpu.dma_slowdown");
+  CHECK(note("gemm_n=2048") == "rests on estimates: gpu.fp32_tflops");
+  CHECK(note("gemm_n=4096 workload=gemm_fp16") == "rests on estimates: gpu.fp16_tflops");
+  CHECK(note("workload_us=2000").empty());
 }
 
 TEST_CASE("threads share one GPU, but each has its own core") {

@@ -42,6 +42,21 @@ wiretwin,tcp,131072,4,13.0)")) {
   CHECK(elsewhere.cause.find("Spark") == std::string::npos);
 }
 
+TEST_CASE(
+    "a slow latency is put down to a switch, to data that is not inline, or to nothing known") {
+  const auto at = [](const std::string& settings, const std::string& latency) {
+    return last_of(writes("direction=ping-pong payload_bytes=2 " + settings),
+                   "latency_p50_us\n" + latency);
+  };
+  CHECK(at("", "1.5").cause.empty());
+  CHECK(at("", "2.25").cause.starts_with("topology=switch: "));
+  const Diagnosis fetched = at("topology=switch", "2.85");
+  CHECK(fetched.cause.starts_with("roce.inline_size=0: "));
+  CHECK_HOLDS(fetched.evidence, "Measured 2.85 us; the model gives 2.");
+  CHECK_HOLDS(fetched.other_causes, "nic.blueflame=0");
+  CHECK_HOLDS(at("", "15.5").fix, "idle states");
+}
+
 TEST_CASE("half of a link, however many streams, is one rail") {
   for (const Row& row : diagnosed(writes("rails=2"), "pairs,gbps\n2,109.2\n8,111.5")) {
     CHECK(of(row).cause.starts_with("rails=1: "));

@@ -76,9 +76,9 @@ SeededCell SeededCells::faulty() {
     }
     // A whole run of a harmless fault can take seconds, so brief ones sort most of those out.
     const diagnosing::Changes& changes = one_of(variants);
-    const auto sound = trials.run(setup, {});
-    const auto brief = trials.run(setup, changes);
-    if (!sound || !brief || brief->gbps > 0.93 * sound->gbps) {
+    const auto sound = trials.run(setup, {}, Basis::rate);
+    const auto brief = trials.run(setup, changes, Basis::rate);
+    if (!sound || !brief || brief->speed > 0.93 * sound->speed) {
       continue;
     }
     const Outcome outcome = simulator.run(with_changes(setup, changes)).outcome;

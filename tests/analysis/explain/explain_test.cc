@@ -90,8 +90,14 @@ TEST_CASE("ping-pong is judged by its latency") {
   const Explanation explanation =
       explained("transport=roce direction=ping-pong payload_bytes=64KiB hosts=2");
   CHECK(trial_of(explanation, "more PCIe lanes").helps);
-  CHECK(!trial_of(explanation, "a second connection").helps);
-  CHECK(!trial_of(explanation, "twice the payload").helps);
+  CHECK(!trial_of(explanation, "cores twice as fast").helps);
+
+  const Explanation small =
+      explained("transport=roce direction=ping-pong payload_bytes=64 topology=switch");
+  CHECK(settings_of(small.trials.at(0).change) == "roce.inline_size=64");
+  CHECK(trial_of(small, "a direct cable").helps);
+  CHECK(!trial_of(small, "more PCIe lanes").helps);
+  CHECK_HOLDS(text_of(small), "Predicted: a latency of 2.");
 }
 
 TEST_CASE("no advice adds loss") {
@@ -107,13 +113,13 @@ TEST_CASE("DPDK at 64 B wants a second receive queue") {
   const Trial& first = explanation.trials.at(0);
   CHECK(settings_of(first.change) == "rx_queues=2");
   CHECK(known(first.gain_pct) == within(15, 33));
-  CHECK(first.row.outcome.bottleneck == "nic");
+  CHECK(first.row.outcome.bottleneck == "memory_rx");
   CHECK_FALSE(trial_of(explanation, "a second send queue").helps);
   CHECK_FALSE(trial_of(explanation, "a link twice as fast").helps);
 
   const std::string text = text_of(explanation);
   CHECK_HOLDS(text, "rx_worker      ####################  100%  the limit");
-  CHECK_HOLDS(text, "wire           ######..............");
+  CHECK_HOLDS(text, "wire           ##########..........");
   CHECK_HOLDS(text, "Try first: a second receive queue (rx_queues=2).");
   CHECK(text.find("a second send queue") > text.find("What would not help"));
 }
@@ -125,7 +131,7 @@ TEST_CASE("perftest at 200 Gb/s on one rail wants the second rail") {
     CHECK(first.change.words == "the second rail");
     CHECK(known(first.row.outcome.gbps) > 190);
     CHECK(first.row.outcome.bottleneck == "wire");
-    CHECK_FALSE(trial_of(explanation, "a second connection").helps);
+    CHECK(trial_of(explanation, "a second connection").gain_pct < 4);
   }
 }
 

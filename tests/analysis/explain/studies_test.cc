@@ -43,10 +43,11 @@ TEST_CASE("the receiving thread sets the smallest packet for an FFT, and the GPU
     CAPTURE(identity(cell));
     const bool is_fft = cell.workload == Workload::fft;
     const Count with_one_queue = is_fft ? 640 : 4608;
-    const Count with_two = is_fft ? 64 : 4096;
+    const Count with_two = is_fft ? 512 : 4096;
     const bool loses = known(row.outcome.loss_pct) > 0;
     CHECK(loses == (cell.payload.count() < (cell.rx_queues == 1 ? with_one_queue : with_two)));
-    CHECK(loses == (row.outcome.bottleneck == (is_fft ? "rx_worker" : "gpu")));
+    const char* const receiver = cell.rx_queues == 1 ? "rx_worker" : "memory_rx";
+    CHECK(loses == (row.outcome.bottleneck == (is_fft ? receiver : "gpu")));
   }
 }
 

@@ -17,7 +17,7 @@ Platform described(const Tree& tree, const std::string& name = "this-machine") {
   return cells.setup("platform=" + name).platform;
 }
 
-TEST_CASE("a Spark and an IGX Orin are known by their firmware's names") {
+TEST_CASE("a Spark and an IGX are known by their firmware's names") {
   const auto platform = [](const std::string& file, const std::string& name) {
     const Tree tree;
     tree.write("sys/" + file, name);
@@ -28,8 +28,30 @@ TEST_CASE("a Spark and an IGX Orin are known by their firmware's names") {
   CHECK(platform("class/dmi/id/product_name", "A desktop with GB10") == "dgx-spark");
   CHECK(platform("firmware/devicetree/base/model", "NVIDIA IGX Orin Development Kit") ==
         "igx-orin");
+  CHECK(platform("class/dmi/id/product_name", "NVIDIA IGX Thor") == "igx-thor");
   CHECK(platform("firmware/devicetree/base/model", "NVIDIA Jetson AGX Orin") == "generic");
   CHECK(platform("class/dmi/id/product_name", "DGX H100") == "generic");
+}
+
+TEST_CASE("an x86 server is known by its ConnectX's PCI id") {
+  const Tree tree = Tree::server();
+  const auto with_id = [&](const std::string& id) {
+    tree.write("sys/bus/pci/devices/0000:41:00.0/device", id);
+    return recognise_platform(tree.root(), read_nics(tree.root()));
+  };
+  CHECK(with_id("0x1017") == "generic");
+  CHECK(described(tree).nic.packet_time == std::chrono::nanoseconds(5));
+
+  tree.write("sys/devices/system/cpu/modalias", "cpu:type:x86,ven0002fam0019mod0011:feature:,0000");
+  CHECK(with_id("0x1019") == "x86-cx5");
+  CHECK(with_id("0x1021") == "x86-cx7");
+  CHECK(with_id("0x1015") == "generic");
+  CHECK(with_id("0x101d") == "x86-cx6");
+  tree.write("sys/bus/pci/devices/0000:41:00.0/class", "0x020700");
+  const Platform platform = described(tree);
+  CHECK(platform.gpu.sms == 108);
+  CHECK(platform.cpu.fast_cores == 4);
+  CHECK(platform.nic.layer == LinkLayer::infiniband);
 }
 
 TEST_CASE("a known machine keeps its platform's fitted values") {

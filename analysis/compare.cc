@@ -122,12 +122,17 @@ Judgement predictions_for(const Row& row, const Prediction& prediction) {
   return judgement;
 }
 
+/// A stream's latency is all queueing, and thousands of times that of a message alone. Results of
+/// format version 1 give perftest's latency tests as `one-way`.
+bool may_be_ping_pong(const Setup& setup, const Row& row) {
+  const bool is_stream = setup.is_stated("direction") || row.cell.is_paced();
+  return basis_of(row) == Basis::latency && !row.cell.is_ping_pong() &&
+         (!is_stream || row.outcome.source == "perftest");
+}
+
 Judgement against_model(const Row& row, double measured, double spread,
                         const Prediction* prediction, std::optional<double> tolerance_pct) {
   const Basis basis = basis_of(row);
-  if (basis == Basis::latency && row.outcome.source == "perftest" && !row.cell.is_ping_pong()) {
-    return unchecked("perftest times one message at a time; give --set direction=ping-pong");
-  }
   if (prediction == nullptr) {
     return unchecked("no prediction has these settings");
   }
@@ -256,7 +261,10 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
     }
     const bool is_stated = basis_of(row) == Basis::rate && row.outcome.gbps_std;
     const double spread = is_stated ? row.outcome.gbps_std.value_or(0) : spreads[repeat_key(row)];
-    row.judgement = against_model(row, *figure, spread, predictions.find(row.cell), tolerance_pct);
+    row.judgement =
+        may_be_ping_pong(measured.setups[i], row)
+            ? unchecked("for the latency of one message at a time, give --set direction=ping-pong")
+            : against_model(row, *figure, spread, predictions.find(row.cell), tolerance_pct);
     row.judgement.outlier = outliers[i];
     if (std::string why = impossibility(measured.setups[i], row); !why.empty()) {
       row.judgement.verdict = Verdict::impossible;

@@ -5,12 +5,12 @@ base: priors/dgx-spark
 error:
   link: {value: 1.2 %, origin: fitted, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
 gpu:
-  dma_slowdown: {value: 0.487, origin: fitted, uncertainty: 22.3 %, source: spark-2026-07.csv}
+  dma_slowdown: {value: 0.4675, origin: fitted, uncertainty: 20.1 %, source: spark-2026-07.csv}
 nic:
   duplex_time: {value: 24.5 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
   latency: {value: 914.8 ns, origin: fitted, uncertainty: 3.8 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 pcie:
-  cold_page_stall: {value: 29.52 ns, origin: fitted, uncertainty: 9.6 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+  cold_page_stall: {value: 29.53 ns, origin: fitted, uncertainty: 9.2 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
   packet_time: {value: 38.56 ns, origin: fitted, uncertainty: 1.0 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
   read_latency: {value: 624.9 ns, origin: fitted, uncertainty: 1.3 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
   read_spread: {value: 1690 ns, origin: fitted, uncertainty: 8.4 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
@@ -22,18 +22,18 @@ software:
     dpdk:
       consume_cost: {value: 51.04 ns, origin: fitted, uncertainty: 0.6 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     roce:
-      worker_cost: {value: 286.2 ns, origin: fitted, uncertainty: 19.8 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+      doorbell_cost: {value: 417.2 ns, origin: fitted, uncertainty: 4.4 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     tcp:
       read_copy: {value: 49.72 Gb/s, origin: fitted, uncertainty: 4.8 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
       send_call_cost: {value: 438.7 ns, origin: fitted, uncertainty: 14.1 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
     udp:
-      read_copy: {value: 21.04 Gb/s, origin: fitted, uncertainty: 7.7 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
+      read_copy: {value: 21.03 Gb/s, origin: fitted, uncertainty: 7.7 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
       read_datagram_cost: {value: 1102 ns, origin: fitted, uncertainty: 7.2 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
   daqiri-late-2026:
     dpdk:
       consume_cost: {value: 52.72 ns, origin: fitted, uncertainty: 1.3 %, source: spark-daqiri-late-2026.csv}
     roce:
-      doorbell_cost: {value: 376.8 ns, origin: fitted, uncertainty: 21.5 %, source: spark-daqiri-late-2026.csv}
+      doorbell_cost: {value: 377 ns, origin: fitted, uncertainty: 21.5 %, source: spark-daqiri-late-2026.csv}
     tcp:
       read_copy: {value: 95.79 Gb/s, origin: fitted, uncertainty: 3.5 %, source: spark-daqiri-late-2026.csv}
       send_call_cost: {value: 515.6 ns, origin: fitted, uncertainty: 5.4 %, source: spark-daqiri-late-2026.csv}
@@ -134,7 +134,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: roce
-    error: 4.8 %
+    error: 4.2 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

@@ -3,17 +3,17 @@ version: 1
 description: IGX Orin, fitted to published measurements
 base: priors/igx-orin
 cpu:
-  fast_speed: {value: 0.3501, origin: fitted, uncertainty: 17.7 %, source: igx-orin.csv}
+  fast_speed: {value: 0.3498, origin: fitted, uncertainty: 17.8 %, source: igx-orin.csv}
 software:
   daqiri:
     dpdk:
-      send_cost: {value: 24.64 ns, origin: fitted, uncertainty: 17.8 %, source: igx-orin.csv}
+      send_cost: {value: 24.62 ns, origin: fitted, uncertainty: 17.9 %, source: igx-orin.csv}
     roce:
-      doorbell_cost: {value: 1720 ns, origin: fitted, uncertainty: 23.4 %, source: igx-orin.csv}
+      doorbell_cost: {value: 1718 ns, origin: fitted, uncertainty: 23.5 %, source: igx-orin.csv}
     udp:
-      read_copy: {value: 25.1 Gb/s, origin: fitted, uncertainty: 30.8 %, source: igx-orin.csv}
-      send_copy: {value: 52.93 Gb/s, origin: fitted, uncertainty: 19.4 %, source: igx-orin.csv}
-      softirq_packet_cost: {value: 1360 ns, origin: fitted, uncertainty: 18.6 %, source: igx-orin.csv}
+      read_copy: {value: 25.16 Gb/s, origin: fitted, uncertainty: 31.1 %, source: igx-orin.csv}
+      send_copy: {value: 52.98 Gb/s, origin: fitted, uncertainty: 20.2 %, source: igx-orin.csv}
+      softirq_packet_cost: {value: 1359 ns, origin: fitted, uncertainty: 18.2 %, source: igx-orin.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk

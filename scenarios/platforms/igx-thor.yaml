@@ -3,19 +3,19 @@ version: 1
 description: IGX Thor, fitted to published measurements
 base: priors/igx-thor
 pcie:
-  cold_page_stall: {value: 23.41 ns, origin: fitted, uncertainty: 13.5 %, source: igx-thor.csv}
+  cold_page_stall: {value: 23.4 ns, origin: fitted, uncertainty: 13.5 %, source: igx-thor.csv}
 software:
   daqiri:
     dpdk:
-      consume_cost: {value: 30.77 ns, origin: fitted, uncertainty: 24.5 %, source: igx-thor.csv}
+      consume_cost: {value: 30.76 ns, origin: fitted, uncertainty: 1.1 %, source: igx-thor.csv}
     roce:
       doorbell_cost: {value: 1004 ns, origin: fitted, uncertainty: 105.4 %, source: igx-thor.csv}
     tcp:
-      send_call_cost: {value: 617.2 ns, origin: fitted, uncertainty: 29.4 %, source: igx-thor.csv}
+      send_call_cost: {value: 617.4 ns, origin: fitted, uncertainty: 13.0 %, source: igx-thor.csv}
 fitted_cells:
   - software: daqiri
     transport: dpdk
-    error: 3.8 %
+    error: 3.9 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]

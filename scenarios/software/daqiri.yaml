@@ -37,7 +37,7 @@ roce:
   max_batch: {value: 1, origin: spec}
   reap_batch: {value: 1, origin: spec}
   idle_sleep: {value: 100 us, origin: spec}
-  worker_cost: {value: 250 ns, origin: tuned, source: suits its cells on a Spark}
+  worker_cost: {value: 320 ns, origin: tuned, source: suits its cells on a Spark; those with too few receives need 300 or more}
   doorbell_cost: {value: 350 ns, origin: tuned, source: suits its cells on a Spark}
   post_cost: {value: 100 ns, origin: tuned, source: suits its cells on a Spark}
   reap_cost: {value: 100 ns, origin: tuned, source: suits its cells on a Spark}

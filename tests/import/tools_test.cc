@@ -50,10 +50,8 @@ TEST_CASE("perftest's latency tests are ping-pong, and what departs from its def
   const auto overrides_of = [](const std::string& title, const std::string& lines,
                                const std::string& table) {
     std::string text;
-    for (const auto& [name, value] :
-         imported(title + " Test\n" + lines + "\n #bytes #iterations " + table + "\n")
-             .rows.at(0)
-             .cell.overrides) {
+    const auto read = imported(title + " Test\n" + lines + "\n #bytes #iterations " + table + "\n");
+    for (const auto& [name, value] : read.rows.at(0).cell.overrides) {
       text += name + "=" + to_text(value) + " ";
     }
     return text;

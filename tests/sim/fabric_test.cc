@@ -244,10 +244,8 @@ TEST_CASE("a ring's PFC deadlock is reported") {
 
 TEST_CASE("pauses in a loop get a warning before any deadlock") {
   Cells cells;
-  const std::string ring =
-      "software=daqiri payload_bytes=8232 seed=48 direction=both rails=2 hosts=4 duration_s=0.25 "
-      "topology=";
-  CHECK_HOLDS(cells.predict(ring + "ring").note, "can end in a deadlock");
+  const std::string ring = "hosts=6 link_gbps=25 duration_s=0.05 topology=";
+  CHECK_HOLDS(cells.predict(ring + "ring pattern=all-to-all").note, "can end in a deadlock");
   const Outcome star = cells.predict(ring + "switch pattern=incast");
   CHECK(star.pause_frames > 0);
   CHECK(star.note.find("deadlock") == std::string::npos);

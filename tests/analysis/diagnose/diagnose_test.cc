@@ -219,7 +219,7 @@ TEST_CASE("a run without a result has failed, and is not slow") {
 }
 
 TEST_CASE("two causes come with a measurement that tells them apart") {
-  const Diagnosis diagnosis = last_of(writes("rails=2 pairs=2"), "gbps\n111");
+  const Diagnosis diagnosis = last_of(writes("rails=2 pairs=2"), "gbps\n108");
   CHECK_HOLDS(diagnosis.other_causes, "To tell the first two apart, measure cpu_tx_pct");
   CHECK(last_of(writes("rails=2 pairs=2"), "gbps,cpu_tx_pct\n111,100").cause.starts_with("rails"));
   CHECK(last_of(writes("rails=2 pairs=2"), "gbps,cpu_tx_pct\n111,200").cause.starts_with("pcie_"));

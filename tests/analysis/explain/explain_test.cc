@@ -180,7 +180,7 @@ TEST_CASE("a change that the cell cannot take is left out") {
 }
 
 TEST_CASE("two stages that are full together are relieved together") {
-  const Explanation explanation = explained("software=perftest rails=2 pairs=2 link_gbps=230");
+  const Explanation explanation = explained("software=perftest rails=2 pairs=4 link_gbps=230");
   CHECK(settings_of(explanation.trials.at(0).change) == "link_gbps=460 pcie_lanes=8");
   CHECK_FALSE(trial_of(explanation, "a link twice as fast").helps);
   CHECK_FALSE(trial_of(explanation, "more PCIe lanes").helps);

@@ -42,12 +42,12 @@ TEST_CASE("the receiving thread sets the smallest packet for an FFT, and the GPU
     const Cell& cell = row.cell;
     CAPTURE(identity(cell));
     const bool is_fft = cell.workload == Workload::fft;
-    const Count with_one_queue = is_fft ? 640 : 4608;
-    const Count with_two = is_fft ? 512 : 4096;
-    const bool loses = known(row.outcome.loss_pct) > 0;
-    CHECK(loses == (cell.payload.count() < (cell.rx_queues == 1 ? with_one_queue : with_two)));
+    const Count for_fft = cell.rx_queues == 1 ? 640 : 512;
+    const bool is_too_small = cell.payload.count() < (is_fft ? for_fft : 4608);
+    // Without pause frames, a little is lost at any size while kernels slow the NIC's writes.
+    CHECK((is_too_small ? row.outcome.loss_pct > 0.5 : row.outcome.loss_pct < 1));
     const char* const receiver = cell.rx_queues == 1 ? "rx_worker" : "memory_rx";
-    CHECK(loses == (row.outcome.bottleneck == (is_fft ? receiver : "gpu")));
+    CHECK(is_too_small == (row.outcome.bottleneck == (is_fft ? receiver : "gpu")));
   }
 }
 

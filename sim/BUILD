@@ -21,6 +21,7 @@ cc_module(
         ":interfaces",
         "//model",
         "//model:internal",
+        "//sim/collective",
         "//sim/core",
         "//sim/flows",
         "//sim/run",

@@ -2,13 +2,25 @@
 
 #include <utility>
 
+#include "sim/collective/llm_cell.h"
 #include "sim/flows/traffic_cell.h"
-#include "sim/run/collective_cell.h"
+#include "sim/collective/collective_cell.h"
 #include "sim/run/ignored_settings.h"
 #include "sim/run/qualify.h"
 #include "sim/run/stream_cell.h"
 
 namespace wiretwin::sim {
+namespace {
+
+CellRows simulate_cell(Inputs& inputs, Fidelity fidelity) {
+  const Cell& cell = inputs.reading().cell;
+  if (cell.is_llm_step()) {
+    return {simulate_llm_step(inputs, fidelity)};
+  }
+  return cell.is_collective() ? CellRows{simulate_collective(inputs, fidelity)} : simulate_stream(inputs, fidelity);
+}
+
+}  // namespace
 
 Row Simulator::run(const Setup& setup) const {
   Inputs inputs(setup);
@@ -18,9 +30,7 @@ Row Simulator::run(const Setup& setup) const {
   if (setup.cell.has_traffic_file()) {
     return simulate_traffic(inputs, fidelity_);
   }
-  auto [whole, flows] = setup.cell.is_collective()
-                            ? CellRows{simulate_collective(inputs, fidelity_)}
-                            : simulate_stream(inputs, fidelity_);
+  auto [whole, flows] = simulate_cell(inputs, fidelity_);
   if (whole.outcome.status == Status::deferred) {
     return whole;
   }

@@ -145,7 +145,7 @@ void Executor::enter_steps(const ChannelState& channel, Part& part) {
         const BlockHeader label{parts_before_ + part.index, static_cast<std::int32_t>(part.step),
                                 block};
         unsent_[static_cast<std::size_t>(transfer.peer)].push_back(
-            {{label, current(part, transfer.first + block * transfer.stride)}, &part});
+            {{label, current(part, block_of(transfer, block))}, &part});
       }
     }
     for (const Transfer& transfer : step.receives) {
@@ -176,7 +176,7 @@ void Executor::apply(const Step& step, Part& part, std::size_t route, const Piec
       piece.label.block >= transfer->blocks || part.awaited == 0) {
     reject(route);
   }
-  const Count block = transfer->first + piece.label.block * transfer->stride;
+  const Count block = block_of(*transfer, piece.label.block);
   const auto result = output().subspan(program_.offset(part.index, block)).begin();
   if (step.reduces) {
     std::ranges::transform(current(part, block), piece.values, result, std::plus());
@@ -188,7 +188,7 @@ void Executor::apply(const Step& step, Part& part, std::size_t route, const Piec
 }
 
 void Executor::keep_own_blocks(const Part& part) {
-  if (program_.collective == Collective::reduce_scatter) {
+  if (program_.collective == Collective::reduce_scatter || program_.collective == Collective::reduce) {
     return;
   }
   for (Count block = 0; block < program_.blocks; ++block) {
@@ -197,6 +197,10 @@ void Executor::keep_own_blocks(const Part& part) {
                         output().subspan(program_.offset(part.index, block)).begin());
     }
   }
+}
+
+Count Executor::block_of(const Transfer& transfer, Count index) const {
+  return (transfer.first + index * transfer.stride) % program_.blocks;
 }
 
 std::span<const float> Executor::current(const Part& part, Count block) const {

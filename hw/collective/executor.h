@@ -73,6 +73,7 @@ class Executor {
   void take_early(const Step& step, Part& part);
   void apply(const Step& step, Part& part, std::size_t route, const Piece& piece);
   void keep_own_blocks(const Part& part);
+  Count block_of(const Transfer& transfer, Count index) const;
   std::span<const float> current(const Part& part, Count block) const;
   [[noreturn]] void reject(std::size_t route) const;
 

@@ -20,6 +20,13 @@ Contributors origin_of(Count rank) {
   return {1, static_cast<std::uint32_t>(1 + rank * (rank + 1) / 2 % kMostRanks)};
 }
 
+Count sender_of(const RankProgram& program, Count block) {
+  if (program.collective == Collective::sendrecv) {
+    return (program.rank + program.ranks - 1) % program.ranks;
+  }
+  return program.collective == Collective::broadcast ? 0 : block;
+}
+
 float value_at(std::size_t place, Contributors origin) {
   const auto mixed = static_cast<std::uint32_t>((place + 1) * 0x9e3779b97f4a7c15 >> 40U);
   return static_cast<float>(origin.ranks * (mixed % kBases) +
@@ -41,16 +48,16 @@ Count count_wrong(const RankProgram& program, std::span<const float> output) {
     all = {all.ranks + 1, all.weight + origin_of(rank).weight};
   }
   const Collective collective = program.collective;
-  const bool sums =
-      collective == Collective::all_reduce || collective == Collective::reduce_scatter;
+  if (collective == Collective::reduce && program.rank != 0) {
+    return 0;  // Only the root has a result.
+  }
   Count wrong = 0;
   for (Count part = 0; part < program.parts; ++part) {
     for (Count block = 0; block < program.blocks; ++block) {
       if (collective == Collective::reduce_scatter && block != program.rank) {
         continue;
       }
-      const Count sender = collective == Collective::broadcast ? 0 : block;
-      const Contributors origin = sums ? all : origin_of(sender);
+      const Contributors origin = adds_up(collective) ? all : origin_of(sender_of(program, block));
       const std::size_t from =
           program.offset(part, collective == Collective::all_to_all ? program.rank : block);
       const auto values = output.subspan(program.offset(part, block), program.block_values);

@@ -42,6 +42,10 @@ struct Domain {
   static constexpr Domain one_of(std::span<const std::string_view> choices) {
     return {.kind = Kind::choice, .choices = choices};
   }
+  static constexpr Domain one_of(std::span<const std::string_view> choices,
+                                 std::span<const std::string_view> other_names) {
+    return {.kind = Kind::choice, .choices = choices, .other_names = other_names};
+  }
   static constexpr Domain flag() { return {.kind = Kind::flag}; }
   static constexpr Domain text() { return {.kind = Kind::text}; }
 
@@ -59,6 +63,7 @@ struct Domain {
   double max = 0;
   bool or_zero = false;  ///< Zero is allowed too, with a meaning of its own.
   std::span<const std::string_view> choices;
+  std::span<const std::string_view> other_names;  ///< Of the first choices, in their order.
 };
 
 /// True for `1,024` and `8.000`, which mean one thing in English and another in German.

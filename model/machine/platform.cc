@@ -8,6 +8,8 @@ namespace {
 constexpr Domain kSpeed = Domain::real(0.01, 100);
 constexpr Domain kTransferSize = Domain::whole(128, 4096, Unit::bytes);
 constexpr auto kLinkLayers = std::to_array<std::string_view>({"ethernet", "infiniband"});
+constexpr auto kCpuMakers = std::to_array<std::string_view>({"intel", "amd", "arm"});
+constexpr auto kGenerations = std::to_array<std::string_view>({"ampere", "hopper", "blackwell"});
 
 constexpr std::array kCpu{
     parameter<&CpuSpec::clusters>("clusters", Domain::whole(1, 64), "",
@@ -35,6 +37,7 @@ constexpr std::array kCpu{
         "copy_contention", Domain::real(0.1, 1e6, Unit::gbps), "rx_reader",
         "The copy traffic of all cores at which memory is so loaded that a copy takes twice as "
         "long"),
+    parameter<&CpuSpec::maker>("maker", Domain::one_of(kCpuMakers), "", "NCCL's tuner goes by it"),
 };
 
 constexpr std::array kPcie{
@@ -177,7 +180,7 @@ constexpr std::array kGpu{
         "fp32_tflops", kTeraflops, "gpu",
         "What cuBLAS sustains in FP32 while every multiprocessor has work"),
     parameter<&GpuSpec::fp16_tflops>("fp16_tflops", kTeraflops, "gpu", "The same in FP16"),
-    parameter<&GpuSpec::memory>("memory", kBandwidth, "gpu",
+    parameter<&GpuSpec::memory>("memory", kBandwidth, "gpu copy",
                                 "How fast kernels read and write memory"),
     parameter<&GpuSpec::integrated>(
         "integrated", Domain::flag(), "",
@@ -185,8 +188,8 @@ constexpr std::array kGpu{
     parameter<&GpuSpec::gpudirect>(
         "gpudirect", Domain::flag(), "",
         "If not, whether the NIC can write DPDK's and RoCE's data into the GPU's own memory"),
-    parameter<&GpuSpec::copy>("copy", kBandwidth, "gpu_copy",
-                              "Its copy engine's rate from host memory"),
+    parameter<&GpuSpec::copy>("copy", kBandwidth, "gpu_copy host_buffers",
+                              "Its rate to or from host memory"),
     parameter<&GpuSpec::launch_cost>("launch_cost", kWaitDomain, "overlap",
                                      "A thread's time to launch a kernel or a copy"),
     parameter<&GpuSpec::sync_latency>("sync_latency", kWaitDomain, "overlap",
@@ -196,6 +199,12 @@ constexpr std::array kGpu{
                                       "fills the memory's bandwidth; 1 is twice as long"),
     parameter<&GpuSpec::shortest_kernel>("shortest_kernel", kWaitDomain, "gpu",
                                          "How long a kernel holds the GPU, however little it does"),
+    parameter<&GpuSpec::generation>("generation", Domain::one_of(kGenerations), "",
+        "Decides NCCL's choices, and which precisions have arithmetic of their own. Ada counts as `ampere`"),
+    parameter<&GpuSpec::capacity>("capacity", Domain::whole(0x1p20, 0x1p44, Unit::bytes), "",
+        "Its memory, which an LLM's weights must fit"),
+    parameter<&GpuSpec::sm_copy>("sm_copy", kBandwidth, "copy flags",
+        "How fast one multiprocessor would copy if the memory cost no time"),
 };
 
 constexpr std::array kNode{
@@ -210,6 +219,8 @@ constexpr std::array kNode{
     parameter<&NodeSpec::port_only>("port_only", Domain::flag(), "",
                                     "Whether it is only a port that sends evenly spaced packets, "
                                     "with no threads, bus or send queue"),
+    parameter<&NodeSpec::switch_reduces>("switch_reduces", Domain::flag(), "",
+        "Whether its NVSwitch can add and multicast, as `nvls` needs"),
 };
 
 constexpr std::array kError{
@@ -229,6 +240,8 @@ constexpr std::array kError{
     parameter<&ErrorSpec::latency>("latency", kErrorDomain, "",
                                    "The same for the part of a ping-pong's latency that no link "
                                    "accounts for, with DPDK or RoCE"),
+    parameter<&ErrorSpec::rails>("rails", kErrorDomain, "",
+        "The same for a collective that links limit, where it uses several rails"),
 };
 
 static_assert(names_only_stages(kCpu) && names_only_stages(kPcie) && names_only_stages(kNic) &&

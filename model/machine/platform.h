@@ -10,6 +10,9 @@
 
 namespace wiretwin {
 
+enum class CpuMaker { intel, amd, arm };
+enum class GpuGeneration { ampere, hopper, blackwell };
+
 struct CpuSpec {
   Count clusters = 0;
   Count fast_cores = 0;
@@ -21,6 +24,7 @@ struct CpuSpec {
   Duration sleep_overshoot{};
   Duration sleep_jitter{};
   Rate copy_contention;
+  CpuMaker maker{};
 };
 
 struct PcieSpec {
@@ -85,6 +89,7 @@ struct NodeSpec {
   Rate nvlink;
   Duration nvlink_latency{};
   bool port_only = false;
+  bool switch_reduces = false;
 };
 
 struct GpuSpec {
@@ -99,6 +104,9 @@ struct GpuSpec {
   Duration sync_latency{};
   double dma_slowdown = 0;
   Duration shortest_kernel{};
+  GpuGeneration generation{};
+  Bytes capacity;
+  Rate sm_copy;
 };
 
 /// How far measurements stray from predictions, in percent, where no fitted cells tell.
@@ -109,6 +117,7 @@ struct ErrorSpec {
   double stalls = 0;
   double collectives = 0;
   double latency = 0;
+  double rails = 0;
 };
 
 /// The settings of the cells that one transport's values were fitted to, without their figures.

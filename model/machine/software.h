@@ -117,6 +117,29 @@ struct CollectiveProfile {
   Rate low_latency_rate;
   Duration proxy_cost{};
   Duration proxy_latency{};
+  bool nccl_tuner = false;
+  Rate search_speed;
+  Bytes exchange_slice;
+  Count timed_calls = 0;
+  Count multiprocessors = 0;
+  double low_latency_slowdown = 0;
+  double ll128_slowdown = 0;
+  Duration barrier_cost{};
+  Duration ll128_cost{};
+  Duration nvls_cost{};
+  Duration exchange_cost{};
+  Duration flag_cost{};
+  Duration enqueue_cost{};
+  Duration enqueue_channel_cost{};
+  Duration enqueue_peer_cost{};
+};
+
+struct LlmProfile {
+  Count vocabulary = 0;
+  bool tied_embeddings = false;
+  double arithmetic_share = 0;
+  double quantised_share = 0;
+  Duration block_cost{};
 };
 
 struct Software {
@@ -130,6 +153,7 @@ struct Software {
   WorkloadProfile workload;
   CollectiveProfile collective;
   Provenances provenance;
+  LlmProfile llm;
 };
 
 void visit_values(Software& software, ValueVisitor& visitor);

@@ -79,6 +79,20 @@ std::vector<Rate> cabled_rates(const Cell& cell) {
   return rates;
 }
 
+/// A time that is a mean over ranks counts those that end early: the first of a chain, which leave
+/// their data in the next one's buffers, and those of a sendrecv whose neighbours share their host.
+double awaited_share(const Setup& setup) {
+  const Cell& cell = setup.cell;
+  const CollectiveProfile& profile = setup.software.collective;
+  if (profile.timed_calls == 0 || (!is_rooted(cell.collective) && cell.collective != Collective::sendrecv)) {
+    return 1;
+  }
+  const auto ranks = static_cast<double>(cell.ranks);
+  const double buffered = (profile.slice * (2 * profile.window * cell.channels)).bits();
+  const double lead = buffered * (ranks - 1) / 2 / (cell.payload.bits() * static_cast<double>(profile.timed_calls));
+  return std::max(1 - lead, 1 / ranks);
+}
+
 /// As size over time. It takes the best schedule, and only what must cross between hosts.
 Ceilings collective_ceilings(const Setup& setup) {
   const Cell& cell = setup.cell;
@@ -90,7 +104,7 @@ Ceilings collective_ceilings(const Setup& setup) {
   const Count per_host = cell.ranks / cell.hosts;
   // An all-reduce can spare its slowest host all but one copy each way.
   const double usual =
-      bus_factor(cell.collective, cell.hosts) *
+      bus_factor(cell.collective, cell.hosts) * awaited_share(setup) *
       static_cast<double>(cell.collective == Collective::all_to_all ? per_host : 1);
   const double least = cell.collective == Collective::all_reduce ? 1 : usual;
   const double mean = std::reduce(cabled.begin(), cabled.end()) / static_cast<double>(cell.hosts);

@@ -100,6 +100,8 @@ struct Outcome {
   Figure slowdown_p99;
   Figure latency_p50_us_low;
   Figure latency_p50_us_high;
+  Figure tokens_per_s;
+  Figure network_pct;
 };
 
 /// Fills in the latency percentiles, unless the histogram is empty.

@@ -214,6 +214,8 @@ std::vector<TextColumn> figure_columns(std::span<const Row> rows, bool judged) {
           outcome("time_us"),
           outcome("time_us_low"),
           outcome("time_us_high"),
+          outcome("tokens_per_s"),
+          outcome("network_pct"),
           outcome("slowdown_p50"),
           outcome("slowdown_p99"),
           outcome("busbw_gbps"),

@@ -28,6 +28,7 @@ enum class Stage {
   rx_engine,
   rx_reader,
   rx_worker,
+  enqueue,
   proxy,
   channel,
   gpu_copy,
@@ -91,6 +92,7 @@ inline constexpr auto kStages = std::to_array<StageInfo>({
     {"rx_engine", "The RoCE thread that posts and reaps at the receiving end"},
     {"rx_reader", "The thread that reads the socket"},
     {"rx_worker", "The thread that consumes the data"},
+    {"enqueue", "The thread that launches collectives, for `gpus_per_thread` GPUs"},
     {"proxy", "The thread that sends and receives a collective's messages"},
     {"channel", "The kernel that copies and reduces one of a collective's `channels`",
      TrackGroup::gpu},
@@ -144,12 +146,17 @@ enum class Effect {
   switch_hop,
   wake_up,
   fetch,
+  lines,
+  flag_check,
+  host_buffers,
+  switch_sum,
+  exchange,
 };
 
 inline constexpr auto kEffectNames = std::to_array<std::string_view>(
     {"slow_core", "cluster_crossing", "staging", "shared_memory", "launch", "proxy_wait",
      "nvlink_wait", "fence", "copy", "reduce", "flags", "round_trip", "switch_hop", "wake_up",
-     "fetch"});
+     "fetch", "lines", "flag_check", "host_buffers", "switch_sum", "exchange"});
 
 constexpr std::string_view effect_name(Effect effect) {
   return kEffectNames.at(static_cast<std::size_t>(effect));

@@ -248,10 +248,10 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
       }
     }
     inherit(values, own);
-    // Any program could be given a workload or a collective, so those that have none borrow
+    // Any program could be given a workload, a collective or an LLM, so those that have none borrow
     // wiretwin's.
     for (const auto& [value_name, value] : describe("software", "wiretwin").values) {
-      if (value_name.starts_with("workload.") || value_name.starts_with("collective.")) {
+      if (value_name.starts_with("workload.") || value_name.starts_with("collective.") || value_name.starts_with("llm.")) {
         values.emplace(value_name, value);
       }
     }

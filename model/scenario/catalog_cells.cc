@@ -80,6 +80,9 @@ void Catalog::describe_hosts(Cell& cell, const std::string& platform_name,
 }
 
 Setup Catalog::resolve(Cell cell) {
+  if (cell.is_llm_step()) {
+    default_to(cell, "software", std::string("nccl"));
+  }
   const std::string platform_name = proper_name("platform", cell.platform);
   const std::string software_name = proper_name("software", cell.software);
   cell.platform = cell.platform.empty() ? "" : platform_name;

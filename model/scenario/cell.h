@@ -19,12 +19,14 @@ enum class Placement { split, shared, cross_cluster, unpinned };
 enum class RoceOp { send, write, read };
 enum class Workload { none, fft, gemm, gemm_fp16 };
 enum class WorkloadDevice { gpu, cpu };
-enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast, all_to_all };
-enum class Algorithm { ring, tree, all_pairs, hierarchical };
-enum class Protocol { bulk, low_latency };
+enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast, all_to_all, sendrecv, reduce };
+enum class Algorithm { ring, tree, all_pairs, hierarchical, nvls, nvls_tree, pat };
+enum class Protocol { bulk, low_latency, ll128 };
 enum class LinkLayer { ethernet, infiniband };
 enum class Pattern { pairs, incast, one_to_many, all_to_all, permutation };
 enum class BurstPhase { together, staggered, random };
+enum class Precision { bf16, fp8, nvfp4 };
+enum class Parallelism { tensor, pipeline };
 
 struct NamedDescriptions;
 struct Topology;
@@ -55,6 +57,8 @@ struct Cell {
   bool is_paced() const { return target > Rate{}; }
   bool has_workload() const { return workload != Workload::none; }
   bool is_collective() const { return collective != Collective::none; }
+  /// Once resolved, such a cell is also the collective that its step repeats.
+  bool is_llm_step() const { return llm_layers > 0 || llm_hidden > 0 || llm_parameters > 0; }
   /// Whether it is more than two ends and one cable. Only a resolved cell tells.
   bool has_fabric() const { return hosts > 2 || (!topology.empty() && topology != "direct"); }
 
@@ -126,6 +130,13 @@ struct Cell {
   /// name, once `Catalog::resolve` has read them.
   std::shared_ptr<const TrafficFile> traffic_file;
   std::shared_ptr<const NamedDescriptions> descriptions;
+  Count gpus_per_thread = 0;
+  Count llm_layers = 0;
+  Count llm_hidden = 0;
+  Count llm_parameters = 0;
+  Precision llm_precision{};
+  Parallelism llm_parallel{};
+  Count llm_tokens = 0;
 };
 
 }  // namespace wiretwin

@@ -1,20 +1,26 @@
 // The defaults and checks of a collective's settings. Its algorithm and protocol follow a library's
-// rules of thumb, which are no predictions: NCCL's own choice is not always its fastest.
+// rules of thumb, which are no predictions.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "model/workload/collective.h"
+#include "model/workload/nccl.h"
 
 namespace wiretwin {
 namespace {
 
-/// The share of the links' rate at which NCCL estimates a tree, whose inner hosts send to three.
+/// The share of the links' rate that a tree is taken to reach, whose inner hosts send to three.
 constexpr double kTreeEfficiency = 0.7;
+/// NCCL sends no more than this to a peer with flags.
+constexpr Bytes kLargestFlaggedSend = kibibytes(16);
 
 std::string named(const Cell& cell, std::string_view setting) {
   return to_text(setting_named(setting).read(cell));
 }
+
+bool has_only_bulk(Algorithm algorithm) { return algorithm == Algorithm::pat || uses_nvswitch(algorithm); }
 
 /// A ring or a tree as the library sees it, in bytes on one NIC's link.
 class CostEstimate {
@@ -52,7 +58,7 @@ Algorithm usual_algorithm(const Cell& cell, const Platform& platform,
   if (cell.collective == Collective::all_to_all) {
     return Algorithm::all_pairs;
   }
-  if (profile.prefers_all_pairs) {
+  if (profile.prefers_all_pairs && has_schedule(cell.collective, Algorithm::all_pairs)) {
     return cell.hosts == 1 || cell.hosts == cell.ranks ? Algorithm::all_pairs
                                                        : Algorithm::hierarchical;
   }
@@ -69,12 +75,48 @@ Algorithm usual_algorithm(const Cell& cell, const Platform& platform,
 }
 
 bool prefers_low_latency(const Cell& cell, const CollectiveProfile& profile) {
-  if (cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::tree) {
+  if (has_only_bulk(cell.algorithm)) {
+    return false;
+  }
+  if (!is_exchange(cell.collective) && (cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::tree)) {
     return CostEstimate(cell, cell.algorithm, profile).prefers_low_latency();
   }
   // NCCL's sends and receives between hosts have no low-latency buffers.
   const bool has_flags = profile.prefers_all_pairs || cell.hosts == 1;
-  return has_flags && bucket_of(cell) <= profile.low_latency_limit * schedule_of(cell, 0).blocks();
+  const Bytes limit = profile.nccl_tuner ? std::min(profile.low_latency_limit, kLargestFlaggedSend) : profile.low_latency_limit;
+  return has_flags && bucket_of(cell) <= limit * schedule_of(cell, 0).blocks();
+}
+
+/// A ring always has its cables.
+Algorithm cabled(Cell cell, Algorithm algorithm) {
+  cell.algorithm = algorithm;
+  return missing_cables(cell).empty() || !has_schedule(cell.collective, Algorithm::ring) ? algorithm : Algorithm::ring;
+}
+
+void check_algorithm(const Cell& cell, const Platform& platform, const CollectiveProfile& profile) {
+  const std::string name = named(cell, "algorithm");
+  if (!has_schedule(cell.collective, cell.algorithm)) {
+    std::vector<std::string_view> others;
+    const auto choices = setting_named("algorithm").domain.choices;
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      if (const auto other = static_cast<Algorithm>(i); has_schedule(cell.collective, other) && !uses_nvswitch(other)) {
+        others.push_back(choices[i]);
+      }
+    }
+    throw SettingError("algorithm", fmt::format("{} has no {} schedule; use {}", named(cell, "collective"), name, fmt::join(others, " or ")));
+  }
+  if (has_only_bulk(cell.algorithm) && has_setting(cell, "protocol") && cell.protocol != Protocol::bulk) {
+    throw SettingError("protocol", fmt::format("{} has only bulk; leave this setting out", name));
+  }
+  if (!uses_nvswitch(cell.algorithm)) {
+    return;
+  }
+  if (!platform.node.switch_reduces || !profile.on_gpu || cell.ranks == cell.hosts) {
+    throw SettingError("algorithm", fmt::format("{} needs kernels on several GPUs, and an NVSwitch that adds, as with platform=hgx-h100 software=nccl", name));
+  }
+  if ((cell.algorithm == Algorithm::nvls) != (cell.hosts == 1)) {
+    throw SettingError("algorithm", "nvls is for one host, and nvls-tree for an all-reduce on several");
+  }
 }
 
 }  // namespace
@@ -82,12 +124,19 @@ bool prefers_low_latency(const Cell& cell, const CollectiveProfile& profile) {
 void place_ranks(Cell& cell, const Platform& platform, const Software& software) {
   const Count gpus = platform.node.gpus;
   default_to(cell, "ranks", std::max<Count>(2, std::max<Count>(1, cell.hosts) * gpus));
+  if (cell.ranks == 1 && !cell.is_llm_step()) {
+    throw SettingError("ranks", "1 is too few for a collective; use 2 or more");
+  }
   if (cell.ranks > gpus && cell.ranks % gpus != 0) {
     throw SettingError(
         "ranks", fmt::format("{} does not fill hosts of {} GPUs; use {} or {}", cell.ranks, gpus,
                              cell.ranks / gpus * gpus, ceil_div(cell.ranks, gpus) * gpus));
   }
   assign(cell, "hosts", ceil_div(cell.ranks, gpus));
+  default_to(cell, "gpus_per_thread", Count{1});
+  if (cell.gpus_per_thread > cell.ranks / cell.hosts) {
+    throw SettingError("gpus_per_thread", fmt::format("{} is more than a host's ranks; use at most {}", cell.gpus_per_thread, cell.ranks / cell.hosts));
+  }
   if (std::ranges::count(software.transports, Transport::roce) > 0) {
     default_to(cell, "transport", Transport::roce);
   }
@@ -103,16 +152,21 @@ void add_collective_defaults(Cell& cell, const Platform& platform, const Softwar
   if (computes_first(cell)) {
     default_to(cell, "workload_buffers", software.workload.buffers);
   }
-  default_to(cell, "algorithm", usual_algorithm(cell, platform, profile));
-  if (!has_schedule(cell.collective, cell.algorithm)) {
-    throw SettingError(
-        "algorithm",
-        fmt::format("{} has no {} schedule; use {}all-pairs", named(cell, "collective"),
-                    named(cell, "algorithm"),
-                    cell.collective == Collective::all_to_all ? "" : "ring, hierarchical or "));
+  if (cell.ranks == 1) {
+    return;
   }
+  if (has_setting(cell, "algorithm")) {
+    check_algorithm(cell, platform, profile);
+  }
+  if (profile.nccl_tuner && !profile.prefers_all_pairs && !is_exchange(cell.collective)) {
+    tune_as_nccl(cell, platform, profile);
+  }
+  default_to(cell, "algorithm", cabled(cell, usual_algorithm(cell, platform, profile)));
   default_to(cell, "protocol",
              prefers_low_latency(cell, profile) ? Protocol::low_latency : Protocol::bulk);
+  if (is_run_by_nccl(cell, profile)) {
+    default_to(cell, "channels", nccl_channels(cell, platform, profile));
+  }
   default_to(cell, "channels",
              std::clamp<Count>(bucket_of(cell) / profile.channel_size, 1,
                                std::max(profile.channels, cell.rails)));

@@ -12,6 +12,7 @@
 #include "model/scenario/unlike_hosts.h"
 #include "model/traffic/traffic_file.h"
 #include "model/workload/collective.h"
+#include "model/workload/llm.h"
 
 namespace wiretwin {
 namespace {
@@ -155,6 +156,7 @@ void leave_defaults_to_flows(Cell& cell, const Software& software) {
 
 void complete_cell(Cell& cell, const Platform& platform, const Software& software) {
   load_traffic(cell);
+  complete_llm_step(cell);
   count_hosts(cell);
   if (cell.is_collective()) {
     place_ranks(cell, platform, software);

@@ -139,7 +139,8 @@ void add_fabric_defaults(Cell& cell) {
   } else if ((nics > 2 && cell.hosts > 1) || !needs_fabric.empty()) {
     default_to(cell, "topology", std::string("switch"));
   }
-  if (!has_setting(cell, "topology")) {
+  // One GPU's step uses no network, however the others would be cabled.
+  if (!has_setting(cell, "topology") || (cell.is_llm_step() && nics == 1)) {
     return;
   }
   check_shape(cell, nics);

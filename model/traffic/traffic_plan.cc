@@ -168,6 +168,9 @@ class TrafficPlanner {
   }
 
   double flows_in(const TrafficEntry& entry, const Location& where) const {
+    if (setup_for(entry).cell.is_llm_step()) {
+      throw InputError(where, "an LLM's step cannot be a flow; give its collective instead");
+    }
     if (setup_for(entry).cell.is_collective()) {
       return 1;
     }

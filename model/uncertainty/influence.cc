@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "model/workload/llm.h"
+
 namespace wiretwin {
 namespace {
 
@@ -27,7 +29,17 @@ double busiest(const Provenance& value, const Row& row) {
 bool is_unused_by_kernels(const Provenance& value, const Setup& setup, const Row& row) {
   const Cell& cell = setup.cell;
   if (cell.workload_time > Duration{}) {
-    return value.stages == info_of(Stage::gpu).name;
+    return value.stages == info_of(Stage::gpu).name || (value.name == "gpu.memory" && !cell.is_collective());
+  }
+  if (cell.is_llm_step()) {
+    const bool computes = llm_kernels(setup).is_bound_by_arithmetic;
+    if (value.name == "gpu.fp16_tflops" || value.name == "llm.arithmetic_share") {
+      return !computes;
+    }
+    if (value.name == "llm.quantised_share") {
+      return computes || cell.llm_precision == Precision::bf16;
+    }
+    return value.name.starts_with("gpu.") && value.stages == info_of(Stage::gpu).name;
   }
   if (value.name == "gpu.shortest_kernel") {
     return row.outcome.compute_us >
@@ -58,6 +70,7 @@ std::vector<Influence> influences(const Setup& setup, const Row& simulated) {
   for (const Provenance& value : *setup.software.provenance) {
     if (value.name.starts_with(name_of(cell.transport)) ||
         (cell.has_workload() && value.name.starts_with("workload.")) ||
+        (cell.is_llm_step() && value.name.starts_with("llm.")) ||
         (cell.is_collective() && value.name.starts_with("collective."))) {
       consider(value);
     }

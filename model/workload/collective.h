@@ -1,6 +1,8 @@
 // What a collective's settings come to: its ranks' places, its algorithm, and how it is cut up.
 #pragma once
 
+#include <string>
+
 #include "model/rows/row.h"
 #include "model/scenario/setup.h"
 #include "model/workload/schedule.h"
@@ -16,6 +18,9 @@ struct Cut {
   Count parts = 0;
   Bytes block;
   Count window = 0;  ///< How many of a channel's parts a rank has under way at once.
+  Count channels = 0;  ///< Those of the cell's that have any data.
+  /// Of each channel. NCCL gives each peer of an all-to-all kernels of its own.
+  double kernels = 1;
 };
 
 /// The cell must be resolved.
@@ -25,12 +30,18 @@ Cut cut_of(const Setup& setup, Bytes size);
 
 /// Bus bandwidth over algorithm bandwidth, as nccl-tests defines them.
 double bus_factor(Collective collective, Count ranks);
-/// Fills in `time_us` and both bandwidths.
+/// The bytes that travel, flags included, for one of data.
+double wire_factor(Protocol protocol);
+/// Whether the NIC reads and writes a collective's data in the GPU's own memory.
+bool has_gpudirect(const Cell& cell, const Platform& platform);
+/// Why the cables cannot carry the resolved cell's schedule; empty if they can.
+std::string missing_cables(const Cell& cell);
+/// Fills in `time_us`, and both bandwidths or an LLM's `tokens_per_s`.
 void set_collective_time(Outcome& outcome, const Cell& cell, double time_us);
 
 /// Whether the cell is a step that computes before each of `workload_buffers` collectives.
 inline bool computes_first(const Cell& cell) {
-  return cell.has_workload() || cell.workload_time > Duration{};
+  return !cell.is_llm_step() && (cell.has_workload() || cell.workload_time > Duration{});
 }
 
 /// The size of each of them, or of the only one.

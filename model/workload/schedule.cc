@@ -62,12 +62,12 @@ struct RankLocation {
       : per_host(schedule.ranks_per_host),
         hosts(schedule.ranks / per_host),
         entry(schedule.channel % per_host),
-        is_rooted(schedule.collective == Collective::broadcast),
+        has_root(is_rooted(schedule.collective)),
         host(rank / per_host),
         place(modulo(rank - entry_of(host), per_host)) {}
 
-  /// A broadcast starts from rank 0 on every channel.
-  Count entry_of(Count on_host) const { return is_rooted && on_host == 0 ? 0 : entry; }
+  /// The root is rank 0 on every channel.
+  Count entry_of(Count on_host) const { return has_root && on_host == 0 ? 0 : entry; }
   Count rank_at(Count on_host, Count at_place) const {
     return on_host * per_host + (at_place + entry_of(on_host)) % per_host;
   }
@@ -80,7 +80,7 @@ struct RankLocation {
   Count per_host;
   Count hosts;
   Count entry;
-  bool is_rooted;
+  bool has_root;
   Count host;
   Count place;
 };
@@ -88,8 +88,15 @@ struct RankLocation {
 void fill_ring(const Schedule& schedule, Count rank, Count index, Step& step) {
   const RankLocation location(schedule, rank);
   const Count hops = schedule.ranks - 1;
-  if (schedule.collective == Collective::broadcast) {
-    const Count position = location.host * location.per_host + location.place;
+  if (schedule.collective == Collective::sendrecv) {
+    step.sends.push_back({modulo(rank + 1, schedule.ranks)});
+    step.receives.push_back({modulo(rank - 1, schedule.ranks)});
+    return;
+  }
+  if (location.has_root) {
+    // A reduce starts just past the root, and comes round to it.
+    step.reduces = schedule.collective == Collective::reduce;
+    const Count position = modulo(location.host * location.per_host + location.place - (step.reduces ? 1 : 0), schedule.ranks);
     if (index == position) {
       step.sends.push_back({location.ahead(1)});
     } else if (index + 1 == position) {
@@ -107,17 +114,19 @@ void fill_ring(const Schedule& schedule, Count rank, Count index, Step& step) {
 /// hosts are thus leaves; every other channel shifts the hosts by one, so that even ones are.
 class HostTree {
  public:
-  HostTree(const Schedule& schedule, const RankLocation& location)
+  /// The channels take that many NICs of a host in turn.
+  HostTree(Count channel, Count nics, const RankLocation& location)
       : hosts_(location.hosts),
-        shift_(location.is_rooted ? 0 : parity_of(schedule.channel, location.per_host)),
+        shift_(location.has_root ? 0 : parity_of(channel, nics)),
         node_(modulo(location.host - shift_, hosts_)) {}
 
   static Count levels(Count hosts) { return bits_of(hosts - 1); }
 
-  /// Messages from children meet their parent in the step of the child's level.
-  void fill(const RankLocation& location, Count level, bool upwards, Step& step) const {
+  /// Messages from children meet their parent in the step of the child's level. They pass between
+  /// ranks with the same place.
+  void fill(const RankLocation& location, Count level, bool upwards, Count block, Step& step) const {
     const auto transfer = [&](Count node) {
-      return Transfer{location.rank_at((node + shift_) % hosts_, 0)};
+      return Transfer{location.rank_at((node + shift_) % hosts_, location.place), block};
     };
     const Count bit = Count{1} << level;
     if ((node_ & -node_) == bit) {
@@ -132,8 +141,8 @@ class HostTree {
 
  private:
   /// Alternates, in such a way that each rail and each of a host's NICs serves both trees.
-  static Count parity_of(Count channel, Count per_host) {
-    return (channel + channel / std::max<Count>(2, per_host)) % 2;
+  static Count parity_of(Count channel, Count nics) {
+    return (channel + channel / std::max<Count>(2, nics)) % 2;
   }
 
   Count parent_of(Count node) const {
@@ -155,12 +164,12 @@ Count tree_height(const Schedule& schedule) {
 void fill_tree(const Schedule& schedule, Count rank, Count index, Step& step) {
   const RankLocation location(schedule, rank);
   const Count height = tree_height(schedule);
-  const bool upwards = schedule.collective == Collective::all_reduce && index < height;
+  const bool upwards = adds_up(schedule.collective) && index < height;
   const Count level = upwards ? index : height - 1 - index % height;
   const Count lower_place = location.per_host - 1 - level;
   step.reduces = upwards;
   if (lower_place <= 0 && location.place == 0) {
-    HostTree(schedule, location).fill(location, -lower_place, upwards, step);
+    HostTree(schedule.channel, location.per_host, location).fill(location, -lower_place, upwards, 0, step);
   } else if (lower_place > 0 && location.place == lower_place) {
     (upwards ? step.sends : step.receives)
         .push_back({location.rank_at(location.host, lower_place - 1)});
@@ -225,22 +234,66 @@ void fill_hierarchical(const Schedule& schedule, Count rank, Count index, Step& 
   }
 }
 
+/// Each of a host's ranks adds up one block, and takes it through a tree of the hosts.
+void fill_nvls_tree(const Schedule& schedule, Count rank, Count index, Step& step) {
+  const RankLocation location(schedule, rank);
+  const Count own = rank % location.per_host;
+  const Count levels = HostTree::levels(location.hosts);
+  if (index == 0 || index > 2 * levels) {
+    exchange({rank - own, 1, location.per_host, own}, index == 0, step);
+    return;
+  }
+  step.reduces = index <= levels;
+  HostTree(schedule.channel, 1, location).fill(location, step.reduces ? index - 1 : 2 * levels - index, step.reduces, own, step);
+}
+
+/// Every block spreads down a binomial tree from its owner, the far hops first, and those that make
+/// the same hop go together. A reduce-scatter is the same backwards.
+void fill_pat(const Schedule& schedule, Count rank, Count index, Step& step) {
+  const Count ranks = schedule.ranks;
+  step.reduces = schedule.collective == Collective::reduce_scatter;
+  const Count hop = Count{1} << (step.reduces ? index : schedule.steps() - 1 - index);
+  const Count blocks = ceil_div(ranks - hop, 2 * hop);
+  const auto spread_by = [&](Count holder, Count peer) {
+    return Transfer{modulo(peer, ranks), modulo(holder - 2 * hop * (blocks - 1), ranks), blocks, 2 * hop};
+  };
+  (step.reduces ? step.receives : step.sends).push_back(spread_by(rank, rank + hop));
+  (step.reduces ? step.sends : step.receives).push_back(spread_by(rank - hop, rank - hop));
+}
+
 }  // namespace
 
 bool has_schedule(Collective collective, Algorithm algorithm) {
-  if (collective == Collective::all_to_all) {
-    return algorithm == Algorithm::all_pairs;
+  const bool is_half = collective == Collective::all_gather || collective == Collective::reduce_scatter;
+  const bool is_whole = collective == Collective::all_reduce;
+  switch (algorithm) {
+    case Algorithm::ring:
+      return collective != Collective::all_to_all;
+    case Algorithm::tree:
+      return is_whole || is_rooted(collective);
+    case Algorithm::all_pairs:
+      return collective != Collective::reduce && collective != Collective::sendrecv;
+    case Algorithm::hierarchical:
+      return is_whole || is_half || collective == Collective::broadcast;
+    case Algorithm::nvls:
+      return is_whole || is_half;
+    case Algorithm::nvls_tree:
+      return is_whole;
+    case Algorithm::pat:
+      break;
   }
-  return algorithm != Algorithm::tree || collective == Collective::all_reduce ||
-         collective == Collective::broadcast;
+  return is_half;
 }
 
 Count Schedule::blocks() const {
   if (algorithm == Algorithm::all_pairs && collective == Collective::broadcast) {
     return ranks - 1;
   }
-  const bool is_chain = algorithm == Algorithm::ring && collective == Collective::broadcast;
-  return is_chain || algorithm == Algorithm::tree ? 1 : ranks;
+  if (algorithm == Algorithm::nvls_tree) {
+    return ranks_per_host;
+  }
+  const bool is_chain = algorithm == Algorithm::ring && is_rooted(collective);
+  return is_chain || algorithm == Algorithm::tree || collective == Collective::sendrecv ? 1 : ranks;
 }
 
 Count Schedule::steps() const {
@@ -248,11 +301,16 @@ Count Schedule::steps() const {
   const bool in_two_phases = there_and_back || collective == Collective::broadcast;
   switch (algorithm) {
     case Algorithm::ring:
-      return (there_and_back ? 2 : 1) * (ranks - 1);
+      return (there_and_back ? 2 : 1) * (collective == Collective::sendrecv ? 1 : ranks - 1);
     case Algorithm::tree:
       return (there_and_back ? 2 : 1) * tree_height(*this);
     case Algorithm::all_pairs:
+    case Algorithm::nvls:
       return in_two_phases ? 2 : 1;
+    case Algorithm::nvls_tree:
+      return 2 + 2 * HostTree::levels(ranks / ranks_per_host);
+    case Algorithm::pat:
+      return bits_of(ranks - 1);
     case Algorithm::hierarchical:
       break;
   }
@@ -271,7 +329,14 @@ void Schedule::fill(Count rank, Count index, Step& step) const {
       fill_tree(*this, rank, index, step);
       break;
     case Algorithm::all_pairs:
+    case Algorithm::nvls:
       fill_all_pairs(*this, rank, index, step);
+      break;
+    case Algorithm::nvls_tree:
+      fill_nvls_tree(*this, rank, index, step);
+      break;
+    case Algorithm::pat:
+      fill_pat(*this, rank, index, step);
       break;
     case Algorithm::hierarchical:
       fill_hierarchical(*this, rank, index, step);

@@ -3,7 +3,8 @@
 //
 // Every rank holds `blocks()` blocks of equal size. Block r belongs to rank r: it is what r
 // contributes to an all-gather, or keeps of a reduce-scatter. In an all-to-all, block r is what
-// goes to rank r, and afterwards what came from it. A broadcast's root is rank 0.
+// goes to rank r, and afterwards what came from it. The root of a broadcast or a reduce is
+// rank 0. In a sendrecv the one block goes to the next rank.
 #pragma once
 
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace wiretwin {
 
-/// One message: the blocks `first`, `first + stride` and so on.
+/// One message: the blocks `first`, `first + stride` and so on, round to block 0 after the last.
 struct Transfer {
   Count peer = 0;
   Count first = 0;
@@ -30,8 +31,23 @@ struct Step {
   bool reduces = false;  ///< Whether what is received is added to the blocks, or replaces them.
 };
 
-/// Trees only reduce to all or broadcast, and an all-to-all has nothing but all pairs.
 bool has_schedule(Collective collective, Algorithm algorithm);
+
+constexpr bool is_rooted(Collective collective) {
+  return collective == Collective::broadcast || collective == Collective::reduce;
+}
+/// Whether it is plain sends and receives, which NCCL runs in another way than the rest.
+constexpr bool is_exchange(Collective collective) {
+  return collective == Collective::sendrecv || collective == Collective::all_to_all;
+}
+constexpr bool adds_up(Collective collective) {
+  return collective == Collective::all_reduce || collective == Collective::reduce_scatter ||
+         collective == Collective::reduce;
+}
+/// In these, the NVSwitch adds up and copies out what a host's ranks exchange.
+constexpr bool uses_nvswitch(Algorithm algorithm) {
+  return algorithm == Algorithm::nvls || algorithm == Algorithm::nvls_tree;
+}
 
 struct Schedule {
   Count blocks() const;

@@ -8,6 +8,7 @@ cpu:
   slow_cores: {value: 5, origin: spec, source: Cortex-A725 at 2.8 GHz}
   fast_speed: {value: 1, origin: spec, source: the reference core}
   sleep_overshoot: {value: 98 us, origin: tuned, source: timer slack and leaving the idle state; suits DAQIRI's small RoCE cells}
+  maker: {value: arm, origin: spec}
 
 pcie:
   rails: {value: 2, origin: spec}
@@ -28,3 +29,6 @@ gpu:
   integrated: {value: true, origin: spec}
   gpudirect: {value: false, origin: spec}
   copy: {value: 59 GB/s, origin: spec, source: published host-to-device bandwidth}
+  generation: {value: blackwell, origin: spec}
+  capacity: {value: 128 GB, origin: spec}
+  sm_copy: {value: 25 GB/s, origin: estimated, source: as an A100's}

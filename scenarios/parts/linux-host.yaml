@@ -23,8 +23,9 @@ pcie:
 node:
   gpus: {value: 1, origin: spec}
   nvlink: {value: 240 GB/s, origin: estimated, source: unused with one GPU}
-  nvlink_latency: {value: 1000 ns, origin: estimated, source: none}
+  nvlink_latency: {value: 700 ns, origin: estimated, source: NCCL takes a hop to last 600 ns}
   port_only: {value: false, origin: spec}
+  switch_reduces: {value: false, origin: spec}
 
 error:
   collectives: {value: 15 %, origin: estimated, source: none}
@@ -33,3 +34,4 @@ error:
   sockets: {value: 15 %, origin: tuned, source: the scatter of DAQIRI's socket cells}
   stalls: {value: 70 %, origin: tuned, source: the model's errors on DAQIRI's stalled cells}
   latency: {value: 20 %, origin: estimated, source: none}
+  rails: {value: 14 %, origin: tuned, source: owners of Sparks reach 66 to 98% of the wire on two rails}

@@ -8,3 +8,6 @@ gpu:
   fp16_tflops: {value: 286, origin: estimated, source: 57% of its peak of 500 as on the Spark}
   memory: {value: 1570 GB/s, origin: estimated, source: seven eighths of its peak of 1792}
   copy: {value: 50 GB/s, origin: estimated, source: sixteen PCIe 5 lanes}
+  generation: {value: blackwell, origin: spec}
+  capacity: {value: 96 GB, origin: spec}
+  sm_copy: {value: 36 GB/s, origin: estimated, source: as an H100's}

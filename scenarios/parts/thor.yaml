@@ -7,6 +7,7 @@ cpu:
   fast_cores: {value: 14, origin: spec, source: Neoverse V3AE at 2.6 GHz}
   fast_speed: {value: 0.6, origin: estimated, source: two thirds of the clock of a Spark's core and a narrower one}
   sleep_overshoot: {value: 98 us, origin: estimated, source: as on a Spark}
+  maker: {value: arm, origin: spec}
 
 pcie:
   gen: {value: 5, origin: spec}

@@ -7,6 +7,7 @@ cpu:
   fast_cores: {value: 32, origin: estimated, source: none}
   fast_speed: {value: 0.8, origin: estimated, source: a server's core at about 3 GHz}
   copy_contention: {value: 600 Gb/s, origin: estimated, source: none}
+  maker: {value: intel, origin: estimated, source: none}
 
 pcie:
   max_payload: {value: 512 B, origin: estimated, source: the most that a ConnectX takes and that recent servers allow}

@@ -38,10 +38,6 @@ software:
       read_copy: {value: 95.79 Gb/s, origin: fitted, uncertainty: 3.5 %, source: spark-daqiri-late-2026.csv}
       send_call_cost: {value: 515.6 ns, origin: fitted, uncertainty: 5.4 %, source: spark-daqiri-late-2026.csv}
       send_copy: {value: 132.8 Gb/s, origin: fitted, uncertainty: 15.3 %, source: spark-daqiri-late-2026.csv}
-  nccl:
-    collective:
-      low_latency_rate: {value: 21.92 Gb/s, origin: fitted, uncertainty: 6.8 %, source: spark-nccl.csv}
-      proxy_latency: {value: 5.614 us, origin: fitted, uncertainty: 28.2 %, source: spark-nccl.csv}
   perftest:
     roce:
       doorbell_cost: {value: 87.3 ns, origin: fitted, uncertainty: 5.0 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}

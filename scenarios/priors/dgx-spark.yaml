@@ -10,3 +10,13 @@ nic:
 
 error:
   latency: {value: 6 %, origin: tuned, source: owners' small writes through a switch take 2.1 to 2.4 us}
+
+software:
+  nccl:
+    collective:
+      search_speed: {value: 3 GB/s, origin: spec, source: an owner's log; NCCL takes the GPU's link for PCIe 1}
+      launch_cost: {value: 9 us, origin: tuned, source: &two suits two Sparks}
+      exchange_cost: {value: 8 us, origin: tuned, source: *two}
+      proxy_latency: {value: 5 us, origin: tuned, source: *two}
+    llm:
+      arithmetic_share: {value: 0.7, origin: tuned, source: suits vLLM's prefill on four Sparks}

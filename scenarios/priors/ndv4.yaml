@@ -8,18 +8,8 @@ cpu:
   clusters: {value: 4, origin: estimated, source: its NUMA nodes}
   fast_cores: {value: 24, origin: spec, source: 96 EPYC 7V12 cores}
   fast_speed: {value: 0.6, origin: estimated, source: none}
+  maker: {value: amd, origin: spec}
 
 node:
   gpus: {value: 8, origin: spec}
   nvlink: {value: 240 GB/s, origin: estimated, source: 300 GB/s less its packets' headers}
-
-software:
-  nccl:
-    collective:
-      channels: {value: 24, origin: estimated, source: two for each NVLink}
-      channel_size: {value: 16 KiB, origin: tuned, source: &log suits an all-reduce on eight A100s in SuperBench's test data}
-      low_latency_rate: {value: 4 GB/s, origin: tuned, source: *log}
-      copy_rate: {value: 11 GB/s, origin: tuned, source: *log}
-      reduce_rate: {value: 11 GB/s, origin: tuned, source: *log}
-      fence_cost: {value: 4 us, origin: tuned, source: *log}
-      proxy_latency: {value: 4 us, origin: estimated, source: none}

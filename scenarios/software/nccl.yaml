@@ -47,17 +47,32 @@ tcp:
 collective:
   on_gpu: {value: true, origin: spec}
   prefers_all_pairs: {value: false, origin: spec}
-  channels: {value: 8, origin: tuned, source: suits an all-reduce on two Sparks}
-  channel_size: {value: 64 KiB, origin: estimated, source: a low-latency slice for each of two ranks}
+  nccl_tuner: {value: true, origin: spec}
+  search_speed: {value: 60 GB/s, origin: spec, source: the fastest that its search tries}
+  timed_calls: {value: 20, origin: spec, source: the default of nccl-tests}
+  channels: {value: 64, origin: spec}
+  channel_size: {value: 32 KiB, origin: spec, source: since 2.29}
   slice: {value: 1 MiB, origin: spec, source: a quarter of its 4 MiB buffer}
   window: {value: 4, origin: spec, source: that buffer}
-  low_latency_limit: {value: 1 MiB, origin: tuned, source: two Sparks change protocol between 2 and 4 MiB}
+  exchange_slice: {value: 128 KiB, origin: spec, source: twice that between Sparks since 2.29}
+  low_latency_limit: {value: 64 GiB, origin: spec, source: only its tuner decides}
   low_latency_slice: {value: 32 KiB, origin: spec, source: the data in an eighth of its 512 KiB buffer}
-  launch_cost: {value: 6 us, origin: tuned, source: suits an all-reduce on two Sparks}
-  step_cost: {value: 1 us, origin: tuned, source: suits an all-reduce on two Sparks}
-  fence_cost: {value: 3 us, origin: tuned, source: suits an all-reduce on two Sparks}
-  copy_rate: {value: 25 GB/s, origin: tuned, source: suits an all-reduce on two Sparks}
-  reduce_rate: {value: 20 GB/s, origin: tuned, source: suits an all-reduce on two Sparks}
-  low_latency_rate: {value: 3 GB/s, origin: tuned, source: suits an all-reduce on two Sparks}
-  proxy_cost: {value: 500 ns, origin: tuned, source: suits an all-reduce on two Sparks}
-  proxy_latency: {value: 6 us, origin: tuned, source: suits an all-reduce on two Sparks}
+  multiprocessors: {value: 1, origin: spec}
+  copy_rate: {value: 100000 Gb/s, origin: spec, source: &gpu the GPU decides}
+  reduce_rate: {value: 100000 Gb/s, origin: spec, source: *gpu}
+  low_latency_rate: {value: 100000 Gb/s, origin: spec, source: *gpu}
+  low_latency_slowdown: {value: 2.6, origin: tuned, source: &hgx suits eight A100s and eight H100s}
+  ll128_slowdown: {value: 1.4, origin: tuned, source: *hgx}
+  launch_cost: {value: 4.7 us, origin: tuned, source: *hgx}
+  step_cost: {value: 0.3 us, origin: tuned, source: *hgx}
+  barrier_cost: {value: 1.2 us, origin: tuned, source: *hgx}
+  ll128_cost: {value: 1.7 us, origin: tuned, source: *hgx}
+  fence_cost: {value: 2 us, origin: tuned, source: *hgx}
+  nvls_cost: {value: 5 us, origin: tuned, source: suits an all-reduce on eight H100s}
+  exchange_cost: {value: 1.7 us, origin: tuned, source: suits an all-to-all on eight H100s}
+  enqueue_cost: {value: 4.3 us, origin: tuned, source: &thread suits one thread that launches for eight A100s}
+  enqueue_channel_cost: {value: 0.2 us, origin: tuned, source: *thread}
+  enqueue_peer_cost: {value: 0.8 us, origin: tuned, source: *thread}
+  proxy_cost: {value: 500 ns, origin: tuned, source: &spark suits an all-reduce on two Sparks}
+  flag_cost: {value: 16 ns, origin: tuned, source: *spark}
+  proxy_latency: {value: 4 us, origin: estimated, source: none}

@@ -113,3 +113,25 @@ collective:
   low_latency_rate: {value: 40 Gb/s, origin: estimated, source: none}
   proxy_cost: {value: 300 ns, origin: estimated, source: none}
   proxy_latency: {value: 0 us, origin: spec, source: it has no proxy}
+  nccl_tuner: {value: false, origin: spec}
+  search_speed: {value: 60 GB/s, origin: spec, source: &nccl only NCCL has it}
+  exchange_slice: {value: 128 KiB, origin: spec, source: *nccl}
+  timed_calls: {value: 0, origin: spec}
+  multiprocessors: {value: 0, origin: spec}
+  low_latency_slowdown: {value: 1, origin: spec, source: *nccl}
+  ll128_slowdown: {value: 1, origin: spec, source: *nccl}
+  barrier_cost: {value: 0 us, origin: spec, source: *nccl}
+  ll128_cost: {value: 0 us, origin: spec, source: *nccl}
+  nvls_cost: {value: 0 us, origin: spec, source: *nccl}
+  exchange_cost: {value: 0 us, origin: spec, source: *nccl}
+  flag_cost: {value: 0 ns, origin: spec, source: *nccl}
+  enqueue_cost: {value: 0 us, origin: spec, source: *nccl}
+  enqueue_channel_cost: {value: 0 us, origin: spec, source: *nccl}
+  enqueue_peer_cost: {value: 0 us, origin: spec, source: *nccl}
+
+llm:
+  vocabulary: {value: 128256, origin: estimated, source: that of Llama 3}
+  tied_embeddings: {value: false, origin: estimated, source: as in most large models}
+  arithmetic_share: {value: 0.85, origin: estimated, source: none}
+  quantised_share: {value: 0.95, origin: estimated, source: none}
+  block_cost: {value: 60 us, origin: estimated, source: a dozen kernels of a few microseconds}

@@ -19,6 +19,10 @@ class ComputeCall : Pinned {
   /// It computes on `workload_batch` received messages, or else on `data` that is in place.
   ComputeCall(Inputs& inputs, Host& host, Count gpu, std::optional<Bytes> data = std::nullopt);
 
+  /// It is that one kernel.
+  ComputeCall(Host& host, Count gpu, Kernel kernel)
+      : world_(host.world()), host_(host), path_(ComputePath::in_place), gpu_(&host.gpu(gpu)), kernels_{kernel} {}
+
   /// Gives a CPU workload its thread. Call it for each flow that it serves, once the transports
   /// have placed their own threads.
   void place_thread(Meter& meter, ThreadGroup& group);

@@ -154,7 +154,7 @@ class RoceFlow final : QueuePair::Listener {
     Count count = std::min(duty.free, most);
     if (duty.side == VerbsSide::initiator) {
       count = duty.pacer->take(count);
-      duty.depth_gauge->set_waiting(duty.free == count, world_.now());
+      duty.depth_gauge->set_waiting(duty.free == count && leg_.rally == nullptr, world_.now());
       if (count > 0) {
         offer({world_.now(), count});
       }

@@ -12,6 +12,7 @@ cc_module(
     deps = [
         "//model:internal",
         "//sim/app",
+        "//sim/collective",
         "//sim/core",
         "//sim/run",
         "//third_party:fmt",

@@ -8,7 +8,7 @@
 
 #include "model/base/text.h"
 #include "model/network/wire.h"
-#include "sim/run/collective_plan.h"
+#include "sim/collective/collective_plan.h"
 #include "sim/run/ignored_settings.h"
 
 namespace wiretwin::sim {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/traffic/traffic_plan.h"
-#include "sim/app/ranks.h"
+#include "sim/collective/ranks.h"
 #include "sim/run/testbed.h"
 
 namespace wiretwin::sim {

@@ -2,7 +2,7 @@
 
 #include "model/network/ceilings.h"
 #include "model/workload/collective.h"
-#include "sim/run/collective_plan.h"
+#include "sim/collective/collective_plan.h"
 #include "sim/simulator.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"

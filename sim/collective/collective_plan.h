@@ -1,9 +1,10 @@
 // How much of a collective is simulated, and how finely.
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "sim/app/ranks.h"
+#include "sim/collective/ranks.h"
 
 namespace wiretwin::sim {
 
@@ -12,6 +13,8 @@ struct CollectiveTrial {
   Count hosts = 0;
   CollectiveSeries series;
   Detail detail;
+  /// If set, this rank sends to the next one, and no other does anything.
+  std::optional<Count> sender;
 };
 
 struct CollectivePlan {

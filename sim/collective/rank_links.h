@@ -31,7 +31,7 @@ struct RankMessage {
   std::int32_t step = 0;
   Count round = 0;
   Bytes size;
-  Instant ready;
+  Instant ready;  ///< When the sender has written all that the receiver must wait for.
 };
 
 class RankLinks : Pinned {
@@ -47,8 +47,8 @@ class RankLinks : Pinned {
 
   bool share_a_host(Count a, Count b) const { return a / ranks_per_host_ == b / ranks_per_host_; }
   Thread& thread_of(Count rank) { return proxies_[static_cast<std::size_t>(rank)].thread; }
-  /// Each rank's channel must send in order of `ready`.
-  void send(const RankMessage& message);
+  /// A kernel's stores cross NVLink as it makes them, from `begun` on. The NIC gets only whole messages.
+  void send(const RankMessage& message, Instant begun);
   Count queued() const { return queued_; }
   bool is_idle() const;
 
@@ -82,6 +82,16 @@ class RankLinks : Pinned {
     Nvlink nvlink;
   };
 
+  /// One that has crossed NVLink, but that its receiver cannot use yet.
+  struct Unseen {
+    void see() { owner->see(*this); }
+
+    RankLinks* owner = nullptr;
+    RankMessage message;
+  };
+
+  void on_stored(const RankMessage& message, Duration latency);
+  void see(Unseen& unseen);
   void post(const RankMessage& message);
   void drain(Proxy& proxy);
   Peer& peer_for(Proxy& proxy, const RankMessage& message);
@@ -95,7 +105,12 @@ class RankLinks : Pinned {
   Count channels_;
   Count bundle_;
   Count ranks_per_host_;
+  Duration fence_;
+  Duration handing_over_{};  ///< From a message being written to the proxy beginning on it.
+  Bytes checked_line_;       ///< The proxy checks a flag for each so many bytes; 0 if none.
   std::function<void(const RankMessage&)> on_arrival_;
+  std::deque<Unseen> unseen_;
+  std::vector<Unseen*> spare_unseen_;
   std::deque<Proxy> proxies_;
   std::deque<Island> islands_;
   /// For each rank's channel, the messages that the proxy has yet to notice.

@@ -1,5 +1,4 @@
-// Every rank running its schedule: some collectives in a row, each cut into rounds that take a
-// channel's slots in turn.
+// Every rank running its schedule, for a series of collectives.
 #pragma once
 
 #include <deque>
@@ -9,20 +8,11 @@
 
 #include "model/workload/collective.h"
 #include "sim/app/compute_call.h"
-#include "sim/app/rank_links.h"
+#include "sim/collective/rank_links.h"
 #include "sim/app/traffic.h"
+#include "sim/collective/step_costs.h"
 
 namespace wiretwin::sim {
-
-struct CollectiveSeries {
-  Count collectives = 1;
-  Count channels = 1;
-  Count bundle = 1;  ///< How many channels, which would go in step, each of those stands for.
-  Count rounds = 1;  ///< Parts of one collective on each channel.
-  Count window = 1;
-  Bytes block;
-  Bytes bucket;  ///< What each rank computes on before each collective; 0 if nothing.
-};
 
 class Ranks final : public Traffic {
  public:
@@ -41,6 +31,10 @@ class Ranks final : public Traffic {
   bool has_finished() const { return running_ == 0; }
   /// The share of all parts that is done.
   double progress() const;
+  /// The mean over ranks of when each finished.
+  Duration mean_finish() const { return mean_finish_; }
+  /// When the last rank had finished the first collective.
+  Duration first_finish() const { return first_finish_; }
   /// Of one compute call; 0 if there are none.
   Duration compute_time() const { return calls_.empty() ? Duration{} : calls_.front().time(); }
 
@@ -58,16 +52,17 @@ class Ranks final : public Traffic {
     Count step = 0;
     Count missing = 0;  ///< Of the step's receives.
     Count untaken = 0;  ///< Of all its sends.
-    Bytes received;
-    bool reduces = false;
+    StepData received;
     bool is_working = false;
     bool has_steps = false;
     Instant work_end;
+    Duration usable_after{};  ///< As in `StepWork`.
   };
 
   struct RankState {
     void launch() { owner->launch(*this); }
     void on_computed() { owner->on_computed(*this); }
+    void on_done() { owner->on_done(*this); }
 
     Ranks* owner = nullptr;
     std::int32_t index = 0;
@@ -75,6 +70,12 @@ class Ranks final : public Traffic {
     Count launched = 0;
     bool is_busy = false;  ///< With a collective, or its launch.
     Count unfinished = 0;  ///< Parts of the present collective.
+  };
+
+  /// One group of a channel's threads.
+  struct KernelGroup {
+    Gauge& gauge;
+    Server server;
   };
 
   struct Lane {
@@ -90,13 +91,14 @@ class Ranks final : public Traffic {
   Slot& slot_of(Count rank, Count channel, Count round);
   Count next_step(const Slot& slot) const;
   void note_busy_steps();
-  Duration moving_cost(const Slot& slot, Bytes sent) const;
-  Span work(const Slot& slot, Duration fixed, Duration moving);
+  StepData data_of(const Slot& slot, const std::vector<Transfer>& transfers) const;
+  Span work(Slot& slot, const StepData& sent);
 
   void compute(RankState& rank);
   void on_computed(RankState& rank);
   void prepare(RankState& rank);
   void launch(RankState& rank);
+  void on_done(RankState& rank);
   void fill_slots(Count rank, Count channel);
   void advance(Slot& slot);
   void post(Slot& slot);
@@ -109,7 +111,7 @@ class Ranks final : public Traffic {
   const CollectiveProfile& profile_;
   CollectiveSeries series_;
   Callback on_finished_;
-  bool is_bulk_;
+  StepCosts costs_;
   bool overlaps_;
   RankLinks links_;
   std::deque<ComputeCall> calls_;
@@ -117,11 +119,14 @@ class Ranks final : public Traffic {
   std::vector<RankState> ranks_;
   std::vector<Lane> lanes_;
   std::vector<Slot> slots_;
-  std::deque<Resource> kernels_;
+  std::vector<KernelGroup> kernels_;
   std::multimap<MessageKey, std::int32_t> early_;  ///< The senders of what came before its step.
   Step step_;
   Count running_;
   Count parts_done_ = 0;
+  Instant started_at_;
+  Duration mean_finish_{};
+  Duration first_finish_{};
 };
 
 }  // namespace wiretwin::sim

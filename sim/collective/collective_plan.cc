@@ -1,11 +1,13 @@
-#include "sim/run/collective_plan.h"
+#include "sim/collective/collective_plan.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/network/topology.h"
 #include "model/run/memory.h"
+#include "model/workload/nccl.h"
 
 namespace wiretwin::sim {
 namespace {
@@ -28,8 +30,9 @@ constexpr double kAmpleMessages = 2e5;
 /// A TCP window must hold many trains.
 constexpr Count kTrainsInSocketBuffer = 24;
 constexpr Count kSettlingRanks = 16;
-/// nccl-tests' default.
-constexpr double kBroadcastsInARow = 20;
+/// As in nccl-tests by default. A few show the pace of a long chain's, so those get fewer messages.
+constexpr double kChainsInARow = 20;
+constexpr double kAmpleChainMessages = 2e4;
 
 /// What a run keeps for each of these, as measured.
 constexpr double kBytesPerConnection = 2000;
@@ -50,10 +53,14 @@ Volume volume_of(Cell cell, Count hosts) {
   const auto ranks = static_cast<double>(cell.ranks);
   const auto steps = static_cast<double>(schedule.steps());
   if (schedule.blocks() == 1) {
-    const double messages = (ranks - 1) * (cell.collective == Collective::all_reduce ? 2 : 1);
+    const double messages = (cell.collective == Collective::sendrecv ? ranks : ranks - 1) * (cell.collective == Collective::all_reduce ? 2 : 1);
     return {messages, ranks, messages};
   }
-  double peers = cell.algorithm == Algorithm::ring ? 1 : ranks - 1;
+  if (cell.algorithm == Algorithm::nvls_tree) {
+    const auto per_host = static_cast<double>(schedule.ranks_per_host);
+    return {2 * ranks * per_host, ranks * per_host, ranks * (per_host + 3)};
+  }
+  double peers = cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::pat ? 1 : ranks - 1;
   if (cell.algorithm == Algorithm::hierarchical) {
     peers = static_cast<double>(std::max(hosts, cell.ranks / hosts) - 1);
   }
@@ -82,15 +89,16 @@ CollectiveSeries series_of(Inputs& inputs) {
                                       &Cell::workload, &Cell::workload_time, &Software::collective);
   const Cell& cell = setup.cell;
   const Cut cut = cut_of(setup, bucket_of(cell));
-  const Count channels = std::min(cell.channels, cut.parts);
-  CollectiveSeries series{.channels = channels, .rounds = cut.parts / channels, .block = cut.block};
+  CollectiveSeries series{.channels = cut.channels, .kernels = cut.kernels, .rounds = cut.parts / cut.channels, .block = cut.block};
   if (computes_first(cell)) {
     series.collectives = inputs[&Cell::workload_buffers];
     series.bucket = bucket_of(cell);
-  } else if (cell.collective == Collective::broadcast && !has_cable_events(cell)) {
-    // Its root waits for nobody, so one in a row of them costs less than one alone.
+  } else if (is_rooted(cell.collective) && !has_cable_events(cell)) {
+    // The chain's first rank waits for nobody, so one in a row of them costs less than one alone.
     const double messages = volume_of(cell, cell.hosts).messages * parts_of(series);
-    series.collectives = nearest(std::clamp(kAmpleMessages / messages, 1.0, kBroadcastsInARow));
+    const Count timed = setup.software.collective.timed_calls;
+    series.collectives = timed > 0 ? nearest(std::clamp(kAmpleChainMessages / messages, 1.0, static_cast<double>(timed)))
+                                   : nearest(std::clamp(kAmpleMessages / messages, 1.0, kChainsInARow));
   }
   series.window = std::min(cut.window, series.rounds * series.collectives);
   return series;
@@ -102,7 +110,7 @@ Count hosts_to_simulate(const Cell& cell) {
   const Count hosts = std::max<Count>(4, kSettlingRanks * cell.hosts / cell.ranks);
   const Topology::Shape shape = shape_of(cell, cell.ranks);
   const bool is_uniform = cell.algorithm == Algorithm::ring &&
-                          cell.collective != Collective::broadcast &&
+                          schedule_of(cell, 0).blocks() > 1 &&
                           (shape == Topology::Shape::one_switch || shape == Topology::Shape::ring);
   return is_uniform && cell.hosts > 4 * hosts ? 2 * hosts : cell.hosts;
 }
@@ -161,6 +169,16 @@ void bundle_channels(const Setup& setup, CollectiveSeries& series) {
   }
 }
 
+/// So do all of NCCL's in one host, if each waits for whole slices and they follow the same way.
+void bundle_in_host(const Setup& setup, CollectiveTrial& trial) {
+  const Cell& cell = setup.cell;
+  if (cell.hosts == 1 && cell.protocol == Protocol::bulk && cell.algorithm != Algorithm::tree &&
+      setup.software.collective.on_gpu && is_run_by_nccl(cell, setup.software.collective)) {
+    trial.series.bundle = std::exchange(trial.series.channels, 1);
+    trial.detail.nvlink_bursts_per_train = std::max(trial.detail.nvlink_bursts_per_train, trial.series.bundle);
+  }
+}
+
 std::string excess_of(const Cell& cell, const CollectiveTrial& trial, const Volume& volume) {
   const CollectiveSeries& series = trial.series;
   const Count ranks_per_host = cell.ranks / cell.hosts;
@@ -199,6 +217,9 @@ CollectivePlan plan_collective(Inputs& inputs, Fidelity fidelity) {
   if (cell.ranks > kMostRanks) {
     return {.excess = fmt::format("the simulator takes at most {} ranks", kMostRanks)};
   }
+  if (std::string why = missing_cables(cell); !why.empty()) {
+    return {.excess = std::move(why)};
+  }
   CollectivePlan plan{.whole = series_of(inputs)};
   CollectiveTrial& trial = plan.largest = {cell.hosts, plan.whole, {.fidelity = fidelity}};
   const bool has_switch = cell.hosts > 1 && shape_of(cell, cell.ranks) != Topology::Shape::direct;
@@ -211,6 +232,7 @@ CollectivePlan plan_collective(Inputs& inputs, Fidelity fidelity) {
   }
   if (fidelity == Fidelity::fast) {
     trial.detail = detail_for(setup, bursts_of(trial.series, volume), has_switch);
+    bundle_in_host(setup, trial);
   }
   if (trial.detail.has_ideal_switches) {
     bundle_channels(setup, trial.series);

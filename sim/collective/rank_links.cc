@@ -1,9 +1,17 @@
-#include "sim/app/rank_links.h"
+#include "sim/collective/rank_links.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "model/workload/collective.h"
+
 namespace wiretwin::sim {
+namespace {
+
+constexpr Bytes kCacheLine{64};
+constexpr Bytes kLl128Line{128};
+
+}  // namespace
 
 RankLinks::Proxy::Proxy(RankLinks& links, const RankSite& rank_site)
     : owner(links),
@@ -17,9 +25,9 @@ RankLinks::Proxy::Proxy(RankLinks& links, const RankSite& rank_site)
 RankLinks::Island::Island(RankLinks& links, Host& host)
     : on_their_way(static_cast<std::size_t>(links.ranks_per_host_ * links.ranks_per_host_)),
       nvlink(links.world_, host.inputs()[&Platform::node], links.ranks_per_host_,
-             [this, &links](Count from, Count to) {
-               links.deliver(
-                   on_their_way[static_cast<std::size_t>(from * links.ranks_per_host_ + to)].pop());
+             [this, &links, latency = host.inputs()[&Platform::node].nvlink_latency](Count from, Count to) {
+               links.on_stored(
+                   on_their_way[static_cast<std::size_t>(from * links.ranks_per_host_ + to)].pop(), latency);
              }) {}
 
 RankLinks::RankLinks(Inputs& inputs, Meter& meter, ThreadGroup& threads,
@@ -32,7 +40,21 @@ RankLinks::RankLinks(Inputs& inputs, Meter& meter, ThreadGroup& threads,
       channels_(channels),
       bundle_(bundle),
       ranks_per_host_(sites.back().gpu + 1),
+      fence_(inputs[&Cell::protocol] == Protocol::bulk ? profile_.fence_cost : Duration{}),
       on_arrival_(std::move(on_arrival)) {
+  const Setup& setup = inputs.reading();
+  const Protocol protocol = setup.cell.protocol;
+  const bool is_direct = profile_.on_gpu && has_gpudirect(setup.cell, setup.platform);
+  handing_over_ = fence_ + profile_.proxy_latency;
+  if (protocol == Protocol::bulk && is_direct && setup.platform.gpu.generation == GpuGeneration::ampere) {
+    // The far proxy first flushes the data into the GPU's memory, by reading it back through the NIC.
+    const PcieSpec& pcie = setup.platform.pcie;
+    handing_over_ += pcie.doorbell_latency + pcie.read_latency + pcie.write_latency + setup.platform.nic.latency;
+  } else if (protocol == Protocol::low_latency) {
+    checked_line_ = kCacheLine;
+  } else if (protocol == Protocol::ll128 && !is_direct) {
+    checked_line_ = kLl128Line;
+  }
   for (const RankSite& site : sites) {
     meter.passes(threads.hold(proxies_.emplace_back(*this, site).thread).gauge());
     if (site.gpu == 1) {
@@ -51,25 +73,46 @@ bool RankLinks::is_idle() const {
   });
 }
 
-void RankLinks::send(const RankMessage& message) {
+void RankLinks::send(const RankMessage& message, Instant begun) {
   ++queued_;
   meter_.add(Tally::offered, 1);
   meter_.add(Tally::byte_offered, message.size.count());
   if (!share_a_host(message.from, message.to)) {
     unnoticed_[static_cast<std::size_t>(message.from * channels_ + message.channel)].send(
-        message, message.ready + profile_.proxy_latency);
+        message, message.ready + handing_over_);
     return;
   }
   Island& island = islands_[static_cast<std::size_t>(message.from / ranks_per_host_)];
   const Count from = message.from % ranks_per_host_;
   const Count to = message.to % ranks_per_host_;
   island.on_their_way[static_cast<std::size_t>(from * ranks_per_host_ + to)].push(message);
-  island.nvlink.send({from, to, message.size, message.ready});
+  island.nvlink.send({from, to, message.size, begun});
+}
+
+void RankLinks::on_stored(const RankMessage& message, Duration latency) {
+  const Instant usable = std::max(world_.now(), message.ready + latency) + fence_;
+  if (usable == world_.now()) {
+    deliver(message);
+    return;
+  }
+  if (spare_unseen_.empty()) {
+    spare_unseen_.push_back(&unseen_.emplace_back());
+  }
+  Unseen& unseen = *spare_unseen_.back() = {this, message};
+  spare_unseen_.pop_back();
+  world_.at(usable, Callback::to<&Unseen::see>(&unseen));
+}
+
+void RankLinks::see(Unseen& unseen) {
+  const RankMessage message = unseen.message;
+  spare_unseen_.push_back(&unseen);
+  deliver(message);
 }
 
 void RankLinks::post(const RankMessage& message) {
   Proxy& proxy = proxies_[static_cast<std::size_t>(message.from)];
-  proxy.posting.send(message, proxy.thread.run(profile_.proxy_cost * bundle_).end);
+  const Count lines = checked_line_ > Bytes{} ? pieces(message.size, checked_line_) : 0;
+  proxy.posting.send(message, proxy.thread.run(profile_.proxy_cost * bundle_ + profile_.flag_cost * lines).end);
 }
 
 void RankLinks::drain(Proxy& proxy) {

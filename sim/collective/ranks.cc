@@ -1,4 +1,4 @@
-#include "sim/app/ranks.h"
+#include "sim/collective/ranks.h"
 
 #include <algorithm>
 
@@ -6,14 +6,6 @@ namespace wiretwin::sim {
 namespace {
 
 constexpr std::int32_t narrow(Count number) { return static_cast<std::int32_t>(number); }
-
-Bytes size_of(const std::vector<Transfer>& transfers, Bytes block) {
-  Bytes size;
-  for (const Transfer& transfer : transfers) {
-    size += block * transfer.blocks;
-  }
-  return size;
-}
 
 }  // namespace
 
@@ -24,7 +16,7 @@ Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
       profile_(inputs[&Software::collective]),
       series_(series),
       on_finished_(on_finished),
-      is_bulk_(inputs[&Cell::protocol] == Protocol::bulk),
+      costs_(inputs, schedule, series),
       overlaps_(series.bucket > Bytes{} && inputs[&Cell::overlap]),
       links_(inputs, meter, threads(), sites, series.channels, series.bundle,
              [this](const RankMessage& message) { on_arrival(message); }),
@@ -41,12 +33,14 @@ Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
     if (series.bucket > Bytes{}) {
       calls_.emplace_back(inputs, site.host, site.gpu, series.bucket)
           .place_thread(meter, threads());
+    } else if (series.kernel > Duration{}) {
+      calls_.emplace_back(site.host, site.gpu, Kernel{series.kernel}).place_thread(meter, threads());
     }
     for (Count channel = 0; channel < series.channels; ++channel) {
       slots_.insert(slots_.end(), static_cast<std::size_t>(series.window),
                     {.owner = this, .rank = rank, .channel = narrow(channel)});
-      if (profile_.on_gpu) {
-        kernels_.emplace_back(meter.add_gauge(Stage::channel));
+      for (Count group = 0; profile_.on_gpu && group < costs_.groups(); ++group) {
+        kernels_.push_back({meter.add_gauge(Stage::channel)});
       }
     }
   }
@@ -56,6 +50,11 @@ Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
 }
 
 void Ranks::start() {
+  started_at_ = world_.now();
+  if (costs_.enqueue() > Duration{}) {
+    // It runs a call ahead of the kernels, and is alike for all ranks.
+    meter_.add_gauge(Stage::enqueue).add({started_at_, started_at_ + costs_.enqueue() * series_.collectives});
+  }
   for (RankState& rank : ranks_) {
     compute(rank);
   }
@@ -95,23 +94,28 @@ Count Ranks::next_step(const Slot& slot) const {
   return busy.empty() ? slot.step + 1 : *std::ranges::upper_bound(busy, slot.step);
 }
 
-/// A kernel takes what came and writes what goes in one pass. A thread sends from where data is.
-Duration Ranks::moving_cost(const Slot& slot, Bytes sent) const {
-  const Rate bulk = slot.reduces ? profile_.reduce_rate : profile_.copy_rate;
-  return (is_bulk_ ? bulk : profile_.low_latency_rate)
-      .time_for(profile_.on_gpu ? std::max(slot.received, sent) : slot.received);
+StepData Ranks::data_of(const Slot& slot, const std::vector<Transfer>& transfers) const {
+  StepData data{.reduces = step_.reduces};
+  for (const Transfer& transfer : transfers) {
+    (links_.share_a_host(slot.rank, transfer.peer) ? data.in_host : data.beyond) += series_.block * transfer.blocks;
+  }
+  return data;
 }
 
 /// Returns when the moving, which comes last, goes on.
-Span Ranks::work(const Slot& slot, Duration fixed, Duration moving) {
+Span Ranks::work(Slot& slot, const StepData& sent) {
+  const StepWork work = costs_.work(slot.received, sent);
   if (profile_.on_gpu) {
-    const Span span =
-        kernels_[lane_index(slot.rank, slot.channel)].book(world_.now(), fixed + moving);
-    return {span.end - moving, span.end};
+    KernelGroup& kernel = kernels_[lane_index(slot.rank, slot.channel) * static_cast<std::size_t>(costs_.groups()) + static_cast<std::size_t>(work.group)];
+    const Span span = kernel.server.book(world_.now(), work.fixed + work.moving);
+    kernel.gauge.add({span.begin + work.stalled, span.end});
+    slot.usable_after = work.usable_after;
+    return {span.end - work.moving, span.end};
   }
   Thread& thread = links_.thread_of(slot.rank);
-  const Span span = thread.run(fixed + moving);
-  return {span.end - thread.time_for(moving), span.end};
+  const Span span = thread.run(work.fixed + work.moving);
+  slot.usable_after = thread.time_for(work.moving);
+  return {span.end - slot.usable_after, span.end};
 }
 
 void Ranks::compute(RankState& rank) {
@@ -135,7 +139,7 @@ void Ranks::on_computed(RankState& rank) {
 void Ranks::prepare(RankState& rank) {
   if (!rank.is_busy && rank.launched < rank.computed) {
     rank.is_busy = true;
-    world_.after(profile_.launch_cost, Callback::to<&RankState::launch>(&rank));
+    world_.after(costs_.launch(), Callback::to<&RankState::launch>(&rank));
   }
 }
 
@@ -170,36 +174,29 @@ void Ranks::advance(Slot& slot) {
   slot.step = next_step(slot);
   slot.is_working = true;
   if (slot.step == schedule.steps()) {
-    const bool has_data = slot.received > Bytes{};
-    world_.at(has_data ? work(slot, profile_.step_cost, moving_cost(slot, {})).end
-                       : std::max(slot.work_end, world_.now()),
+    world_.at(slot.received.is_empty() ? std::max(slot.work_end, world_.now()) : work(slot, {}).end,
               Callback::to<&Slot::finish>(&slot));
     return;
   }
   schedule.fill(slot.rank, slot.step, step_);
-  const Bytes sent = size_of(step_.sends, series_.block);
-  const Duration fence = sent > Bytes{} && is_bulk_ ? profile_.fence_cost : Duration{};
-  const Span moving = sent + slot.received == Bytes{}
-                          ? Span{world_.now(), world_.now()}
-                          : work(slot, profile_.step_cost + fence, moving_cost(slot, sent));
+  const StepData sent = data_of(slot, step_.sends);
+  const Span moving = sent.is_empty() && slot.received.is_empty() ? Span{world_.now(), world_.now()} : work(slot, sent);
   slot.work_end = moving.end;
-  slot.received = size_of(step_.receives, series_.block);
-  slot.reduces = step_.reduces;
+  slot.received = data_of(slot, step_.receives);
   slot.missing = std::ssize(step_.receives);
   world_.at(moving.begin, Callback::to<&Slot::post>(&slot));
 }
 
 void Ranks::post(Slot& slot) {
   schedules_[static_cast<std::size_t>(slot.channel)].fill(slot.rank, slot.step, step_);
-  const Count flags = is_bulk_ ? 1 : 2;
   const Duration each =
       (slot.work_end - world_.now()) / std::max<Count>(1, std::ssize(step_.sends));
   Instant written = world_.now();
   for (const Transfer& send : step_.sends) {
-    // A kernel's stores cross NVLink as it makes them. The NIC gets only whole messages.
-    const Instant ready = links_.share_a_host(slot.rank, send.peer) ? written : written + each;
-    links_.send({slot.rank, narrow(send.peer), slot.channel, narrow(slot.step), slot.round,
-                 series_.block * (send.blocks * flags * series_.bundle), ready});
+    const bool is_in_host = links_.share_a_host(slot.rank, send.peer);
+    const Bytes size = costs_.on_link(series_.block * (send.blocks * series_.bundle), is_in_host, step_.reduces);
+    links_.send({slot.rank, narrow(send.peer), slot.channel, narrow(slot.step), slot.round, size,
+                 written + (is_in_host ? std::min(each, slot.usable_after) : each)}, written);
     written += each;
   }
   slot.untaken += std::ssize(step_.sends);
@@ -224,8 +221,20 @@ void Ranks::finish(Slot& slot) {
     fill_slots(slot.rank, slot.channel);
     return;
   }
+  // The next call cannot begin before the thread has queued it.
+  if (const Instant queued = started_at_ + costs_.enqueue() * rank.launched; queued > world_.now()) {
+    world_.at(queued, Callback::to<&RankState::on_done>(&rank));
+  } else {
+    on_done(rank);
+  }
+}
+
+void Ranks::on_done(RankState& rank) {
+  const Duration taken = world_.now() - started_at_;
+  first_finish_ = rank.launched == 1 ? taken : first_finish_;
   rank.is_busy = false;
   if (rank.launched == series_.collectives) {
+    mean_finish_ += taken / std::ssize(ranks_);
     if (--running_ == 0) {
       on_finished_();
     }

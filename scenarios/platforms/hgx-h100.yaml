@@ -1,0 +1,2 @@
+version: 1
+base: priors/hgx-h100

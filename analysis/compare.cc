@@ -98,6 +98,9 @@ Judgement without_a_figure(const Row& row) {
   if (row.outcome.has_failed()) {
     return unchecked("the run failed");
   }
+  if (find_named(row.extras, "latency_mean_us") != nullptr) {
+    return unchecked("only a mean latency; run perftest without -D for the median");
+  }
   return unchecked(row.cell.is_collective() ? "no time_us figure" : "no gbps figure");
 }
 

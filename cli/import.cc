@@ -14,8 +14,9 @@ struct ImportOptions : RowOptions {
 };
 
 void declare_import(Arguments& arguments, ImportOptions& options) {
-  arguments.files("FILE", options.files,
-                  "From perftest, iperf3, nccl-tests or DAQIRI; - is standard input");
+  arguments.files(
+      "FILE", options.files,
+      "From perftest, iperf3, nccl-tests or DAQIRI, or an LLM's config.json; - is standard input");
   arguments.settings(options);
   arguments.output(options);
 }

@@ -72,6 +72,7 @@ alias(
         "dgx-spark",
         "igx-orin",
         "ndv4",
+        "hgx-h100",
     ]
 ]
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "sim/collective/collective_cell.h"
 #include "sim/collective/llm_cell.h"
 #include "sim/flows/traffic_cell.h"
-#include "sim/collective/collective_cell.h"
 #include "sim/run/ignored_settings.h"
 #include "sim/run/qualify.h"
 #include "sim/run/stream_cell.h"
@@ -17,7 +17,8 @@ CellRows simulate_cell(Inputs& inputs, Fidelity fidelity) {
   if (cell.is_llm_step()) {
     return {simulate_llm_step(inputs, fidelity)};
   }
-  return cell.is_collective() ? CellRows{simulate_collective(inputs, fidelity)} : simulate_stream(inputs, fidelity);
+  return cell.is_collective() ? CellRows{simulate_collective(inputs, fidelity)}
+                              : simulate_stream(inputs, fidelity);
 }
 
 }  // namespace

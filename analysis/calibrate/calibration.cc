@@ -127,6 +127,12 @@ bool is_used(const fit::Unknown& unknown, std::span<const Observation> cells) {
   const bool is_for_fabrics =
       name.starts_with("switch.") || name.starts_with("dcqcn.") || name == "nic.ack_timeout";
   const auto is_relevant = [&](const Cell& cell) {
+    if (name.starts_with("llm.")) {
+      return cell.is_llm_step();
+    }
+    if (name == "gpu.sm_copy") {
+      return cell.is_collective();
+    }
     if (is_for_compute) {
       return cell.has_workload() && (!is_for_cpu || cell.workload_device == WorkloadDevice::cpu);
     }
@@ -182,6 +188,7 @@ void sort_values(Calibration& calibration, const std::vector<fit::Unknown>& unkn
             std::max(value.uncertainty_pct, 100 * std::abs(solution.problem.point[i]));
       }
     }
+    value.uncertainty_pct = std::min(value.uncertainty_pct, kErrorDomain.max);
     calibration.fitted.push_back(std::move(value));
   }
 }

@@ -34,6 +34,13 @@ Setup plain(const Setup& like) {
 
 std::vector<Setup> candidates_like(const Setup& like) {
   std::vector<Setup> candidates;
+  if (like.cell.is_llm_step()) {
+    for (const double tokens : {1, 32, 4096}) {
+      const std::vector<Assignment> changes{{"llm_tokens", tokens}};
+      candidates.push_back(with_changes(like, changes));
+    }
+    return candidates;
+  }
   if (like.cell.is_collective()) {
     for (const double size : {0x1p10, 0x1p16, 0x1p22, 0x1p28}) {
       const std::vector<Assignment> changes{{"payload_bytes", size}};

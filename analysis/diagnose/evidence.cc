@@ -69,7 +69,13 @@ std::string standing_of(const Measurement& measurement) {
   std::string text =
       fmt::format("Measured {}; the model gives {}.", measurement.measured.figure_with_unit(),
                   measurement.predicted.figure());
-  if (const Cell& cell = measurement.row.cell; cell.is_collective()) {
+  if (const Cell& cell = measurement.row.cell; cell.is_llm_step()) {
+    const auto step_us = [&](const Symptoms& of) {
+      return rounded(cell.payload.bits() / 1e3 / of.speed);
+    };
+    text = fmt::format("Measured {} us a step; the model gives {}.", step_us(measurement.measured),
+                       step_us(measurement.predicted));
+  } else if (cell.is_collective()) {
     const double bus = bus_factor(cell.collective, cell.ranks) / 8;
     append(text,
            fmt::format("Those are size over time. As bus bandwidth it is {} GB/s against {}, or "

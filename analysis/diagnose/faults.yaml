@@ -210,7 +210,7 @@ faults:
       Turn PFC on for RoCE's priority, with one MTU, on every host and switch port, and make that
       survive a reboot. packet_seq_err, out_of_sequence and local_ack_timeout_err should then stand still
   library_on_sockets:
-    when: {software: [nccl, mscclpp], collective: &collectives [all_reduce, all_gather, reduce_scatter, broadcast, all_to_all]}
+    when: {software: [nccl, mscclpp], collective: &collectives [all_reduce, all_gather, reduce_scatter, broadcast, all_to_all, sendrecv, reduce]}
     set: {transport: tcp}
     spread_pct: 40  # Sockets' rate varies with the kernel and the library's threads.
     odds: 100  # It happens without an error, and is by far the commonest cause of a collapse.

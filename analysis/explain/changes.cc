@@ -192,6 +192,24 @@ void add_latency_changes(ChangeList& list, const Cell& cell) {
   list.scale(Effort::hardware, "half of the NICs' latency", {"nic.latency"}, 0.5);
 }
 
+void add_link_changes(ChangeList& list, const Setup& setup) {
+  const Cell& cell = setup.cell;
+  if (cell.hosts < cell.ranks) {
+    list.scale(Effort::hardware, "NVLink twice as fast", {"node.nvlink"}, 2);
+  }
+  if (cell.hosts > 1) {
+    list.add(Effort::tuning, "RDMA in place of sockets", {{"transport", "roce"}});
+    add_jumbo_frames(list);
+    list.add(Effort::scaling, setup.platform.pcie.rails == 2 ? "the second rail" : "all rails",
+             {{"rails", static_cast<double>(setup.platform.pcie.rails)}});
+    if (cell.is_llm_step()) {
+      list.scale(Effort::hardware, "a link twice as fast", {"link_gbps"}, 2);
+    } else {
+      add_hardware(list, cell);
+    }
+  }
+}
+
 void add_collective_changes(ChangeList& list, const Setup& setup) {
   constexpr Effort kEffort = Effort::tuning;
   const Cell& cell = setup.cell;
@@ -204,16 +222,45 @@ void add_collective_changes(ChangeList& list, const Setup& setup) {
   if (computes_first(cell)) {
     list.add(kEffort, "communicating while computing", {{"overlap", "true"}});
   }
-  if (cell.hosts < cell.ranks) {
-    list.scale(Effort::hardware, "NVLink twice as fast", {"node.nvlink"}, 2);
+  add_link_changes(list, setup);
+}
+
+/// Each of a step's kernels needs the messages before it, so nothing can overlap.
+void add_llm_changes(ChangeList& list, const Setup& setup) {
+  const Cell& cell = setup.cell;
+  const Count in_host = setup.platform.node.gpus;
+  const bool is_spark = in_host == 1 && setup.platform.gpu.integrated;
+  const auto grow = [&](Count ranks, std::string words) {
+    std::vector<Assignment> assignments{{"ranks", static_cast<double>(ranks)}};
+    if (cell.topology == "direct" && ranks > 2) {
+      assignments.push_back({"topology", "switch"});
+    }
+    list.add(Effort::scaling, std::move(words), std::move(assignments));
+  };
+  // A timed step was timed on so many ranks, split in one way.
+  if (cell.workload_time == Duration{}) {
+    if (is_spark && cell.ranks <= 2) {
+      grow(2 * cell.ranks, cell.ranks == 1 ? "a second Spark" : "two more Sparks");
+    } else {
+      grow(2 * cell.ranks, is_spark ? "twice the Sparks" : "twice the GPUs");
+    }
+    if (is_spark && cell.ranks > 2) {
+      grow(cell.ranks + 2, "two more Sparks");
+    }
+    if (cell.ranks > 1) {
+      const std::string other = cell.llm_parallel == Parallelism::tensor ? "pipeline" : "tensor";
+      list.add(Effort::tuning, other + " parallelism", {{"llm_parallel", other}});
+    }
+    if (cell.llm_precision != Precision::nvfp4) {
+      const std::string smaller = cell.llm_precision == Precision::bf16 ? "fp8" : "nvfp4";
+      list.add(Effort::traffic, "weights in " + smaller, {{"llm_precision", smaller}});
+    }
+    list.scale(Effort::hardware, "a GPU twice as fast", {"gpu.fp16_tflops", "gpu.memory"}, 2);
   }
-  if (cell.hosts > 1) {
-    list.add(kEffort, "RDMA in place of sockets", {{"transport", "roce"}});
-    add_jumbo_frames(list);
-    list.add(Effort::scaling, "all rails",
-             {{"rails", static_cast<double>(setup.platform.pcie.rails)}});
-    add_hardware(list, cell);
+  if (cell.topology == "switch" && cell.ranks == cell.hosts && cell.hosts > 2) {
+    list.add(Effort::hardware, "a ring with no switch", {{"topology", "ring"}});
   }
+  add_link_changes(list, setup);
 }
 
 void add_fabric_changes(ChangeList& list, const Cell& cell) {
@@ -243,6 +290,10 @@ std::vector<Change> changes_for(const Setup& setup) {
   }
   if (setup.cell.has_fabric()) {
     add_fabric_changes(list, setup.cell);
+  }
+  if (setup.cell.is_llm_step()) {
+    add_llm_changes(list, setup);
+    return list.take();
   }
   if (setup.cell.is_collective()) {
     add_collective_changes(list, setup);

@@ -73,7 +73,12 @@ std::string summary_of(const Explanation& explanation) {
                          ? fmt::format("Predicted: {:.1f} us, a bus bandwidth of {:.4g} Gb/s",
                                        outcome.time_us.value_or(0), outcome.busbw_gbps.value_or(0))
                          : fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
-  if (row.cell.has_traffic_file() && outcome.time_us) {
+  if (row.cell.is_llm_step()) {
+    text = fmt::format(
+        "Predicted: {:.4g} ms a step, or {:.4g} tokens a second. The network takes {:.1f}% of that",
+        outcome.time_us.value_or(0) / 1e3, outcome.tokens_per_s.value_or(0),
+        outcome.network_pct.value_or(0));
+  } else if (row.cell.has_traffic_file() && outcome.time_us) {
     text += fmt::format(", and the last flow ends after {:.1f} us", *outcome.time_us);
   } else if (const Figure latency = time_to_shorten(row)) {
     text = fmt::format("Predicted: a latency of {:.4g} us", *latency);
@@ -178,6 +183,8 @@ std::string list_of_useless(std::span<const Trial> useless, const Row& row) {
                outcome.loss_pct > row.outcome.loss_pct.value_or(0)) {
       text +=
           fmt::format(": {}, but it loses {:.3g}%", gain_of(trial), outcome.loss_pct.value_or(0));
+    } else if (row.cell.is_llm_step()) {
+      text += ": " + gain_of(trial);
     } else if (trial.row.unsent_pct > 0 && row.unsent_pct == 0) {
       text += fmt::format(": {:.3g}% is then never sent", trial.row.unsent_pct);
     }

@@ -10,11 +10,13 @@
 
 #include "analysis/import/daqiri.h"
 #include "analysis/import/iperf3.h"
+#include "analysis/import/llm_config.h"
 #include "analysis/import/paste.h"
 #include "model/base/clean_text.h"
 #include "model/base/text.h"
 #include "model/rows/record.h"
 #include "model/workload/collective.h"
+#include "model/workload/llm.h"
 
 namespace wiretwin {
 namespace {
@@ -35,7 +37,12 @@ constexpr std::array kTools{Tool{importing::shows_perftest, importing::read_perf
 constexpr auto kDecisive = std::to_array<std::string_view>(
     {"platform", "link_gbps", "rails", "mtu", "hosts", "payload_bytes", "pairs"});
 
-enum class FileKind { own_results, daqiri_results, daqiri_bench, other };
+enum class FileKind { own_results, daqiri_results, daqiri_bench, llm_config, other };
+
+/// Whether it tells what to run, and holds no results.
+bool describes_cells(FileKind kind) {
+  return kind == FileKind::daqiri_bench || kind == FileKind::llm_config;
+}
 
 bool is_own_column(std::string_view name) {
   const std::string canonical = canonical_name(name);
@@ -45,6 +52,9 @@ bool is_own_column(std::string_view name) {
 /// wiretwin's own rows go first, because a note in them may quote any tool.
 FileKind kind_of(const TextFile& file) {
   const std::string_view start = trimmed(std::string_view(file.text).substr(0, 1 << 16));
+  if (importing::is_llm_config(file)) {
+    return FileKind::llm_config;
+  }
   if (start.starts_with('{')) {
     const std::string_view line = trimmed(start.substr(0, start.find('\n')));
     const bool is_row = line.ends_with('}') && !importing::contains(line, R"("test_info")") &&
@@ -109,8 +119,9 @@ std::string assumptions(const Setup& setup, std::span<const std::string_view> gu
     const auto is_given = [&](const Axis& axis) { return axis.variable->setting == &setting; };
     const bool is_guess =
         std::ranges::count(guessed, setting.name) > 0 && std::ranges::none_of(overrides, is_given);
-    const bool applies =
-        !setup.cell.is_collective() || (setting.name != "pairs" && setting.name != "hosts");
+    const bool applies = !setup.cell.is_collective() ||
+                         (setting.name != "pairs" && setting.name != "hosts" &&
+                          (setting.name != "payload_bytes" || !setup.cell.is_llm_step()));
     if (is_guess ||
         (applies && !setup.is_stated(setting) && std::ranges::count(kDecisive, setting.name) > 0)) {
       assumed.push_back(fmt::format("{}={}", setting.name, to_text(setting.read(setup.cell))));
@@ -190,10 +201,18 @@ struct PlannedBench {
 
 PlannedBench plan_bench(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
   Findings findings{.file = file.name};
-  PlannedBench bench{overridden(importing::read_daqiri_bench(file, findings), overrides)};
+  const auto read = kind_of(file) == FileKind::llm_config ? importing::read_llm_config
+                                                          : importing::read_daqiri_bench;
+  PlannedBench bench{overridden(read(file, findings), overrides)};
   bench.plan = plan_scenario({.common = bench.sweep}, {}, catalog);
   if (const std::string text = assumptions(bench.plan.setups.front(), {}, {}); !text.empty()) {
     findings.warn(0, text + "; --set changes them");
+  }
+  for (const Setup& setup : bench.plan.setups) {
+    if (const std::string lack = setup.cell.is_llm_step() ? lack_of_gpu_memory(setup) : "";
+        !lack.empty()) {
+      findings.warn(0, lack);
+    }
   }
   bench.plan.warnings = std::move(findings.warnings);
   return bench;
@@ -234,10 +253,10 @@ Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& cat
   if (kind == FileKind::other) {
     findings = findings_in(file, false);
   }
-  if (is_empty(findings) && is_results_file(file)) {
+  if (is_empty(findings) && kind != FileKind::llm_config && is_results_file(file)) {
     return plan_results(read_results(file), overrides, catalog);
   }
-  if (is_empty(findings) && kind != FileKind::daqiri_bench) {
+  if (is_empty(findings) && !describes_cells(kind)) {
     findings = findings_in(file, true);
   }
   if (is_empty(findings)) {
@@ -251,7 +270,7 @@ Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& cat
 
 Plan plan_any_file(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
   const FileKind kind = kind_of(file);
-  if (kind == FileKind::daqiri_bench) {
+  if (describes_cells(kind)) {
     return plan_bench(file, overrides, catalog).plan;
   }
   if (kind == FileKind::daqiri_results) {
@@ -269,7 +288,7 @@ Imported import_files(std::span<const TextFile> files, const Sweep& overrides, C
   Imported imported;
   std::vector<Sweep> benches;
   for (const TextFile& file : files) {
-    PlannedBench read = kind_of(file) == FileKind::daqiri_bench
+    PlannedBench read = describes_cells(kind_of(file))
                             ? plan_bench(file, overrides, catalog)
                             : PlannedBench{.plan = plan_any_results(file, overrides, catalog)};
     if (!read.sweep.empty()) {

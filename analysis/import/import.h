@@ -14,14 +14,14 @@ namespace wiretwin {
 /// Results of any kind. What had to be assumed is in the warnings, and in each row's note.
 Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& catalog);
 
-/// The same, or a scenario, or DAQIRI's bench YAML.
+/// The same, or a scenario, DAQIRI's bench YAML or an LLM's `config.json`.
 Plan plan_any_file(const TextFile& file, const Sweep& overrides, Catalog& catalog);
 
 struct Imported {
   /// With only the settings that the files or the overrides give, so that the rest follow whatever
   /// platform is named later.
   std::vector<Row> rows;
-  /// The same cells as a scenario file, if all the files are bench YAML.
+  /// The same cells as a scenario file, if all the files are bench YAML or `config.json`.
   std::optional<std::string> scenario;
   std::vector<std::string> warnings;
 };

@@ -21,6 +21,13 @@ constexpr auto kNcclMarks =
 /// Bandwidths have two decimals, so below this many GB/s their ratio says too little.
 constexpr double kTellingBandwidth = 0.2;
 
+/// The GPUs on NVSwitch, as nccl-tests names them. Their PCIe and NVL cards have other names.
+constexpr auto kBoards =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"A100-SXM", "ndv4"},
+                                                                  {"H100 80GB HBM3", "hgx-h100"},
+                                                                  {"H100-SXM", "hgx-h100"},
+                                                                  {"NVIDIA H200", "hgx-h200"}});
+
 struct Result {
   int line = 0;
   Figure size;
@@ -69,7 +76,8 @@ NcclShape shape_of(const NcclRun& run) {
   if (shape.collective.empty() && best.has_root) {
     shape.collective = best.reduces ? "reduce" : "broadcast";
   } else if (shape.collective.empty() && best.reduces) {
-    shape.collective = factor < 1 ? "reduce_scatter" : "all_reduce";
+    const char* const whole = best.checks_in_place ? "all_reduce" : "sendrecv";
+    shape.collective = factor < 1 ? "reduce_scatter" : whole;
   } else if (shape.collective.empty()) {
     shape.collective = best.checks_in_place ? "all_gather" : "all_to_all";
   }
@@ -82,19 +90,24 @@ NcclShape shape_of(const NcclRun& run) {
 
 /// A collective's hosts follow from its ranks, and from how many of them a host holds.
 void reveal_gpus(const NcclRun& run, Reading& reading) {
-  constexpr std::size_t kNdv4Gpus = 8;
+  constexpr std::size_t kGpusOnBoard = 8;
   const std::size_t hosts = std::max<std::size_t>(1, run.hosts.size());
   const std::size_t each = run.ranks.size() / hosts;
   if (each < 2 || run.ranks.size() % hosts != 0) {
     return;
   }
-  const bool is_ndv4 = contains(run.gpu, "A100-SXM");
-  if (is_ndv4) {
-    reading.guess("platform", "ndv4");
+  const auto* const board = std::ranges::find_if(kBoards, [&](const auto& entry) {
+    return contains(run.gpu, entry.first) && !contains(run.gpu, "NVL");
+  });
+  if (board != kBoards.end()) {
+    reading.guess("platform", std::string(board->second));
   }
-  if (!is_ndv4 || each != kNdv4Gpus) {
-    const Variable& gpus = variable_named("node.gpus");
-    gpus.write(reading.row.cell, gpus.parse(std::to_string(each)));
+  if (board == kBoards.end() || each != kGpusOnBoard) {
+    reading.override_value("node.gpus", static_cast<double>(each));
+  }
+  if (const Figure launched = leading_number(after(run.banner, "nGpus"));
+      launched > 1 && launched <= each) {
+    reading.reveal("gpus_per_thread", value_of(launched));
   }
 }
 
@@ -115,7 +128,7 @@ Reading cell_of(const NcclRun& run, const NcclShape& shape, Figure size) {
     reading.reveal("transport", run.network == "Socket" ? "tcp" : "roce");
   }
   reading.guess("transport", "roce");
-  if (!run.gpu.empty() && !contains(run.gpu, "GB10")) {
+  if (!run.gpu.empty() && !contains(run.gpu, "GB10") && reading.row.cell.platform.empty()) {
     reading.remarks.push_back(fmt::format("the GPU is {}, not a Spark's", in_quotes(run.gpu)));
   }
   reading.row.outcome.versions = run.version.empty() ? "" : "NCCL " + printable(run.version);

@@ -33,7 +33,7 @@ Report make_report(const std::vector<ReportInput>& inputs, const ReportOptions& 
   for (const auto write :
        {r::summary, r::matched_comparison, r::against_the_model, r::throughput_against_size,
         r::batch_matrices, r::target_matrices, r::drop_curves, r::bottleneck_map, r::latency,
-        r::processor_use, r::collectives, r::fabrics, r::pair_matrices, r::box_plots,
+        r::processor_use, r::collectives, r::llm_steps, r::fabrics, r::pair_matrices, r::box_plots,
         r::cells_not_current}) {
     document.add(write(results, document.footnotes));
   }

@@ -188,7 +188,8 @@ void Executor::apply(const Step& step, Part& part, std::size_t route, const Piec
 }
 
 void Executor::keep_own_blocks(const Part& part) {
-  if (program_.collective == Collective::reduce_scatter || program_.collective == Collective::reduce) {
+  if (program_.collective == Collective::reduce_scatter ||
+      program_.collective == Collective::reduce) {
     return;
   }
   for (Count block = 0; block < program_.blocks; ++block) {

@@ -53,12 +53,15 @@ constexpr auto kUnusedSettings = std::to_array<std::string_view>({"workload",
                                                                   "burst_phase",
                                                                   "stall_us",
                                                                   "stall_period_us",
-                                                                  "workload_timeout_us", "gpus_per_thread"});
+                                                                  "workload_timeout_us",
+                                                                  "gpus_per_thread"});
 
 void check_settings(const Setup& setup) {
   const Cell& cell = setup.cell;
   if (cell.is_llm_step()) {
-    throw SettingError("llm_layers", "measure runs no LLM; time your server, and give compare its step as time_us");
+    throw SettingError(
+        "llm_layers",
+        "measure runs no LLM; time your server, and give compare its step as time_us");
   }
   if (!cell.overrides.empty()) {
     throw SettingError(cell.overrides.begin()->first, "only the simulator can change this value");

@@ -133,8 +133,8 @@ double parse_number(const Domain& domain, std::string_view name, std::string_vie
 std::string parse_choice(const Domain& domain, std::string_view name, std::string_view text) {
   const auto other = std::ranges::find(domain.other_names, canonical_name(text), canonical_name);
   const auto found = other != domain.other_names.end()
-      ? domain.choices.begin() + (other - domain.other_names.begin())
-      : std::ranges::find(domain.choices, canonical_name(text), canonical_name);
+                         ? domain.choices.begin() + (other - domain.other_names.begin())
+                         : std::ranges::find(domain.choices, canonical_name(text), canonical_name);
   if (found == domain.choices.end()) {
     throw SettingError(
         std::string(name),

@@ -80,6 +80,14 @@ void inherit_later_values(StatedValues& values, const StatedValues& usual) {
   }
 }
 
+void keep_small_write_latency(StatedValues& values) {
+  const auto own = values.find("pcie.read_latency");
+  if (own != values.end() && values.contains("nic.latency") &&
+      values.contains("pcie.write_latency")) {
+    values.emplace("pcie.doorbell_latency", own->second);
+  }
+}
+
 void keep_one_packet_rate(StatedValues& values) {
   if (const auto own = values.find("nic.packet_time"); own != values.end()) {
     values.emplace("pcie.packet_time", own->second);

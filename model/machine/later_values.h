@@ -13,4 +13,8 @@ void inherit_later_values(StatedValues& values, const StatedValues& usual);
 /// it stands for `pcie.packet_time` too, which would otherwise be another machine's.
 void keep_one_packet_rate(StatedValues& values);
 
+/// In format version 1 `pcie.read_latency` began at the doorbell, and was all that a small write
+/// waited for before the NIC. A file with all three latencies of that version keeps their sum.
+void keep_small_write_latency(StatedValues& values);
+
 }  // namespace wiretwin

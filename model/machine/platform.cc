@@ -200,11 +200,15 @@ constexpr std::array kGpu{
     parameter<&GpuSpec::shortest_kernel>("shortest_kernel", kWaitDomain, "gpu",
                                          "How long a kernel holds the GPU, however little it does"),
     parameter<&GpuSpec::generation>("generation", Domain::one_of(kGenerations), "",
-        "Decides NCCL's choices, and which precisions have arithmetic of their own. Ada counts as `ampere`"),
+                                    "Decides NCCL's choices, and which precisions have arithmetic "
+                                    "of their own. Ada counts as `ampere`"),
     parameter<&GpuSpec::capacity>("capacity", Domain::whole(0x1p20, 0x1p44, Unit::bytes), "",
-        "Its memory, which an LLM's weights must fit"),
-    parameter<&GpuSpec::sm_copy>("sm_copy", kBandwidth, "copy flags",
+                                  "Its memory, which an LLM's weights must fit"),
+    parameter<&GpuSpec::sm_copy>(
+        "sm_copy", kBandwidth, "copy flags",
         "How fast one multiprocessor would copy if the memory cost no time"),
+    parameter<&GpuSpec::reported_link>("reported_link", kBandwidth, "",
+                                       "The rate that NCCL believes its link to the host to have"),
 };
 
 constexpr std::array kNode{
@@ -219,7 +223,8 @@ constexpr std::array kNode{
     parameter<&NodeSpec::port_only>("port_only", Domain::flag(), "",
                                     "Whether it is only a port that sends evenly spaced packets, "
                                     "with no threads, bus or send queue"),
-    parameter<&NodeSpec::switch_reduces>("switch_reduces", Domain::flag(), "",
+    parameter<&NodeSpec::switch_reduces>(
+        "switch_reduces", Domain::flag(), "",
         "Whether its NVSwitch can add and multicast, as `nvls` needs"),
 };
 
@@ -240,7 +245,8 @@ constexpr std::array kError{
     parameter<&ErrorSpec::latency>("latency", kErrorDomain, "",
                                    "The same for the part of a ping-pong's latency that no link "
                                    "accounts for, with DPDK or RoCE"),
-    parameter<&ErrorSpec::rails>("rails", kErrorDomain, "",
+    parameter<&ErrorSpec::rails>(
+        "rails", kErrorDomain, "",
         "The same for a collective that links limit, where it uses several rails"),
 };
 

@@ -107,6 +107,7 @@ struct GpuSpec {
   GpuGeneration generation{};
   Bytes capacity;
   Rate sm_copy;
+  Rate reported_link;
 };
 
 /// How far measurements stray from predictions, in percent, where no fitted cells tell.

@@ -206,8 +206,9 @@ constexpr std::array kCollective{
         "Whether the default `algorithm` is all-pairs or hierarchical; if not, ring or tree"),
     parameter<&CollectiveProfile::channels>("channels", Domain::whole(1, 64), "",
                                             "The most `channels` by default"),
-    parameter<&CollectiveProfile::channel_size>(
-        "channel_size", kSlice, "", "By default there is a channel for each this much of the size; with `nccl_tuner`, of the traffic"),
+    parameter<&CollectiveProfile::channel_size>("channel_size", kSlice, "",
+                                                "By default there is a channel for each this much "
+                                                "of the size; with `nccl_tuner`, of the traffic"),
     parameter<&CollectiveProfile::slice>("slice", kSlice, "",
                                          "The largest block that a step moves"),
     parameter<&CollectiveProfile::window>("window", Domain::whole(1, 64), "",
@@ -239,45 +240,65 @@ constexpr std::array kCollective{
     parameter<&CollectiveProfile::proxy_latency>(
         "proxy_latency", kWaitDomain, "proxy_wait",
         "How long a message waits for the proxies at both ends to notice it"),
-    parameter<&CollectiveProfile::nccl_tuner>("nccl_tuner", Domain::flag(), "",
+    parameter<&CollectiveProfile::nccl_tuner>(
+        "nccl_tuner", Domain::flag(), "",
         "Whether NCCL's own rules choose the algorithm, protocol, channels and slices"),
-    parameter<&CollectiveProfile::search_speed>("search_speed", kCopyRate, "",
-        "With those, the most that NCCL believes one ring can carry to a NIC"),
-    parameter<&CollectiveProfile::exchange_slice>("exchange_slice", kSlice, "",
+    parameter<&CollectiveProfile::exchange_slice>(
+        "exchange_slice", kSlice, "",
         "With those, the slice of `sendrecv` and `all_to_all` between hosts"),
-    parameter<&CollectiveProfile::timed_calls>("timed_calls", Domain::whole(0, 1000), "",
-        "A time is the mean over ranks of this many calls in a row, as nccl-tests' `-n`; 0 is the slowest rank's"),
-    parameter<&CollectiveProfile::multiprocessors>("multiprocessors", Domain::whole(0, 4096), "",
-        "Those that a channel's kernel runs on, so that the GPU decides its rate; with 0 only the rates above do"),
-    parameter<&CollectiveProfile::low_latency_slowdown>("low_latency_slowdown", kSlowdown, "flags",
+    parameter<&CollectiveProfile::timed_calls>(
+        "timed_calls", Domain::whole(0, 1000), "",
+        "A time is the mean over ranks of this many calls in a row, as nccl-tests' `-n`; 0 is the "
+        "slowest rank's"),
+    parameter<&CollectiveProfile::multiprocessors>(
+        "multiprocessors", Domain::whole(0, 4096), "",
+        "Those that a channel's kernel runs on, so that the GPU decides its rate; with 0 only the "
+        "rates above do"),
+    parameter<&CollectiveProfile::low_latency_slowdown>(
+        "low_latency_slowdown", kSlowdown, "flags",
         "How many times longer they take over data with `low-latency`"),
-    parameter<&CollectiveProfile::ll128_slowdown>("ll128_slowdown", kSlowdown, "lines", "The same with `ll128`"),
-    parameter<&CollectiveProfile::barrier_cost>("barrier_cost", kWaitDomain, "fence",
+    parameter<&CollectiveProfile::ll128_slowdown>("ll128_slowdown", kSlowdown, "lines",
+                                                  "The same with `ll128`"),
+    parameter<&CollectiveProfile::barrier_cost>(
+        "barrier_cost", kWaitDomain, "fence",
         "With `bulk`, a channel's threads waiting for each other in each step"),
-    parameter<&CollectiveProfile::ll128_cost>("ll128_cost", kWaitDomain, "lines", "The same with `ll128`"),
-    parameter<&CollectiveProfile::nvls_cost>("nvls_cost", kWaitDomain, "switch_sum",
+    parameter<&CollectiveProfile::ll128_cost>("ll128_cost", kWaitDomain, "lines",
+                                              "The same with `ll128`"),
+    parameter<&CollectiveProfile::nvls_cost>(
+        "nvls_cost", kWaitDomain, "switch_sum",
         "A kernel's wait for the NVSwitch in each step that adds or multicasts there"),
-    parameter<&CollectiveProfile::exchange_cost>("exchange_cost", kWaitDomain, "exchange",
+    parameter<&CollectiveProfile::exchange_cost>(
+        "exchange_cost", kWaitDomain, "exchange",
         "What `sendrecv` and `all_to_all` take to start, beyond `launch_cost`"),
-    parameter<&CollectiveProfile::flag_cost>("flag_cost", kCostDomain, "flag_check",
-        "The proxy checking the flags of one cache line before it sends: with `low-latency`, and with `ll128` unless there is GPUDirect"),
-    parameter<&CollectiveProfile::enqueue_cost>("enqueue_cost", kWaitDomain, "enqueue",
+    parameter<&CollectiveProfile::flag_cost>(
+        "flag_cost", kCostDomain, "flag_check",
+        "The proxy checking the flags of one cache line before it sends: with `low-latency`, and "
+        "with `ll128` unless there is GPUDirect"),
+    parameter<&CollectiveProfile::enqueue_cost>(
+        "enqueue_cost", kWaitDomain, "enqueue",
         "The launching thread's work for each call and GPU, while earlier calls run"),
-    parameter<&CollectiveProfile::enqueue_channel_cost>("enqueue_channel_cost", kWaitDomain, "enqueue",
+    parameter<&CollectiveProfile::enqueue_channel_cost>(
+        "enqueue_channel_cost", kWaitDomain, "enqueue",
         "Its further work for each channel but the first"),
-    parameter<&CollectiveProfile::enqueue_peer_cost>("enqueue_peer_cost", kWaitDomain, "enqueue",
+    parameter<&CollectiveProfile::enqueue_peer_cost>(
+        "enqueue_peer_cost", kWaitDomain, "enqueue",
         "Or for each peer of `sendrecv` and `all_to_all`"),
 };
 
 constexpr std::array kLlm{
-    parameter<&LlmProfile::vocabulary>("vocabulary", Domain::whole(1, 0x1p24), "",
+    parameter<&LlmProfile::vocabulary>(
+        "vocabulary", Domain::whole(1, 0x1p24), "",
         "The model's tokens. Its embedding and its output head each have a row in BF16 for each"),
-    parameter<&LlmProfile::tied_embeddings>("tied_embeddings", Domain::flag(), "", "Whether those two are the same weights"),
-    parameter<&LlmProfile::arithmetic_share>("arithmetic_share", kShareOfRate, "gpu",
+    parameter<&LlmProfile::tied_embeddings>("tied_embeddings", Domain::flag(), "",
+                                            "Whether those two are the same weights"),
+    parameter<&LlmProfile::arithmetic_share>(
+        "arithmetic_share", kShareOfRate, "gpu",
         "The share of `gpu.fp16_tflops` that the server's matrix products reach"),
-    parameter<&LlmProfile::quantised_share>("quantised_share", kShareOfRate, "gpu",
-        "The share of `gpu.memory` at which it reads weights of `fp8` or `nvfp4`"),
-    parameter<&LlmProfile::block_cost>("block_cost", kWaitDomain, "gpu",
+    parameter<&LlmProfile::tiled_share>("tiled_share", kShareOfRate, "gpu",
+                                        "The share of `gpu.memory` at which it reads the weights, "
+                                        "unless they are BF16 and there is one token"),
+    parameter<&LlmProfile::block_cost>(
+        "block_cost", kWaitDomain, "gpu",
         "A block's small kernels, such as its norms and attention, on few tokens"),
 };
 

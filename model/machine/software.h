@@ -118,7 +118,6 @@ struct CollectiveProfile {
   Duration proxy_cost{};
   Duration proxy_latency{};
   bool nccl_tuner = false;
-  Rate search_speed;
   Bytes exchange_slice;
   Count timed_calls = 0;
   Count multiprocessors = 0;
@@ -138,7 +137,7 @@ struct LlmProfile {
   Count vocabulary = 0;
   bool tied_embeddings = false;
   double arithmetic_share = 0;
-  double quantised_share = 0;
+  double tiled_share = 0;
   Duration block_cost{};
 };
 

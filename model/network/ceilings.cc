@@ -84,12 +84,14 @@ std::vector<Rate> cabled_rates(const Cell& cell) {
 double awaited_share(const Setup& setup) {
   const Cell& cell = setup.cell;
   const CollectiveProfile& profile = setup.software.collective;
-  if (profile.timed_calls == 0 || (!is_rooted(cell.collective) && cell.collective != Collective::sendrecv)) {
+  if (profile.timed_calls == 0 ||
+      (!is_rooted(cell.collective) && cell.collective != Collective::sendrecv)) {
     return 1;
   }
   const auto ranks = static_cast<double>(cell.ranks);
   const double buffered = (profile.slice * (2 * profile.window * cell.channels)).bits();
-  const double lead = buffered * (ranks - 1) / 2 / (cell.payload.bits() * static_cast<double>(profile.timed_calls));
+  const double lead =
+      buffered * (ranks - 1) / 2 / (cell.payload.bits() * static_cast<double>(profile.timed_calls));
   return std::max(1 - lead, 1 / ranks);
 }
 

@@ -44,9 +44,10 @@ constexpr std::array kOutcome{
         "`ping-pong` half a round trip, or a RoCE read's whole one"),
     field<&Outcome::latency_p99_us>("latency_p99_us", kMicroseconds, "Its 99th percentile"),
     field<&Outcome::latency_p999_us>("latency_p999_us", kMicroseconds, "Its 99.9th percentile"),
-    field<&Outcome::time_us>("time_us", kMicroseconds,
-                             "One collective's time; with a workload or an LLM, the whole step's. For a "
-                             "traffic file, how long a flow took to finish, or when the last did"),
+    field<&Outcome::time_us>(
+        "time_us", kMicroseconds,
+        "One collective's time; with a workload or an LLM, the whole step's. For a "
+        "traffic file, how long a flow took to finish, or when the last did"),
     field<&Outcome::time_us_low>("time_us_low", kMicroseconds, "The lower end of a 90% interval"),
     field<&Outcome::time_us_high>("time_us_high", kMicroseconds, "Its upper end"),
     field<&Outcome::algbw_gbps>(
@@ -142,8 +143,10 @@ constexpr std::array kOutcome{
     field<&Outcome::latency_p50_us_low>("latency_p50_us_low", kMicroseconds,
                                         "The lower end of a 90% interval for `latency_p50_us`"),
     field<&Outcome::latency_p50_us_high>("latency_p50_us_high", kMicroseconds, "Its upper end"),
-    field<&Outcome::tokens_per_s>("tokens_per_s", kTally, "For an LLM's step: `llm_tokens` over `time_us`"),
-    field<&Outcome::network_pct>("network_pct", kShare, "The share of that time spent waiting for communication"),
+    field<&Outcome::tokens_per_s>("tokens_per_s", kTally,
+                                  "For an LLM's step: `llm_tokens` over `time_us`"),
+    field<&Outcome::network_pct>("network_pct", kShare,
+                                 "The share of that time spent waiting for communication"),
 };
 
 constexpr std::array kJudgement{
@@ -226,7 +229,8 @@ Figure rate_of(const Cell& cell, const Outcome& outcome) {
     return cell.payload.bits() / *outcome.time_us / 1e3;
   }
   if (cell.is_llm_step()) {
-    const double steps_a_second = outcome.tokens_per_s.value_or(0) / static_cast<double>(cell.llm_tokens);
+    const double steps_a_second =
+        outcome.tokens_per_s.value_or(0) / static_cast<double>(cell.llm_tokens);
     return steps_a_second > 0 ? Figure(cell.payload.bits() * steps_a_second / 1e9) : std::nullopt;
   }
   if (outcome.busbw_gbps && !outcome.algbw_gbps) {

@@ -154,9 +154,10 @@ enum class Effect {
 };
 
 inline constexpr auto kEffectNames = std::to_array<std::string_view>(
-    {"slow_core", "cluster_crossing", "staging", "shared_memory", "launch", "proxy_wait",
-     "nvlink_wait", "fence", "copy", "reduce", "flags", "round_trip", "switch_hop", "wake_up",
-     "fetch", "lines", "flag_check", "host_buffers", "switch_sum", "exchange"});
+    {"slow_core",  "cluster_crossing", "staging",      "shared_memory", "launch",
+     "proxy_wait", "nvlink_wait",      "fence",        "copy",          "reduce",
+     "flags",      "round_trip",       "switch_hop",   "wake_up",       "fetch",
+     "lines",      "flag_check",       "host_buffers", "switch_sum",    "exchange"});
 
 constexpr std::string_view effect_name(Effect effect) {
   return kEffectNames.at(static_cast<std::size_t>(effect));

@@ -46,8 +46,9 @@ Location origin_of(const Sweep& sweep) {
 /// Rows state the library's choices too. Those should be made anew for another size or shape.
 Row without_usual_choices(Row row, const Sweep& overrides, Catalog& catalog) {
   constexpr auto kChoices = std::to_array<std::string_view>({"algorithm", "protocol", "channels"});
-  constexpr auto kGrounds =
-      std::to_array<std::string_view>({"collective", "ranks", "payload_bytes", "software", "platform", "rails", "topology", "llm_hidden", "llm_parallel", "llm_tokens"});
+  constexpr auto kGrounds = std::to_array<std::string_view>(
+      {"collective", "ranks", "payload_bytes", "software", "platform", "rails", "topology",
+       "llm_hidden", "llm_parallel", "llm_tokens"});
   if (!row.cell.is_collective() || std::ranges::none_of(overrides, [&](const Axis& axis) {
         return std::ranges::count(kGrounds, axis.variable->name) > 0;
       })) {
@@ -140,9 +141,12 @@ class Planner {
     if (setup.cell.is_collective() && asked.hosts > 0 && asked.hosts != setup.cell.hosts) {
       warnings_.insert("a collective's hosts follows from ranks, so the one given was not used");
     }
-    if (setup.cell.is_llm_step() && ((has_setting(asked, "payload_bytes") && asked.payload != setup.cell.payload) ||
-                                     (has_setting(asked, "collective") && asked.collective != setup.cell.collective))) {
-      warnings_.insert("an LLM's collective and payload_bytes follow from the model, so those given were not used");
+    if (setup.cell.is_llm_step() &&
+        ((has_setting(asked, "payload_bytes") && asked.payload != setup.cell.payload) ||
+         (has_setting(asked, "collective") && asked.collective != setup.cell.collective))) {
+      warnings_.insert(
+          "an LLM's collective and payload_bytes follow from the model, so those given were not "
+          "used");
     }
     if (setup.cell.is_ping_pong() && asked.batch > setup.cell.batch) {
       warnings_.insert("ping-pong sends one message at a time, so the batch given was not used");
@@ -157,7 +161,8 @@ class Planner {
                       "collective=all_reduce or another",
                       software));
     }
-    for (const std::string_view name : {"ranks", "algorithm", "protocol", "channels", "gpus_per_thread"}) {
+    for (const std::string_view name :
+         {"ranks", "algorithm", "protocol", "channels", "gpus_per_thread"}) {
       if (!setup.cell.is_collective() && setup.is_stated(name)) {
         warnings_.insert(fmt::format("{} changes nothing without a collective", name));
       }

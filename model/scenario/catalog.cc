@@ -166,7 +166,9 @@ Description Catalog::read_description(std::string_view setting, const TextFile& 
       if (base_name != kNoBase && built_in(setting, base_name) == nullptr) {
         throw InputError(entry.where,
                          fmt::format("base: {} is not built in; {}", in_quotes(entry.text),
-                                     suggestion(entry.text, built_in_names(setting))));
+                                     suggestion(entry.text, base_name.starts_with(kPriorsPrefix)
+                                                                ? names_under(kPriorsPrefix)
+                                                                : built_in_names(setting))));
       }
     } else if (entry.name == "parts" && setting == "platform") {
       parts = entry.kind == YamlNode::Kind::list ? std::move(entry.children) : std::vector{entry};
@@ -212,6 +214,7 @@ Description Catalog::describe(std::string_view setting, const std::string& name)
   // A file with no base still needs the values that later releases add. They describe some other
   // machine or program, so here they are estimates.
   keep_one_packet_rate(description.values);
+  keep_small_write_latency(description.values);
   if (base_name == kNoBase) {
     inherit_later_values(description.values, as_estimates(describe(setting, usual)).values);
   } else if (shipped == nullptr || setting == "platform") {
@@ -251,7 +254,8 @@ const Software& Catalog::software(const std::string& name, const std::string& pl
     // Any program could be given a workload, a collective or an LLM, so those that have none borrow
     // wiretwin's.
     for (const auto& [value_name, value] : describe("software", "wiretwin").values) {
-      if (value_name.starts_with("workload.") || value_name.starts_with("collective.") || value_name.starts_with("llm.")) {
+      if (value_name.starts_with("workload.") || value_name.starts_with("collective.") ||
+          value_name.starts_with("llm.")) {
         values.emplace(value_name, value);
       }
     }

@@ -19,7 +19,16 @@ enum class Placement { split, shared, cross_cluster, unpinned };
 enum class RoceOp { send, write, read };
 enum class Workload { none, fft, gemm, gemm_fp16 };
 enum class WorkloadDevice { gpu, cpu };
-enum class Collective { none, all_reduce, all_gather, reduce_scatter, broadcast, all_to_all, sendrecv, reduce };
+enum class Collective {
+  none,
+  all_reduce,
+  all_gather,
+  reduce_scatter,
+  broadcast,
+  all_to_all,
+  sendrecv,
+  reduce
+};
 enum class Algorithm { ring, tree, all_pairs, hierarchical, nvls, nvls_tree, pat };
 enum class Protocol { bulk, low_latency, ll128 };
 enum class LinkLayer { ethernet, infiniband };

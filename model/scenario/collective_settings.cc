@@ -20,7 +20,9 @@ std::string named(const Cell& cell, std::string_view setting) {
   return to_text(setting_named(setting).read(cell));
 }
 
-bool has_only_bulk(Algorithm algorithm) { return algorithm == Algorithm::pat || uses_nvswitch(algorithm); }
+bool has_only_bulk(Algorithm algorithm) {
+  return algorithm == Algorithm::pat || uses_nvswitch(algorithm);
+}
 
 /// A ring or a tree as the library sees it, in bytes on one NIC's link.
 class CostEstimate {
@@ -78,19 +80,23 @@ bool prefers_low_latency(const Cell& cell, const CollectiveProfile& profile) {
   if (has_only_bulk(cell.algorithm)) {
     return false;
   }
-  if (!is_exchange(cell.collective) && (cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::tree)) {
+  if (!is_exchange(cell.collective) &&
+      (cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::tree)) {
     return CostEstimate(cell, cell.algorithm, profile).prefers_low_latency();
   }
   // NCCL's sends and receives between hosts have no low-latency buffers.
   const bool has_flags = profile.prefers_all_pairs || cell.hosts == 1;
-  const Bytes limit = profile.nccl_tuner ? std::min(profile.low_latency_limit, kLargestFlaggedSend) : profile.low_latency_limit;
+  const Bytes limit = profile.nccl_tuner ? std::min(profile.low_latency_limit, kLargestFlaggedSend)
+                                         : profile.low_latency_limit;
   return has_flags && bucket_of(cell) <= limit * schedule_of(cell, 0).blocks();
 }
 
 /// A ring always has its cables.
 Algorithm cabled(Cell cell, Algorithm algorithm) {
   cell.algorithm = algorithm;
-  return missing_cables(cell).empty() || !has_schedule(cell.collective, Algorithm::ring) ? algorithm : Algorithm::ring;
+  return missing_cables(cell).empty() || !has_schedule(cell.collective, Algorithm::ring)
+             ? algorithm
+             : Algorithm::ring;
 }
 
 void check_algorithm(const Cell& cell, const Platform& platform, const CollectiveProfile& profile) {
@@ -99,23 +105,31 @@ void check_algorithm(const Cell& cell, const Platform& platform, const Collectiv
     std::vector<std::string_view> others;
     const auto choices = setting_named("algorithm").domain.choices;
     for (std::size_t i = 0; i < choices.size(); ++i) {
-      if (const auto other = static_cast<Algorithm>(i); has_schedule(cell.collective, other) && !uses_nvswitch(other)) {
+      if (const auto other = static_cast<Algorithm>(i);
+          has_schedule(cell.collective, other) && !uses_nvswitch(other)) {
         others.push_back(choices[i]);
       }
     }
-    throw SettingError("algorithm", fmt::format("{} has no {} schedule; use {}", named(cell, "collective"), name, fmt::join(others, " or ")));
+    throw SettingError("algorithm",
+                       fmt::format("{} has no {} schedule; use {}", named(cell, "collective"), name,
+                                   fmt::join(others, " or ")));
   }
-  if (has_only_bulk(cell.algorithm) && has_setting(cell, "protocol") && cell.protocol != Protocol::bulk) {
+  if (has_only_bulk(cell.algorithm) && has_setting(cell, "protocol") &&
+      cell.protocol != Protocol::bulk) {
     throw SettingError("protocol", fmt::format("{} has only bulk; leave this setting out", name));
   }
   if (!uses_nvswitch(cell.algorithm)) {
     return;
   }
   if (!platform.node.switch_reduces || !profile.on_gpu || cell.ranks == cell.hosts) {
-    throw SettingError("algorithm", fmt::format("{} needs kernels on several GPUs, and an NVSwitch that adds, as with platform=hgx-h100 software=nccl", name));
+    throw SettingError("algorithm",
+                       fmt::format("{} needs kernels on several GPUs, and an NVSwitch that adds, "
+                                   "as with platform=hgx-h100 software=nccl",
+                                   name));
   }
   if ((cell.algorithm == Algorithm::nvls) != (cell.hosts == 1)) {
-    throw SettingError("algorithm", "nvls is for one host, and nvls-tree for an all-reduce on several");
+    throw SettingError("algorithm",
+                       "nvls is for one host, and nvls-tree for an all-reduce on several");
   }
 }
 
@@ -135,7 +149,9 @@ void place_ranks(Cell& cell, const Platform& platform, const Software& software)
   assign(cell, "hosts", ceil_div(cell.ranks, gpus));
   default_to(cell, "gpus_per_thread", Count{1});
   if (cell.gpus_per_thread > cell.ranks / cell.hosts) {
-    throw SettingError("gpus_per_thread", fmt::format("{} is more than a host's ranks; use at most {}", cell.gpus_per_thread, cell.ranks / cell.hosts));
+    throw SettingError("gpus_per_thread",
+                       fmt::format("{} is more than a host's ranks; use at most {}",
+                                   cell.gpus_per_thread, cell.ranks / cell.hosts));
   }
   if (std::ranges::count(software.transports, Transport::roce) > 0) {
     default_to(cell, "transport", Transport::roce);

@@ -13,10 +13,11 @@ constexpr auto kPlacements =
 constexpr auto kRoceOps = std::to_array<std::string_view>({"send", "write", "read"});
 constexpr auto kWorkloads = std::to_array<std::string_view>({"none", "fft", "gemm", "gemm_fp16"});
 constexpr auto kWorkloadDevices = std::to_array<std::string_view>({"gpu", "cpu"});
-constexpr auto kCollectives = std::to_array<std::string_view>(
-    {"none", "all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all", "sendrecv", "reduce"});
-constexpr auto kAlgorithms =
-    std::to_array<std::string_view>({"ring", "tree", "all-pairs", "hierarchical", "nvls", "nvls-tree", "pat"});
+constexpr auto kCollectives =
+    std::to_array<std::string_view>({"none", "all_reduce", "all_gather", "reduce_scatter",
+                                     "broadcast", "all_to_all", "sendrecv", "reduce"});
+constexpr auto kAlgorithms = std::to_array<std::string_view>(
+    {"ring", "tree", "all-pairs", "hierarchical", "nvls", "nvls-tree", "pat"});
 constexpr auto kProtocols = std::to_array<std::string_view>({"bulk", "low-latency", "ll128"});
 constexpr auto kNcclProtocols = std::to_array<std::string_view>({"Simple", "LL"});
 constexpr auto kPrecisions = std::to_array<std::string_view>({"bf16", "fp8", "nvfp4"});
@@ -125,19 +126,21 @@ constexpr std::array kSettings{
     setting<&Cell::workload_buffers>(
         "workload_buffers", Domain::whole(1, 256), DefaultFrom::software,
         "With `overlap`, the most buffers that a receiving thread has in flight or is filling"),
-    setting<&Cell::workload_time>("workload_us", Domain::real(0.1, 1e8, Unit::microseconds),
-                                  DefaultFrom::nobody,
-                                  "A compute call's timed cost, such as a measured `compute_us`, "
-                                  "for the simulator to use in place of its own. For an LLM, all the compute of one step"),
+    setting<&Cell::workload_time>(
+        "workload_us", Domain::real(0.1, 1e8, Unit::microseconds), DefaultFrom::nobody,
+        "A compute call's timed cost, such as a measured `compute_us`, "
+        "for the simulator to use in place of its own. For an LLM, all the compute of one step"),
     setting<&Cell::collective>("collective", Domain::one_of(kCollectives), DefaultFrom::nobody,
                                "A collective operation, in place of a stream"),
-    setting<&Cell::ranks>("ranks", Domain::whole(1, 65536), DefaultFrom::nobody,
-                          "The collective's ranks, one for each GPU. Only an LLM's step may have 1"),
+    setting<&Cell::ranks>(
+        "ranks", Domain::whole(1, 65536), DefaultFrom::nobody,
+        "The collective's ranks, one for each GPU. Only an LLM's step may have 1"),
     setting<&Cell::algorithm>("algorithm", Domain::one_of(kAlgorithms), DefaultFrom::software,
                               "The collective's schedule"),
     setting<&Cell::protocol>(
         "protocol", Domain::one_of(kProtocols, kNcclProtocols), DefaultFrom::software,
-        "`low-latency` sends a flag with every four bytes, and `ll128` with every 120, so that they need no fence. NCCL's `LL` and `Simple` are read as `low-latency` and `bulk`"),
+        "`low-latency` sends a flag with every four bytes, and `ll128` with every 120, so that "
+        "they need no fence. NCCL's `LL` and `Simple` are read as `low-latency` and `bulk`"),
     setting<&Cell::channels>(
         "channels", Domain::whole(1, 64), DefaultFrom::software,
         "Shares of a collective that run side by side. They take the rails in turn"),
@@ -185,18 +188,23 @@ constexpr std::array kSettings{
         "workload_timeout_us", kInterval, DefaultFrom::nobody,
         "A partly filled buffer is padded and computed on this long after its first message; "
         "otherwise it waits until it is full"),
-    setting<&Cell::gpus_per_thread>("gpus_per_thread", Domain::whole(1, 128), DefaultFrom::nobody,
+    setting<&Cell::gpus_per_thread>(
+        "gpus_per_thread", Domain::whole(1, 128), DefaultFrom::nobody,
         "How many GPUs one thread launches a collective for, as nccl-tests' `-g`; 1 by default"),
-    setting<&Cell::llm_layers>("llm_layers", Domain::whole(1, 4096), DefaultFrom::nobody,
+    setting<&Cell::llm_layers>(
+        "llm_layers", Domain::whole(1, 4096), DefaultFrom::nobody,
         "A dense transformer's blocks. The cell is then one forward step on `ranks` GPUs"),
-    setting<&Cell::llm_hidden>("llm_hidden", Domain::whole(1, 0x1p18), DefaultFrom::nobody, "Its hidden size"),
+    setting<&Cell::llm_hidden>("llm_hidden", Domain::whole(1, 0x1p18), DefaultFrom::nobody,
+                               "Its hidden size"),
     setting<&Cell::llm_parameters>("llm_parameters", Domain::whole(1e5, 1e14), DefaultFrom::nobody,
-        "All its weights, such as 70.6e9"),
+                                   "All its weights, such as 70.6e9"),
     setting<&Cell::llm_precision>("llm_precision", Domain::one_of(kPrecisions), DefaultFrom::nobody,
-        "Of the blocks' weights; `bf16` by default"),
+                                  "Of the blocks' weights; `bf16` by default"),
     setting<&Cell::llm_parallel>("llm_parallel", Domain::one_of(kParallelisms), DefaultFrom::nobody,
-        "Whether each rank has a share of every block (`tensor`, the default) or some whole blocks"),
-    setting<&Cell::llm_tokens>("llm_tokens", Domain::whole(1, 0x1p17), DefaultFrom::nobody,
+                                 "Whether each rank has a share of every block (`tensor`, the "
+                                 "default) or some whole blocks"),
+    setting<&Cell::llm_tokens>(
+        "llm_tokens", Domain::whole(1, 0x1p17), DefaultFrom::nobody,
         "The tokens in the step: the sequences being decoded, or a prompt's length; 1 by default"),
 };
 static_assert(kSettings.size() <= decltype(Cell::known)().size());

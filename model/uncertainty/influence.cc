@@ -29,15 +29,16 @@ double busiest(const Provenance& value, const Row& row) {
 bool is_unused_by_kernels(const Provenance& value, const Setup& setup, const Row& row) {
   const Cell& cell = setup.cell;
   if (cell.workload_time > Duration{}) {
-    return value.stages == info_of(Stage::gpu).name || (value.name == "gpu.memory" && !cell.is_collective());
+    return value.stages == info_of(Stage::gpu).name ||
+           (value.name == "gpu.memory" && !cell.is_collective());
   }
   if (cell.is_llm_step()) {
     const bool computes = llm_kernels(setup).is_bound_by_arithmetic;
     if (value.name == "gpu.fp16_tflops" || value.name == "llm.arithmetic_share") {
       return !computes;
     }
-    if (value.name == "llm.quantised_share") {
-      return computes || cell.llm_precision == Precision::bf16;
+    if (value.name == "llm.tiled_share") {
+      return computes || !reads_in_tiles(cell);
     }
     return value.name.starts_with("gpu.") && value.stages == info_of(Stage::gpu).name;
   }

@@ -156,7 +156,8 @@ void set_time_interval(Row& simulated, const Setup& setup) {
   // Where the waiting counts for much, so does the library's choice of protocol and channels.
   const double waiting = std::clamp(kWaitingWeight * (1 - busiest.load - compute.load), 0.0, 1.0);
   const bool has_rails = setup.cell.is_collective() && setup.cell.hosts > 1 && setup.cell.rails > 1;
-  const double of_busiest = std::max(uncertainty.of(busiest.stage()), has_rails ? setup.platform.error.rails / 100 : 0);
+  const double of_busiest =
+      std::max(uncertainty.of(busiest.stage()), has_rails ? setup.platform.error.rails / 100 : 0);
   const double sigma = std::hypot(busiest.load * of_busiest,
                                   is_timed ? 0 : compute.load * uncertainty.of(compute.stage()),
                                   waiting * uncertainty.of(Stage::latency));

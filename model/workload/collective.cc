@@ -44,7 +44,7 @@ Cut cut_of(const Setup& setup, Bytes size) {
   return {.parts = parts,
           .block = kElement * ceil_div(elements, parts),
           .window = (is_bulk ? profile.window : streaming) * (returns ? schedule.steps() : 1),
- .channels = channels};
+          .channels = channels};
 }
 
 double bus_factor(Collective collective, Count ranks) {
@@ -73,9 +73,11 @@ std::string missing_cables(const Cell& cell) {
     return {};
   }
   return fmt::format(
-      "a ring with no switch carries RDMA only between neighbours, and {} on {} hosts needs more; use {}topology=switch",
-      to_text(setting_named(cell.collective == Collective::all_to_all ? "collective" : "algorithm").read(cell)), cell.hosts,
-      has_schedule(cell.collective, Algorithm::ring) ? "algorithm=ring or " : "");
+      "a ring with no switch carries RDMA only between neighbours, and {} on {} hosts needs more; "
+      "use {}topology=switch",
+      to_text(setting_named(cell.collective == Collective::all_to_all ? "collective" : "algorithm")
+                  .read(cell)),
+      cell.hosts, has_schedule(cell.collective, Algorithm::ring) ? "algorithm=ring or " : "");
 }
 
 void set_collective_time(Outcome& outcome, const Cell& cell, double time_us) {

@@ -17,7 +17,7 @@ inline constexpr Bytes kElement{4};
 struct Cut {
   Count parts = 0;
   Bytes block;
-  Count window = 0;  ///< How many of a channel's parts a rank has under way at once.
+  Count window = 0;    ///< How many of a channel's parts a rank has under way at once.
   Count channels = 0;  ///< Those of the cell's that have any data.
   /// Of each channel. NCCL gives each peer of an all-to-all kernels of its own.
   double kernels = 1;

@@ -16,6 +16,11 @@ inline Count all_reduces_of(const Cell& cell) { return 2 * cell.llm_layers + 1; 
 /// A pipeline's stage hands on the hidden states and the residual.
 inline constexpr Count kTensorsHandedOn = 2;
 
+/// One token in BF16 is a matrix times a vector, which reads the weights straight through.
+inline bool reads_in_tiles(const Cell& cell) {
+  return cell.llm_tokens > 1 || cell.llm_precision != Precision::bf16;
+}
+
 /// Why the weights do not fit the ranks' GPUs; empty if they do.
 std::string lack_of_gpu_memory(const Setup& setup);
 

@@ -1,5 +1,5 @@
-// NCCL's own rules for running a collective, as of its releases 2.27 to 2.30. They only choose. Their
-// estimates of time are NCCL's and are no predictions: its choice is not always its fastest.
+// NCCL's own rules for running a collective, as of its releases 2.27 to 2.30. They only choose.
+// Their estimates of time are NCCL's and are no predictions: its choice is not always its fastest.
 #pragma once
 
 #include "model/workload/collective.h"

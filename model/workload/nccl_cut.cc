@@ -20,9 +20,12 @@ constexpr Bytes kLeastPatSlice = kibibytes(64);
 constexpr auto kThreadsWorth = std::to_array<Count>({512L * 64, 512L * 8, 640L * 8});
 
 /// The largest chunk of NVLS where a call has fewer than so many for each channel and rank.
-constexpr auto kNvlsChunks = std::to_array<std::pair<Count, Bytes>>({{64, kibibytes(64)}, {8, kibibytes(32)}, {2, kibibytes(16)}});
+constexpr auto kNvlsChunks = std::to_array<std::pair<Count, Bytes>>(
+    {{64, kibibytes(64)}, {8, kibibytes(32)}, {2, kibibytes(16)}});
 
-Count power_of_two_from(Count least) { return static_cast<Count>(std::bit_ceil(static_cast<std::uint64_t>(least))); }
+Count power_of_two_from(Count least) {
+  return static_cast<Count>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+}
 
 Bytes bulk_step(const CollectiveProfile& profile) { return profile.slice / kStepsInSlice; }
 
@@ -36,7 +39,8 @@ Bytes step_of(Protocol protocol, const CollectiveProfile& profile) {
 /// Each channel gets at least some traffic, however many there are.
 Count channels_with_traffic(const Cell& cell, const CollectiveProfile& profile, Bytes size) {
   const Count passes = cell.collective == Collective::all_reduce ? 2 : 1;
-  return pieces(size * (passes * (cell.protocol == Protocol::low_latency ? 4 : 1)), profile.channel_size);
+  return pieces(size * (passes * (cell.protocol == Protocol::low_latency ? 4 : 1)),
+                profile.channel_size);
 }
 
 /// Sends and receives have channels of their own, which the peers share out.
@@ -52,7 +56,8 @@ class Exchange {
     const bool is_local = cell_.hosts == 1;
     // One channel is taken to carry 14 GB/s.
     const auto for_nic = static_cast<Count>(std::ceil(cell_.link.in_gbps() / 8 / 14));
-    const Count most = is_local ? all_ : std::min(all_, power_of_two_from(std::max(cell_.rails, for_nic)));
+    const Count most =
+        is_local ? all_ : std::min(all_, power_of_two_from(std::max(cell_.rails, for_nic)));
     Count fair = most;
     while (fair > 1 && fair * cell_.ranks > all_) {
       fair /= 2;
@@ -65,7 +70,8 @@ class Exchange {
   }
 
   double kernels(Count channels) const {
-    const auto peers = static_cast<double>(cell_.collective == Collective::all_to_all ? cell_.ranks - 1 : 1);
+    const auto peers =
+        static_cast<double>(cell_.collective == Collective::all_to_all ? cell_.ranks - 1 : 1);
     return std::clamp(static_cast<double>(all_) / static_cast<double>(channels), 1.0, peers);
   }
 
@@ -90,7 +96,8 @@ Bytes ll128_tree_slice(const Cell& cell, Bytes on_channel) {
   const double hops = 1 + std::floor(std::log2(static_cast<double>(cell.hosts))) + 0.1 * per_host;
   Bytes slice = kLl128Step;
   for (const auto& [slices_a_hop, least] : {std::pair{64, kLeastSlice * 4}, {16, kLeastSlice}}) {
-    while (static_cast<double>(on_channel / slice) < hops * slices_a_hop / per_host && slice > least) {
+    while (static_cast<double>(on_channel / slice) < hops * slices_a_hop / per_host &&
+           slice > least) {
       slice = slice / 2;
     }
   }
@@ -118,8 +125,10 @@ Bytes slice_of(const Cell& cell, const CollectiveProfile& profile, Bytes size, C
 }  // namespace
 
 bool is_run_by_nccl(const Cell& cell, const CollectiveProfile& profile) {
-  const bool is_another = cell.algorithm == Algorithm::all_pairs || cell.algorithm == Algorithm::hierarchical;
-  return profile.nccl_tuner && !profile.prefers_all_pairs && (is_exchange(cell.collective) || !is_another);
+  const bool is_another =
+      cell.algorithm == Algorithm::all_pairs || cell.algorithm == Algorithm::hierarchical;
+  return profile.nccl_tuner && !profile.prefers_all_pairs &&
+         (is_exchange(cell.collective) || !is_another);
 }
 
 Count nccl_channels(const Cell& cell, const Platform& platform, const CollectiveProfile& profile) {
@@ -129,10 +138,13 @@ Count nccl_channels(const Cell& cell, const Platform& platform, const Collective
   }
   Count channels = nccl_rings(cell, platform, profile).channels;
   if (uses_nvswitch(cell.algorithm)) {
-    channels = std::min<Count>(profile.channels, platform.gpu.generation == GpuGeneration::blackwell ? 32 : 16);
+    channels = std::min<Count>(profile.channels,
+                               platform.gpu.generation == GpuGeneration::blackwell ? 32 : 16);
   } else {
-    const bool is_by_rank = cell.algorithm == Algorithm::ring && cell.protocol == Protocol::low_latency;
-    const Bytes worth = Bytes{kThreadsWorth.at(static_cast<std::size_t>(cell.protocol))} * (is_by_rank ? cell.ranks : 1);
+    const bool is_by_rank =
+        cell.algorithm == Algorithm::ring && cell.protocol == Protocol::low_latency;
+    const Bytes worth = Bytes{kThreadsWorth.at(static_cast<std::size_t>(cell.protocol))} *
+                        (is_by_rank ? cell.ranks : 1);
     channels = std::clamp<Count>(size / worth, 1, channels);
   }
   return std::min(channels, channels_with_traffic(cell, profile, size));
@@ -150,7 +162,8 @@ Cut nccl_cut(const Setup& setup, Bytes size) {
   if (is_exchange(cell.collective)) {
     const Exchange exchange(cell, setup.platform, profile, size);
     cut.kernels = exchange.kernels(cut.channels);
-    slice = cell.protocol == Protocol::low_latency ? profile.low_latency_slice : exchange.slice(cut.channels);
+    slice = cell.protocol == Protocol::low_latency ? profile.low_latency_slice
+                                                   : exchange.slice(cut.channels);
   } else {
     cut.channels = std::min(cut.channels, channels_with_traffic(cell, profile, size));
     slice = slice_of(cell, profile, size, cut.channels);

@@ -1,5 +1,5 @@
-// The figures are those of NCCL's graph/tuning.cc and graph/search.cc. Times are in microseconds, and
-// speeds in GB/s.
+// The figures are those of NCCL's graph/tuning.cc and graph/search.cc. Times are in microseconds,
+// and speeds in GB/s.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,7 +11,8 @@
 namespace wiretwin {
 namespace {
 
-constexpr auto kSearchSpeeds = std::to_array<double>({60, 48, 40, 30, 24, 20, 15, 12, 6, 3, 1.2, 0.12});
+constexpr auto kSearchSpeeds =
+    std::to_array<double>({60, 48, 40, 30, 24, 20, 15, 12, 6, 3, 1.2, 0.12});
 /// A NIC's PCIe link at 8 GT/s, a lane.
 constexpr double kGen3Lane = 12.0 / 16;
 constexpr Count kMostRings = 32;
@@ -51,7 +52,8 @@ constexpr auto kTreeTenths = std::to_array<std::string_view>(
     {"99999998766555567877899", "::::987777654456789::::", ":::::9888766666689999::"});
 
 double search_speed_below(double speed) {
-  const auto* const found = std::ranges::find_if(kSearchSpeeds, [&](double listed) { return listed <= speed; });
+  const auto* const found =
+      std::ranges::find_if(kSearchSpeeds, [&](double listed) { return listed <= speed; });
   return found == kSearchSpeeds.end() ? kSearchSpeeds.back() : *found;
 }
 
@@ -82,7 +84,8 @@ class NcclTuner {
     tried.algorithm = algorithm;
     const bool is_all_reduce = cell_.collective == Collective::all_reduce;
     const bool has_nvls = platform_.node.switch_reduces && is_all_reduce && per_host_ > 2;
-    const bool suits = algorithm == Algorithm::ring || (algorithm == Algorithm::tree && is_all_reduce) ||
+    const bool suits = algorithm == Algorithm::ring ||
+                       (algorithm == Algorithm::tree && is_all_reduce) ||
                        (algorithm == Algorithm::pat && per_host_ == 1) ||
                        (algorithm == Algorithm::nvls && has_nvls && cell_.hosts == 1) ||
                        (algorithm == Algorithm::nvls_tree && has_nvls && cell_.hosts > 1);
@@ -90,9 +93,10 @@ class NcclTuner {
   }
 
   bool offers(Protocol protocol) const {
-    const bool is_near_nic = cell_.hosts == 1 || platform_.gpu.gpudirect || platform_.gpu.integrated;
-    return protocol == Protocol::bulk ||
-           (size_ / ranks_ <= profile_.low_latency_limit.bits() / 8 && (protocol == Protocol::low_latency || is_near_nic));
+    const bool is_near_nic =
+        cell_.hosts == 1 || platform_.gpu.gpudirect || platform_.gpu.integrated;
+    return protocol == Protocol::bulk || (size_ / ranks_ <= profile_.low_latency_limit.bits() / 8 &&
+                                          (protocol == Protocol::low_latency || is_near_nic));
   }
 
   /// Empty if that algorithm lacks that protocol.
@@ -111,10 +115,16 @@ class NcclTuner {
   }
 
  private:
-  static double of(const ByProtocol& table, Protocol protocol) { return table.at(static_cast<std::size_t>(protocol)); }
-  double of(const ByHosts& table) const { return table.at(static_cast<std::size_t>(std::min<Count>(cell_.hosts, 3) - 1)); }
+  static double of(const ByProtocol& table, Protocol protocol) {
+    return table.at(static_cast<std::size_t>(protocol));
+  }
+  double of(const ByHosts& table) const {
+    return table.at(static_cast<std::size_t>(std::min<Count>(cell_.hosts, 3) - 1));
+  }
   double rings() const { return static_cast<double>(rings_.count); }
-  double of_size(double bus_bandwidth) const { return bus_bandwidth / bus_factor(cell_.collective, cell_.ranks); }
+  double of_size(double bus_bandwidth) const {
+    return bus_bandwidth / bus_factor(cell_.collective, cell_.ranks);
+  }
 
   double low_latency_cap() const {
     const bool is_amd = platform_.cpu.maker == CpuMaker::amd;
@@ -126,14 +136,16 @@ class NcclTuner {
     const double network = of((per_host_ == 1 ? kTreeHops : kRingHops).network, protocol);
     double local = of(kRingHops.nvlink, protocol);
     if (cell_.hosts > 1) {
-      local = std::max(local, (platform_.cpu.maker == CpuMaker::amd ? 2.0 : 1.0) * (is_simple ? 3 : 1));
+      local =
+          std::max(local, (platform_.cpu.maker == CpuMaker::amd ? 2.0 : 1.0) * (is_simple ? 3 : 1));
     }
     const double base = of(kRingHops.base, protocol);
     if (is_rooted(cell_.collective) && (cell_.hosts == 1 || per_host_ == 1)) {
       return base + (cell_.hosts == 1 ? local : network);
     }
     const bool is_all_reduce = cell_.collective == Collective::all_reduce;
-    const double latency = base + (is_all_reduce ? 2 : 1) * ((ranks_ - hosts_) * local + (hosts_ - 1) * network);
+    const double latency =
+        base + (is_all_reduce ? 2 : 1) * ((ranks_ - hosts_) * local + (hosts_ - 1) * network);
     const bool has_plateau = is_simple && is_all_reduce && cell_.hosts > 1 &&
                              size_ >= 64 * ranks_ * static_cast<double>(rings_.channels);
     return has_plateau ? 1.4 * latency : latency;
@@ -141,26 +153,31 @@ class NcclTuner {
 
   TunerEstimate ring(Protocol protocol) const {
     const double all = rings_.bandwidth();
-    const ByProtocol bandwidths{all, std::min(all / 2, low_latency_cap()), std::min(0.92 * all, caps_.ring_ll128 * rings())};
+    const ByProtocol bandwidths{all, std::min(all / 2, low_latency_cap()),
+                                std::min(0.92 * all, caps_.ring_ll128 * rings())};
     return {ring_latency(protocol), of_size(of(bandwidths, protocol))};
   }
 
   TunerEstimate tree(Protocol protocol) const {
     const double speed = cell_.hosts <= 2 ? rings_.speed_in_host : rings_.speed;
     const double all = rings() * std::min(0.92 * speed, of(caps_.tree));
-    const ByProtocol bandwidths{all, std::min(all / 3.8, low_latency_cap()),
+    const ByProtocol bandwidths{
+        all, std::min(all / 3.8, low_latency_cap()),
         std::min(all * (cell_.hosts == 1 ? 7.0 / 9 : 15.0 / 16), of(caps_.tree_ll128) * rings())};
     const std::string_view tenths = kTreeTenths.at(static_cast<std::size_t>(protocol));
     const double doublings = std::floor(std::log2(size_ / 64));
     const double share = doublings >= 0 && doublings < static_cast<double>(tenths.size())
-                             ? (tenths[static_cast<std::size_t>(doublings)] - '0') / 10.0 : 1;
-    return {of(kTreeHops.base, protocol) + 2 * ((per_host_ - 1) * of(kTreeHops.nvlink, protocol) + levels_ * of(kTreeHops.network, protocol)),
+                             ? (tenths[static_cast<std::size_t>(doublings)] - '0') / 10.0
+                             : 1;
+    return {of(kTreeHops.base, protocol) + 2 * ((per_host_ - 1) * of(kTreeHops.nvlink, protocol) +
+                                                levels_ * of(kTreeHops.network, protocol)),
             of(bandwidths, protocol) / 2 * share * (per_host_ == 1 ? 0.85 : 1)};
   }
 
   TunerEstimate nvls() const {
     // Each GPU's links carry a share for every rank, and its own sum.
-    const double speed = search_speed_below(1.05 * in_gigabytes(platform_.node.nvlink) / (per_host_ + 1));
+    const double speed =
+        search_speed_below(1.05 * in_gigabytes(platform_.node.nvlink) / (per_host_ + 1));
     double each = 2 * caps_.nvls_efficiency * speed * (per_host_ - 1) / per_host_;
     if (cell_.hosts > 1) {
       const double nic = rings_.bandwidth() / per_host_;
@@ -193,16 +210,18 @@ NcclRings nccl_rings(const Cell& cell, const Platform& platform, const Collectiv
     // NCCL counts links, whose sum lies near the rate that they carry.
     rings.count = static_cast<Count>(nvlink / rings.speed + 0.25);
   } else {
-    const double slot = kGen3Lane * static_cast<double>(cell.pcie_lanes) * std::exp2(static_cast<double>(cell.pcie_gen - 3));
+    const double slot = kGen3Lane * static_cast<double>(cell.pcie_lanes) *
+                        std::exp2(static_cast<double>(cell.pcie_gen - 3));
     const double nic = std::min(in_gigabytes(cell.link), slot);
-    rings.speed = search_speed_below(std::min(nic, in_gigabytes(profile.search_speed)));
+    rings.speed = search_speed_below(std::min(nic, in_gigabytes(platform.gpu.reported_link)));
     rings.count = static_cast<Count>(nic / rings.speed) * cell.rails * per_host;
   }
   if (rings.speed >= kFastRing && (is_ampere || rings.speed >= 2 * kFastRing || rings.count <= 4)) {
     rings = {2 * rings.count, rings.speed / 2};
   }
   rings.count = std::clamp<Count>(rings.count, 1, kMostRings);
-  const double in_host = per_host > 1 ? search_speed_below(nvlink / static_cast<double>(rings.count)) : 0;
+  const double in_host =
+      per_host > 1 ? search_speed_below(nvlink / static_cast<double>(rings.count)) : 0;
   rings.speed_in_host = std::clamp(in_host, rings.speed, 2 * rings.speed);
   rings.channels = std::min(2 * rings.count, std::max(profile.channels, cell.rails));
   return rings;
@@ -214,11 +233,13 @@ void tune_as_nccl(Cell& cell, const Platform& platform, const CollectiveProfile&
   const bool has_protocol = has_setting(cell, "protocol");
   std::optional<std::pair<Algorithm, Protocol>> best;
   double least = std::numeric_limits<double>::infinity();
-  for (const Algorithm algorithm : {Algorithm::tree, Algorithm::ring, Algorithm::nvls, Algorithm::nvls_tree, Algorithm::pat}) {
+  for (const Algorithm algorithm :
+       {Algorithm::tree, Algorithm::ring, Algorithm::nvls, Algorithm::nvls_tree, Algorithm::pat}) {
     for (const Protocol protocol : {Protocol::low_latency, Protocol::ll128, Protocol::bulk}) {
       const bool suits = (has_algorithm ? algorithm == cell.algorithm : tuner.offers(algorithm)) &&
                          (has_protocol ? protocol == cell.protocol : tuner.offers(protocol));
-      if (const double time = suits ? tuner.time_of(algorithm, protocol).value_or(least) : least; time < least) {
+      if (const double time = suits ? tuner.time_of(algorithm, protocol).value_or(least) : least;
+          time < least) {
         least = time;
         best = {algorithm, protocol};
       }

@@ -96,7 +96,9 @@ void fill_ring(const Schedule& schedule, Count rank, Count index, Step& step) {
   if (location.has_root) {
     // A reduce starts just past the root, and comes round to it.
     step.reduces = schedule.collective == Collective::reduce;
-    const Count position = modulo(location.host * location.per_host + location.place - (step.reduces ? 1 : 0), schedule.ranks);
+    const Count position =
+        modulo(location.host * location.per_host + location.place - (step.reduces ? 1 : 0),
+               schedule.ranks);
     if (index == position) {
       step.sends.push_back({location.ahead(1)});
     } else if (index + 1 == position) {
@@ -124,7 +126,8 @@ class HostTree {
 
   /// Messages from children meet their parent in the step of the child's level. They pass between
   /// ranks with the same place.
-  void fill(const RankLocation& location, Count level, bool upwards, Count block, Step& step) const {
+  void fill(const RankLocation& location, Count level, bool upwards, Count block,
+            Step& step) const {
     const auto transfer = [&](Count node) {
       return Transfer{location.rank_at((node + shift_) % hosts_, location.place), block};
     };
@@ -169,7 +172,8 @@ void fill_tree(const Schedule& schedule, Count rank, Count index, Step& step) {
   const Count lower_place = location.per_host - 1 - level;
   step.reduces = upwards;
   if (lower_place <= 0 && location.place == 0) {
-    HostTree(schedule.channel, location.per_host, location).fill(location, -lower_place, upwards, 0, step);
+    HostTree(schedule.channel, location.per_host, location)
+        .fill(location, -lower_place, upwards, 0, step);
   } else if (lower_place > 0 && location.place == lower_place) {
     (upwards ? step.sends : step.receives)
         .push_back({location.rank_at(location.host, lower_place - 1)});
@@ -244,7 +248,8 @@ void fill_nvls_tree(const Schedule& schedule, Count rank, Count index, Step& ste
     return;
   }
   step.reduces = index <= levels;
-  HostTree(schedule.channel, 1, location).fill(location, step.reduces ? index - 1 : 2 * levels - index, step.reduces, own, step);
+  HostTree(schedule.channel, 1, location)
+      .fill(location, step.reduces ? index - 1 : 2 * levels - index, step.reduces, own, step);
 }
 
 /// Every block spreads down a binomial tree from its owner, the far hops first, and those that make
@@ -255,7 +260,8 @@ void fill_pat(const Schedule& schedule, Count rank, Count index, Step& step) {
   const Count hop = Count{1} << (step.reduces ? index : schedule.steps() - 1 - index);
   const Count blocks = ceil_div(ranks - hop, 2 * hop);
   const auto spread_by = [&](Count holder, Count peer) {
-    return Transfer{modulo(peer, ranks), modulo(holder - 2 * hop * (blocks - 1), ranks), blocks, 2 * hop};
+    return Transfer{modulo(peer, ranks), modulo(holder - 2 * hop * (blocks - 1), ranks), blocks,
+                    2 * hop};
   };
   (step.reduces ? step.receives : step.sends).push_back(spread_by(rank, rank + hop));
   (step.reduces ? step.sends : step.receives).push_back(spread_by(rank - hop, rank - hop));
@@ -264,7 +270,8 @@ void fill_pat(const Schedule& schedule, Count rank, Count index, Step& step) {
 }  // namespace
 
 bool has_schedule(Collective collective, Algorithm algorithm) {
-  const bool is_half = collective == Collective::all_gather || collective == Collective::reduce_scatter;
+  const bool is_half =
+      collective == Collective::all_gather || collective == Collective::reduce_scatter;
   const bool is_whole = collective == Collective::all_reduce;
   switch (algorithm) {
     case Algorithm::ring:

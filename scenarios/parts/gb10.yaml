@@ -32,3 +32,4 @@ gpu:
   generation: {value: blackwell, origin: spec}
   capacity: {value: 128 GB, origin: spec}
   sm_copy: {value: 25 GB/s, origin: estimated, source: as an A100's}
+  reported_link: {value: 3 GB/s, origin: spec, source: an owner's NCCL log; the GPU reports PCIe 1}

@@ -7,7 +7,7 @@ error:
 gpu:
   dma_slowdown: {value: 0.4675, origin: fitted, uncertainty: 20.1 %, source: spark-2026-07.csv}
 nic:
-  duplex_time: {value: 24.5 ns, origin: fitted, uncertainty: 1.8 %, source: spark-nccl.csv}
+  duplex_time: {value: 23.87 ns, origin: fitted, uncertainty: 0.9 %, source: "spark-nccl-owners.csv, spark-nccl.csv"}
   latency: {value: 914.8 ns, origin: fitted, uncertainty: 3.8 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
 pcie:
   cold_page_stall: {value: 29.53 ns, origin: fitted, uncertainty: 9.2 %, source: "spark-2026-06-03.csv, spark-2026-07.csv, spark-shared-core.csv"}
@@ -38,6 +38,14 @@ software:
       read_copy: {value: 95.79 Gb/s, origin: fitted, uncertainty: 3.5 %, source: spark-daqiri-late-2026.csv}
       send_call_cost: {value: 515.6 ns, origin: fitted, uncertainty: 5.4 %, source: spark-daqiri-late-2026.csv}
       send_copy: {value: 132.8 Gb/s, origin: fitted, uncertainty: 15.3 %, source: spark-daqiri-late-2026.csv}
+  nccl:
+    collective:
+      flag_cost: {value: 19.04 ns, origin: fitted, uncertainty: 3.4 %, source: "spark-nccl-owners.csv, spark-nccl.csv"}
+      proxy_latency: {value: 5.873 us, origin: fitted, uncertainty: 30.1 %, source: "spark-nccl-owners.csv, spark-nccl.csv"}
+    llm:
+      arithmetic_share: {value: 0.651, origin: fitted, uncertainty: 2.0 %, source: spark-llm.csv}
+      block_cost: {value: 18.12 us, origin: fitted, uncertainty: 53.3 %, source: spark-llm.csv}
+      tiled_share: {value: 0.855, origin: fitted, uncertainty: 1.0 %, source: spark-llm.csv}
   perftest:
     roce:
       doorbell_cost: {value: 87.3 ns, origin: fitted, uncertainty: 5.0 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}
@@ -235,22 +243,22 @@ fitted_cells:
     workload_device: [gpu]
   - software: nccl
     transport: roce
-    error: 9.2 %
+    error: 7.7 %
     algorithm: [ring]
     batch: [1]
-    collective: [all_reduce]
+    collective: [all_gather, all_reduce, sendrecv]
     direction: [one-way]
     fft_length: [1024]
     gemm_n: [1024]
-    hosts: [2]
+    hosts: [1, 2, 3, 4]
     link_gbps: [200]
-    mtu: [1500]
+    mtu: [1500, 4096, 9000]
     overlap: [true]
     pairs: [1]
-    payload_bytes: [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608, 16777216, 33554432, 67108864, 134217728, 268435456, 536870912]
+    payload_bytes: [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608, 16777216, 33554432, 67108864, 134217728, 268435456, 536870912, 17179869184]
     placement: [split]
     rails: [1, 2]
-    ranks: [2]
+    ranks: [1, 2, 3, 4]
     roce_op: [send]
     rx_queues: [1]
     target_gbps: [0]

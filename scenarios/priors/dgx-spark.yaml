@@ -14,7 +14,6 @@ error:
 software:
   nccl:
     collective:
-      search_speed: {value: 3 GB/s, origin: spec, source: an owner's log; NCCL takes the GPU's link for PCIe 1}
       launch_cost: {value: 9 us, origin: tuned, source: &two suits two Sparks}
       exchange_cost: {value: 8 us, origin: tuned, source: *two}
       proxy_latency: {value: 5 us, origin: tuned, source: *two}

@@ -48,7 +48,6 @@ collective:
   on_gpu: {value: true, origin: spec}
   prefers_all_pairs: {value: false, origin: spec}
   nccl_tuner: {value: true, origin: spec}
-  search_speed: {value: 60 GB/s, origin: spec, source: the fastest that its search tries}
   timed_calls: {value: 20, origin: spec, source: the default of nccl-tests}
   channels: {value: 64, origin: spec}
   channel_size: {value: 32 KiB, origin: spec, source: since 2.29}
@@ -73,6 +72,6 @@ collective:
   enqueue_cost: {value: 4.3 us, origin: tuned, source: &thread suits one thread that launches for eight A100s}
   enqueue_channel_cost: {value: 0.2 us, origin: tuned, source: *thread}
   enqueue_peer_cost: {value: 0.8 us, origin: tuned, source: *thread}
-  proxy_cost: {value: 500 ns, origin: tuned, source: &spark suits an all-reduce on two Sparks}
-  flag_cost: {value: 16 ns, origin: tuned, source: *spark}
+  proxy_cost: {value: 200 ns, origin: estimated, source: a post and a completion}
+  flag_cost: {value: 16 ns, origin: tuned, source: suits an all-reduce on two Sparks}
   proxy_latency: {value: 4 us, origin: estimated, source: none}

@@ -114,8 +114,7 @@ collective:
   proxy_cost: {value: 300 ns, origin: estimated, source: none}
   proxy_latency: {value: 0 us, origin: spec, source: it has no proxy}
   nccl_tuner: {value: false, origin: spec}
-  search_speed: {value: 60 GB/s, origin: spec, source: &nccl only NCCL has it}
-  exchange_slice: {value: 128 KiB, origin: spec, source: *nccl}
+  exchange_slice: {value: 128 KiB, origin: spec, source: &nccl only NCCL has it}
   timed_calls: {value: 0, origin: spec}
   multiprocessors: {value: 0, origin: spec}
   low_latency_slowdown: {value: 1, origin: spec, source: *nccl}
@@ -133,5 +132,5 @@ llm:
   vocabulary: {value: 128256, origin: estimated, source: that of Llama 3}
   tied_embeddings: {value: false, origin: estimated, source: as in most large models}
   arithmetic_share: {value: 0.85, origin: estimated, source: none}
-  quantised_share: {value: 0.95, origin: estimated, source: none}
-  block_cost: {value: 60 us, origin: estimated, source: a dozen kernels of a few microseconds}
+  tiled_share: {value: 0.9, origin: estimated, source: none}
+  block_cost: {value: 30 us, origin: estimated, source: a dozen kernels of a few microseconds}

@@ -21,7 +21,11 @@ class ComputeCall : Pinned {
 
   /// It is that one kernel.
   ComputeCall(Host& host, Count gpu, Kernel kernel)
-      : world_(host.world()), host_(host), path_(ComputePath::in_place), gpu_(&host.gpu(gpu)), kernels_{kernel} {}
+      : world_(host.world()),
+        host_(host),
+        path_(ComputePath::in_place),
+        gpu_(&host.gpu(gpu)),
+        kernels_{kernel} {}
 
   /// Gives a CPU workload its thread. Call it for each flow that it serves, once the transports
   /// have placed their own threads.

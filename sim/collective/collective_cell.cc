@@ -25,12 +25,14 @@ Row simulate_collective(Inputs& inputs, Fidelity fidelity) {
   const Setup& setup = inputs.reading(&Cell::collective);
   const Cell& cell = setup.cell;
   const CollectivePlan plan = plan_collective(inputs, fidelity);
-  const Timing timing = plan.excess.empty() ? time_plan(inputs, plan) : Timing{.failure = plan.excess};
+  const Timing timing =
+      plan.excess.empty() ? time_plan(inputs, plan) : Timing{.failure = plan.excess};
   if (!timing.failure.empty()) {
     return deferred_row(cell, timing.failure);
   }
   const bool is_one_step = computes_first(cell);
-  Row row = collective_row(setup, plan, timing, is_one_step ? 1 : 1 / static_cast<double>(plan.whole.collectives));
+  Row row = collective_row(setup, plan, timing,
+                           is_one_step ? 1 : 1 / static_cast<double>(plan.whole.collectives));
   set_collective_time(row.outcome, cell, 1e6 * (is_one_step ? timing.seconds : timing.each));
   if (is_one_step) {
     add_compute_figures(row, inputs, plan, timing);

@@ -53,14 +53,16 @@ Volume volume_of(Cell cell, Count hosts) {
   const auto ranks = static_cast<double>(cell.ranks);
   const auto steps = static_cast<double>(schedule.steps());
   if (schedule.blocks() == 1) {
-    const double messages = (cell.collective == Collective::sendrecv ? ranks : ranks - 1) * (cell.collective == Collective::all_reduce ? 2 : 1);
+    const double messages = (cell.collective == Collective::sendrecv ? ranks : ranks - 1) *
+                            (cell.collective == Collective::all_reduce ? 2 : 1);
     return {messages, ranks, messages};
   }
   if (cell.algorithm == Algorithm::nvls_tree) {
     const auto per_host = static_cast<double>(schedule.ranks_per_host);
     return {2 * ranks * per_host, ranks * per_host, ranks * (per_host + 3)};
   }
-  double peers = cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::pat ? 1 : ranks - 1;
+  double peers =
+      cell.algorithm == Algorithm::ring || cell.algorithm == Algorithm::pat ? 1 : ranks - 1;
   if (cell.algorithm == Algorithm::hierarchical) {
     peers = static_cast<double>(std::max(hosts, cell.ranks / hosts) - 1);
   }
@@ -89,7 +91,10 @@ CollectiveSeries series_of(Inputs& inputs) {
                                       &Cell::workload, &Cell::workload_time, &Software::collective);
   const Cell& cell = setup.cell;
   const Cut cut = cut_of(setup, bucket_of(cell));
-  CollectiveSeries series{.channels = cut.channels, .kernels = cut.kernels, .rounds = cut.parts / cut.channels, .block = cut.block};
+  CollectiveSeries series{.channels = cut.channels,
+                          .kernels = cut.kernels,
+                          .rounds = cut.parts / cut.channels,
+                          .block = cut.block};
   if (computes_first(cell)) {
     series.collectives = inputs[&Cell::workload_buffers];
     series.bucket = bucket_of(cell);
@@ -97,8 +102,10 @@ CollectiveSeries series_of(Inputs& inputs) {
     // The chain's first rank waits for nobody, so one in a row of them costs less than one alone.
     const double messages = volume_of(cell, cell.hosts).messages * parts_of(series);
     const Count timed = setup.software.collective.timed_calls;
-    series.collectives = timed > 0 ? nearest(std::clamp(kAmpleChainMessages / messages, 1.0, static_cast<double>(timed)))
-                                   : nearest(std::clamp(kAmpleMessages / messages, 1.0, kChainsInARow));
+    series.collectives =
+        timed > 0
+            ? nearest(std::clamp(kAmpleChainMessages / messages, 1.0, static_cast<double>(timed)))
+            : nearest(std::clamp(kAmpleMessages / messages, 1.0, kChainsInARow));
   }
   series.window = std::min(cut.window, series.rounds * series.collectives);
   return series;
@@ -109,8 +116,7 @@ CollectiveSeries series_of(Inputs& inputs) {
 Count hosts_to_simulate(const Cell& cell) {
   const Count hosts = std::max<Count>(4, kSettlingRanks * cell.hosts / cell.ranks);
   const Topology::Shape shape = shape_of(cell, cell.ranks);
-  const bool is_uniform = cell.algorithm == Algorithm::ring &&
-                          schedule_of(cell, 0).blocks() > 1 &&
+  const bool is_uniform = cell.algorithm == Algorithm::ring && schedule_of(cell, 0).blocks() > 1 &&
                           (shape == Topology::Shape::one_switch || shape == Topology::Shape::ring);
   return is_uniform && cell.hosts > 4 * hosts ? 2 * hosts : cell.hosts;
 }
@@ -175,7 +181,8 @@ void bundle_in_host(const Setup& setup, CollectiveTrial& trial) {
   if (cell.hosts == 1 && cell.protocol == Protocol::bulk && cell.algorithm != Algorithm::tree &&
       setup.software.collective.on_gpu && is_run_by_nccl(cell, setup.software.collective)) {
     trial.series.bundle = std::exchange(trial.series.channels, 1);
-    trial.detail.nvlink_bursts_per_train = std::max(trial.detail.nvlink_bursts_per_train, trial.series.bundle);
+    trial.detail.nvlink_bursts_per_train =
+        std::max(trial.detail.nvlink_bursts_per_train, trial.series.bundle);
   }
 }
 

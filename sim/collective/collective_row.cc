@@ -33,7 +33,8 @@ void add_network_counts(Outcome& outcome, const Outcome& trial, double scale) {
 double idle_share(const Cell& cell, Loads loads) {
   // An LLM's kernels and its messages take turns.
   const double computing = cell.is_llm_step() ? loads.of(Stage::gpu) : 0;
-  std::erase_if(loads.stages, [&](const StageLoad& each) { return computing > 0 && each.stage == Stage::gpu; });
+  std::erase_if(loads.stages,
+                [&](const StageLoad& each) { return computing > 0 && each.stage == Stage::gpu; });
   return std::max(1 - computing - std::max(busiest_from(loads, Stage::tx_worker).load, 0.0), 0.0);
 }
 
@@ -46,10 +47,12 @@ void add_effects(Row& row, const Setup& setup) {
     }
   };
   const Stage limit = row.outcome.limit();
-  const bool waits = load_of(row, Stage::latency) > kNotableShare && load_of(row, Stage::enqueue) < 1 - kNotableShare;
+  const bool waits = load_of(row, Stage::latency) > kNotableShare &&
+                     load_of(row, Stage::enqueue) < 1 - kNotableShare;
   const bool is_bulk = cell.protocol == Protocol::bulk;
   const bool moves = waits || limit == Stage::channel || limit == Stage::proxy;
-  const bool is_staged = cell.hosts > 1 && setup.software.collective.on_gpu && !has_gpudirect(cell, setup.platform);
+  const bool is_staged =
+      cell.hosts > 1 && setup.software.collective.on_gpu && !has_gpudirect(cell, setup.platform);
   add_if(waits, Effect::launch);
   add_if(waits && is_exchange(cell.collective), Effect::exchange);
   add_if(waits && cell.hosts > 1, Effect::proxy_wait);
@@ -61,7 +64,9 @@ void add_effects(Row& row, const Setup& setup) {
   add_if(moves && cell.protocol == Protocol::low_latency, Effect::flags);
   add_if(moves && cell.protocol == Protocol::ll128, Effect::lines);
   add_if(moves && is_staged, Effect::host_buffers);
-  add_if(moves && cell.hosts > 1 && (cell.protocol == Protocol::low_latency || (is_staged && !is_bulk)), Effect::flag_check);
+  add_if(moves && cell.hosts > 1 &&
+             (cell.protocol == Protocol::low_latency || (is_staged && !is_bulk)),
+         Effect::flag_check);
   // These stages' values act here too, though the stages have no gauge or are not the limit.
   if (waits) {
     row.effects.push_back(info_of(Stage::latency).name);
@@ -74,7 +79,8 @@ void add_effects(Row& row, const Setup& setup) {
 
 }  // namespace
 
-Row collective_row(const Setup& setup, const CollectivePlan& plan, Timing timing, double repeats, bool is_scaled_up) {
+Row collective_row(const Setup& setup, const CollectivePlan& plan, Timing timing, double repeats,
+                   bool is_scaled_up) {
   const Cell& cell = setup.cell;
   // Whatever no stage was busy with is the waiting of one step for another.
   Loads& loads = timing.loads;

@@ -23,13 +23,16 @@ Stretch stretch_of(CollectivePlan plan, Count collectives, double kernel_seconds
   return {std::move(plan), repeats};
 }
 
-std::vector<Stretch> tensor_stretches(const Cell& cell, const CollectivePlan& plan, double compute, bool runs_all) {
+std::vector<Stretch> tensor_stretches(const Cell& cell, const CollectivePlan& plan, double compute,
+                                      bool runs_all) {
   const Count all = all_reduces_of(cell);
-  return {stretch_of(plan, runs_all ? all : 1, compute / static_cast<double>(all), runs_all ? 1 : all)};
+  return {
+      stretch_of(plan, runs_all ? all : 1, compute / static_cast<double>(all), runs_all ? 1 : all)};
 }
 
 /// The last stage hands nothing on, and has no stretch.
-std::vector<Stretch> pipeline_stretches(const Cell& cell, CollectivePlan plan, double compute, bool runs_all) {
+std::vector<Stretch> pipeline_stretches(const Cell& cell, CollectivePlan plan, double compute,
+                                        bool runs_all) {
   const Count per_host = cell.ranks / cell.hosts;
   // A stage's kernels come before both its tensors, which is the same as half before each.
   const double kernel = compute / static_cast<double>(cell.ranks * kTensorsHandedOn);
@@ -65,9 +68,10 @@ void add_stretch(Timing& step, Timing stretch, Count repeats) {
 }  // namespace
 
 Row simulate_llm_step(Inputs& inputs, Fidelity fidelity) {
-  const Setup& setup = inputs.reading(&Cell::collective, &Cell::payload, &Cell::ranks, &Cell::hosts, &Cell::llm_layers,
-                                      &Cell::llm_hidden, &Cell::llm_parameters, &Cell::llm_precision, &Cell::llm_parallel,
-                                      &Cell::llm_tokens, &Cell::workload_time, &Platform::gpu, &Software::llm);
+  const Setup& setup = inputs.reading(&Cell::collective, &Cell::payload, &Cell::ranks, &Cell::hosts,
+                                      &Cell::llm_layers, &Cell::llm_hidden, &Cell::llm_parameters,
+                                      &Cell::llm_precision, &Cell::llm_parallel, &Cell::llm_tokens,
+                                      &Cell::workload_time, &Platform::gpu, &Software::llm);
   const Cell& cell = setup.cell;
   if (std::string why = lack_of_gpu_memory(setup); !why.empty()) {
     return deferred_row(cell, std::move(why));
@@ -85,7 +89,8 @@ Row simulate_llm_step(Inputs& inputs, Fidelity fidelity) {
     if (!plan.excess.empty()) {
       return deferred_row(cell, plan.excess);
     }
-    stretches = is_tensor ? tensor_stretches(cell, plan, compute, runs_all) : pipeline_stretches(cell, plan, compute, runs_all);
+    stretches = is_tensor ? tensor_stretches(cell, plan, compute, runs_all)
+                          : pipeline_stretches(cell, plan, compute, runs_all);
   }
 
   Timing step{.seconds = is_tensor ? 0 : compute / static_cast<double>(cell.ranks)};
@@ -101,13 +106,15 @@ Row simulate_llm_step(Inputs& inputs, Fidelity fidelity) {
     each.load = std::min(1.0, (each.stage == Stage::gpu ? compute : each.load) / step.seconds);
   }
   const Count repeats = stretches.empty() ? 1 : stretches.back().repeats;
-  Row row = collective_row(setup, plan, step, static_cast<double>(repeats), !runs_all && !stretches.empty());
+  Row row = collective_row(setup, plan, step, static_cast<double>(repeats),
+                           !runs_all && !stretches.empty());
   Outcome& outcome = row.outcome;
   set_collective_time(outcome, cell, 1e6 * step.seconds);
   const double computing = std::min(1.0, compute / step.seconds);
   outcome.compute_us = rounded_figure(1e6 * compute);
   outcome.network_pct = rounded_figure(100 * (1 - computing));
-  outcome.gpu_pct = rounded_figure(100 * computing / static_cast<double>(is_tensor ? 1 : cell.ranks));
+  outcome.gpu_pct =
+      rounded_figure(100 * computing / static_cast<double>(is_tensor ? 1 : cell.ranks));
   // Those of one message would be taken for a token's, and the server's threads are not modelled.
   outcome.latency_p50_us = outcome.latency_p99_us = outcome.latency_p999_us = std::nullopt;
   outcome.cpu_tx_pct = outcome.cpu_rx_pct = std::nullopt;

@@ -8,8 +8,8 @@
 namespace wiretwin::sim {
 namespace {
 
-constexpr Bytes kCacheLine{64};
-constexpr Bytes kLl128Line{128};
+/// A core fetches cache lines in pairs, so flags closer together cost it no more.
+constexpr Bytes kCheckedLine{128};
 
 }  // namespace
 
@@ -25,9 +25,11 @@ RankLinks::Proxy::Proxy(RankLinks& links, const RankSite& rank_site)
 RankLinks::Island::Island(RankLinks& links, Host& host)
     : on_their_way(static_cast<std::size_t>(links.ranks_per_host_ * links.ranks_per_host_)),
       nvlink(links.world_, host.inputs()[&Platform::node], links.ranks_per_host_,
-             [this, &links, latency = host.inputs()[&Platform::node].nvlink_latency](Count from, Count to) {
+             [this, &links, latency = host.inputs()[&Platform::node].nvlink_latency](Count from,
+                                                                                     Count to) {
                links.on_stored(
-                   on_their_way[static_cast<std::size_t>(from * links.ranks_per_host_ + to)].pop(), latency);
+                   on_their_way[static_cast<std::size_t>(from * links.ranks_per_host_ + to)].pop(),
+                   latency);
              }) {}
 
 RankLinks::RankLinks(Inputs& inputs, Meter& meter, ThreadGroup& threads,
@@ -46,15 +48,15 @@ RankLinks::RankLinks(Inputs& inputs, Meter& meter, ThreadGroup& threads,
   const Protocol protocol = setup.cell.protocol;
   const bool is_direct = profile_.on_gpu && has_gpudirect(setup.cell, setup.platform);
   handing_over_ = fence_ + profile_.proxy_latency;
-  if (protocol == Protocol::bulk && is_direct && setup.platform.gpu.generation == GpuGeneration::ampere) {
-    // The far proxy first flushes the data into the GPU's memory, by reading it back through the NIC.
+  if (protocol == Protocol::bulk && is_direct &&
+      setup.platform.gpu.generation == GpuGeneration::ampere) {
+    // The far proxy first flushes the data into the GPU's memory, by reading it back through the
+    // NIC.
     const PcieSpec& pcie = setup.platform.pcie;
-    handing_over_ += pcie.doorbell_latency + pcie.read_latency + pcie.write_latency + setup.platform.nic.latency;
-  } else if (protocol == Protocol::low_latency) {
-    checked_line_ = kCacheLine;
-  } else if (protocol == Protocol::ll128 && !is_direct) {
-    checked_line_ = kLl128Line;
+    handing_over_ +=
+        pcie.doorbell_latency + pcie.read_latency + pcie.write_latency + setup.platform.nic.latency;
   }
+  checks_flags_ = protocol == Protocol::low_latency || (protocol == Protocol::ll128 && !is_direct);
   for (const RankSite& site : sites) {
     meter.passes(threads.hold(proxies_.emplace_back(*this, site).thread).gauge());
     if (site.gpu == 1) {
@@ -111,8 +113,9 @@ void RankLinks::see(Unseen& unseen) {
 
 void RankLinks::post(const RankMessage& message) {
   Proxy& proxy = proxies_[static_cast<std::size_t>(message.from)];
-  const Count lines = checked_line_ > Bytes{} ? pieces(message.size, checked_line_) : 0;
-  proxy.posting.send(message, proxy.thread.run(profile_.proxy_cost * bundle_ + profile_.flag_cost * lines).end);
+  const Count lines = checks_flags_ ? pieces(message.size, kCheckedLine) : 0;
+  proxy.posting.send(
+      message, proxy.thread.run(profile_.proxy_cost * bundle_ + profile_.flag_cost * lines).end);
 }
 
 void RankLinks::drain(Proxy& proxy) {

@@ -47,7 +47,8 @@ class RankLinks : Pinned {
 
   bool share_a_host(Count a, Count b) const { return a / ranks_per_host_ == b / ranks_per_host_; }
   Thread& thread_of(Count rank) { return proxies_[static_cast<std::size_t>(rank)].thread; }
-  /// A kernel's stores cross NVLink as it makes them, from `begun` on. The NIC gets only whole messages.
+  /// A kernel's stores cross NVLink as it makes them, from `begun` on. The NIC gets only whole
+  /// messages.
   void send(const RankMessage& message, Instant begun);
   Count queued() const { return queued_; }
   bool is_idle() const;
@@ -107,7 +108,7 @@ class RankLinks : Pinned {
   Count ranks_per_host_;
   Duration fence_;
   Duration handing_over_{};  ///< From a message being written to the proxy beginning on it.
-  Bytes checked_line_;       ///< The proxy checks a flag for each so many bytes; 0 if none.
+  bool checks_flags_ = false;
   std::function<void(const RankMessage&)> on_arrival_;
   std::deque<Unseen> unseen_;
   std::vector<Unseen*> spare_unseen_;

@@ -34,7 +34,8 @@ Ranks::Ranks(Inputs& inputs, Meter& meter, const std::vector<RankSite>& sites,
       calls_.emplace_back(inputs, site.host, site.gpu, series.bucket)
           .place_thread(meter, threads());
     } else if (series.kernel > Duration{}) {
-      calls_.emplace_back(site.host, site.gpu, Kernel{series.kernel}).place_thread(meter, threads());
+      calls_.emplace_back(site.host, site.gpu, Kernel{series.kernel})
+          .place_thread(meter, threads());
     }
     for (Count channel = 0; channel < series.channels; ++channel) {
       slots_.insert(slots_.end(), static_cast<std::size_t>(series.window),
@@ -53,7 +54,8 @@ void Ranks::start() {
   started_at_ = world_.now();
   if (costs_.enqueue() > Duration{}) {
     // It runs a call ahead of the kernels, and is alike for all ranks.
-    meter_.add_gauge(Stage::enqueue).add({started_at_, started_at_ + costs_.enqueue() * series_.collectives});
+    meter_.add_gauge(Stage::enqueue)
+        .add({started_at_, started_at_ + costs_.enqueue() * series_.collectives});
   }
   for (RankState& rank : ranks_) {
     compute(rank);
@@ -97,7 +99,8 @@ Count Ranks::next_step(const Slot& slot) const {
 StepData Ranks::data_of(const Slot& slot, const std::vector<Transfer>& transfers) const {
   StepData data{.reduces = step_.reduces};
   for (const Transfer& transfer : transfers) {
-    (links_.share_a_host(slot.rank, transfer.peer) ? data.in_host : data.beyond) += series_.block * transfer.blocks;
+    (links_.share_a_host(slot.rank, transfer.peer) ? data.in_host : data.beyond) +=
+        series_.block * transfer.blocks;
   }
   return data;
 }
@@ -106,11 +109,19 @@ StepData Ranks::data_of(const Slot& slot, const std::vector<Transfer>& transfers
 Span Ranks::work(Slot& slot, const StepData& sent) {
   const StepWork work = costs_.work(slot.received, sent);
   if (profile_.on_gpu) {
-    KernelGroup& kernel = kernels_[lane_index(slot.rank, slot.channel) * static_cast<std::size_t>(costs_.groups()) + static_cast<std::size_t>(work.group)];
-    const Span span = kernel.server.book(world_.now(), work.fixed + work.moving);
-    kernel.gauge.add({span.begin + work.stalled, span.end});
-    slot.usable_after = work.usable_after;
-    return {span.end - work.moving, span.end};
+    KernelGroup& kernel =
+        kernels_[lane_index(slot.rank, slot.channel) * static_cast<std::size_t>(costs_.groups()) +
+                 static_cast<std::size_t>(work.group)];
+    // In a long run channels drift apart, and one that stores nothing lends the others its share.
+    const Duration repaid = std::min(kernel.lent, work.stalled);
+    const bool lends = sent.is_empty() && costs_.groups() == 1 &&
+                       slot.round % series_.rounds + series_.window < series_.rounds;
+    kernel.lent += (lends ? work.moving : Duration{}) - repaid;
+    const Duration moving = work.moving - repaid;
+    const Span span = kernel.server.book(world_.now(), work.fixed + moving);
+    kernel.gauge.add({span.begin + work.stalled - repaid, span.end});
+    slot.usable_after = std::min(work.usable_after, moving);
+    return {span.end - moving, span.end};
   }
   Thread& thread = links_.thread_of(slot.rank);
   const Span span = thread.run(work.fixed + work.moving);
@@ -180,9 +191,12 @@ void Ranks::advance(Slot& slot) {
   }
   schedule.fill(slot.rank, slot.step, step_);
   const StepData sent = data_of(slot, step_.sends);
-  const Span moving = sent.is_empty() && slot.received.is_empty() ? Span{world_.now(), world_.now()} : work(slot, sent);
-  slot.work_end = moving.end;
-  slot.received = data_of(slot, step_.receives);
+  const bool works = !sent.is_empty() || (!slot.received.is_empty() && !costs_.joins_steps());
+  const Span moving = works ? work(slot, sent) : Span{world_.now(), world_.now()};
+  slot.work_end = std::max(slot.work_end, moving.end);
+  if (works || slot.received.is_empty()) {
+    slot.received = data_of(slot, step_.receives);
+  }
   slot.missing = std::ssize(step_.receives);
   world_.at(moving.begin, Callback::to<&Slot::post>(&slot));
 }
@@ -194,9 +208,11 @@ void Ranks::post(Slot& slot) {
   Instant written = world_.now();
   for (const Transfer& send : step_.sends) {
     const bool is_in_host = links_.share_a_host(slot.rank, send.peer);
-    const Bytes size = costs_.on_link(series_.block * (send.blocks * series_.bundle), is_in_host, step_.reduces);
+    const Bytes size =
+        costs_.on_link(series_.block * (send.blocks * series_.bundle), is_in_host, step_.reduces);
     links_.send({slot.rank, narrow(send.peer), slot.channel, narrow(slot.step), slot.round, size,
-                 written + (is_in_host ? std::min(each, slot.usable_after) : each)}, written);
+                 written + (is_in_host ? std::min(each, slot.usable_after) : each)},
+                written);
     written += each;
   }
   slot.untaken += std::ssize(step_.sends);
@@ -222,7 +238,8 @@ void Ranks::finish(Slot& slot) {
     return;
   }
   // The next call cannot begin before the thread has queued it.
-  if (const Instant queued = started_at_ + costs_.enqueue() * rank.launched; queued > world_.now()) {
+  if (const Instant queued = started_at_ + costs_.enqueue() * rank.launched;
+      queued > world_.now()) {
     world_.at(queued, Callback::to<&RankState::on_done>(&rank));
   } else {
     on_done(rank);

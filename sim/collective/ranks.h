@@ -8,8 +8,8 @@
 
 #include "model/workload/collective.h"
 #include "sim/app/compute_call.h"
-#include "sim/collective/rank_links.h"
 #include "sim/app/traffic.h"
+#include "sim/collective/rank_links.h"
 #include "sim/collective/step_costs.h"
 
 namespace wiretwin::sim {
@@ -76,6 +76,7 @@ class Ranks final : public Traffic {
   struct KernelGroup {
     Gauge& gauge;
     Server server;
+    Duration lent{};  ///< Of its share of NVLink.
   };
 
   struct Lane {

@@ -13,7 +13,7 @@ struct CollectiveSeries {
   Count rounds = 1;    ///< Parts of one collective on each channel.
   Count window = 1;
   Bytes block;
-  Bytes bucket;       ///< What each rank's workload computes on before each collective; 0 if nothing.
+  Bytes bucket;  ///< What each rank's workload computes on before each collective; 0 if nothing.
   Duration kernel{};  ///< Or a kernel of an LLM's, which each rank runs then.
 };
 

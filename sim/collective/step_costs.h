@@ -23,7 +23,8 @@ struct StepWork {
   Duration fixed{};
   Duration moving{};
   Duration stalled{};  ///< The part of `moving` in which its stores wait for NVLink.
-  /// Into `moving`, when a peer in the host may begin on the data. With flags it need not wait for all.
+  /// Into `moving`, when a peer in the host may begin on the data. With flags it need not wait for
+  /// all.
   Duration usable_after{};
 };
 
@@ -32,6 +33,8 @@ class StepCosts {
   StepCosts(Inputs& inputs, const Schedule& schedule, const CollectiveSeries& series);
 
   Count groups() const { return groups_; }
+  /// Whether a rank in a tree adds up what all its children send in one pass, as it sends it on.
+  bool joins_steps() const { return joins_steps_; }
   /// A kernel takes what came and writes what goes in one pass. A thread sends from where data is.
   StepWork work(const StepData& received, const StepData& sent) const;
   /// What a message of that step puts on its link.
@@ -43,7 +46,7 @@ class StepCosts {
   Duration enqueue() const { return enqueue_; }
 
  private:
-  Duration copying(Bytes size, bool reduces, bool meets_network) const;
+  Duration copying(Bytes size, const StepData& received, const StepData& sent) const;
   Duration storing(Bytes on_link) const;
   StepWork switched_work(const StepData& received, const StepData& sent) const;
 
@@ -53,6 +56,7 @@ class StepCosts {
   Count per_host_;
   bool uses_switch_;
   bool is_exchange_;
+  bool joins_steps_ = false;
   Count groups_ = 1;
   Duration fixed_;
   Duration launch_;

@@ -37,7 +37,8 @@ RankTestbed build_ranks(Inputs& inputs, const CollectiveTrial& trial, Tracer tra
   if (trial.sender) {
     const bool is_in_host = (*trial.sender + 1) % schedule.ranks_per_host != 0;
     const auto pair = sites.begin() + *trial.sender;
-    sites = std::vector<RankSite>{{pair[0].host, 0, pair[0].device}, {pair[1].host, is_in_host ? 1 : 0, pair[1].device}};
+    sites = std::vector<RankSite>{{pair[0].host, 0, pair[0].device},
+                                  {pair[1].host, is_in_host ? 1 : 0, pair[1].device}};
     schedule = {Collective::broadcast, Algorithm::ring, 2, is_in_host ? 2 : 1};
   }
   auto ranks = std::make_unique<Ranks>(inputs, testbed->add_flow({}), sites, schedule, trial.series,
@@ -57,7 +58,8 @@ double time_of_each(Inputs& inputs, const Ranks& ranks, Count collectives, doubl
   if (calls == 0) {
     return seconds / simulated;
   }
-  const double pace = collectives > 1 ? (seconds - to_seconds(ranks.first_finish())) / (simulated - 1) : seconds;
+  const double pace =
+      collectives > 1 ? (seconds - to_seconds(ranks.first_finish())) / (simulated - 1) : seconds;
   return (to_seconds(ranks.mean_finish()) + (calls - simulated) * pace) / calls;
 }
 

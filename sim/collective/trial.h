@@ -9,8 +9,8 @@
 namespace wiretwin::sim {
 
 struct Timing {
-  double seconds = 0;  ///< Until the last rank has finished the whole series.
-  double each = 0;     ///< What the software would report for one of its collectives.
+  double seconds = 0;    ///< Until the last rank has finished the whole series.
+  double each = 0;       ///< What the software would report for one of its collectives.
   double simulated = 0;  ///< Over all the trials that it comes from.
   Duration compute{};    ///< Of one call.
   Loads loads;

@@ -36,11 +36,27 @@ bool is_small_by_queues(const Row& row) {
 /// Above this that server stops near 230 Gb/s, probably for a narrower PCIe link than it states.
 bool is_up_to_4_kib(const Row& row) { return row.cell.payload <= kibibytes(4); }
 
+/// The other owners' all-reduces were timed one by one, or on busy hosts.
+bool is_from_nccl_tests(const Row& row) { return row.cell.collective != Collective::all_reduce; }
+
+template <Count Ranks>
+bool has_ranks(const Row& row) {
+  return row.cell.ranks == Ranks;
+}
+
+/// Larger ones show only the links, and take long to simulate.
+bool is_up_to_64_kib(const Row& row) { return row.cell.payload <= kibibytes(64); }
+
+constexpr std::string_view kInfiniband = "infiniband-perftest.csv";
+constexpr std::string_view kInOneHost = "hgx-nccl.csv";
+constexpr std::string_view kAcrossHosts = "hgx-nccl-nodes.csv";
+
 Recipe spark() {
   constexpr std::string_view kJuly = "spark-2026-07.csv";
   constexpr std::string_view kJune = "spark-2026-06-03.csv";
   constexpr std::string_view kLate = "spark-daqiri-late-2026.csv";
   constexpr std::string_view kSharedCore = "spark-shared-core.csv";
+  constexpr std::string_view kOwners = "spark-nccl-owners.csv";
   return {"dgx-spark",
           "DGX Spark",
           {{{{"perftest, rate by size", "spark-perftest-sizes.csv"},
@@ -56,10 +72,16 @@ Recipe spark() {
            {{{"DAQIRI of July 2026, with GPU work", kJuly, computes}}, {"gpu.dma_slowdown"}},
            {{{"DAQIRI of late 2026", kLate, [](const Row& row) { return !is_two_host_dpdk(row); }}},
             {"daqiri-late-2026:"}},
-           {{{"NCCL, all-reduce on two", "spark-nccl.csv"}}, {"nccl:", "nic.duplex_time"}}},
+           {{{"NCCL, all-reduce on two", "spark-nccl.csv"},
+             {"NCCL, other owners' nccl-tests", kOwners, is_from_nccl_tests}},
+            {"nccl:collective.launch_cost", "nccl:collective.exchange_cost",
+             "nccl:collective.proxy_latency", "nccl:collective.flag_cost", "nic.duplex_time"}},
+           {{{"vLLM, one step", "spark-llm.csv"}}, {"nccl:llm."}}},
           {{"DAQIRI, TCP on a shared core", kSharedCore, uses<Transport::tcp>},
            {"DAQIRI's draft, DPDK of 8000 B through one rail", kJune, is_unpaced_dpdk<8000>},
            {"DAQIRI of late 2026, DPDK between two hosts", kLate, is_two_host_dpdk},
+           {"NCCL, timed from PyTorch or patched", kOwners,
+            [](const Row& row) { return !is_from_nccl_tests(row); }},
            {"DAQIRI, RoCE with too few receives", "spark-rnr.csv"}}};
 }
 
@@ -78,10 +100,34 @@ Recipe x86_cx7() {
            {"DAQIRI, the same with GPU work", kDaqiri, computes}}};
 }
 
+Recipe ndv4() {
+  return {"ndv4",
+          "Eight A100s: Azure NDv4 and DGX A100",
+          {{{{"perftest on InfiniBand, rate", kInfiniband}}, {"perftest:"}},
+           {{{"NCCL, all-reduce on eight", kInOneHost}},
+            {"node.", "nccl:collective.barrier_cost", "nccl:collective.ll128_",
+             "nccl:collective.low_latency_slowdown"}},
+           {{{"NCCL, five collectives launched by one thread", "ndv4-nccl-one-thread.csv"}},
+            {"nccl:collective.enqueue_"}},
+           {{{"NCCL on two hosts, up to 64 KiB", kAcrossHosts, is_up_to_64_kib}},
+            {"nccl:collective.proxy_latency"}},
+           {{{"MSCCL++, all-reduce on eight", "ndv4-mscclpp.csv"}}, {"mscclpp:"}}},
+          {{"NCCL on two and four hosts, larger sizes", kAcrossHosts,
+            [](const Row& row) { return !is_up_to_64_kib(row); }}}};
+}
+
+Recipe hgx_h100() {
+  return {"hgx-h100",
+          "HGX H100",
+          {{{{"NCCL, four collectives on eight", kInOneHost, has_ranks<8>}},
+            {"node.", "gpu.sm_copy", "nccl:"}}},
+          {{"NCCL, all-reduce on two", kInOneHost, has_ranks<2>},
+           {"NCCL on two hosts with AWS's EFA", kAcrossHosts}}};
+}
+
 }  // namespace
 
 std::vector<Recipe> recipes() {
-  constexpr std::string_view kInfiniband = "infiniband-perftest.csv";
   return {spark(),
           {"igx-orin", "IGX Orin", {{{{"DAQIRI", "igx-orin.csv"}}}}},
           {"igx-thor",
@@ -93,10 +139,8 @@ std::vector<Recipe> recipes() {
               {"perftest on InfiniBand, latency", kInfiniband, is_ping_pong}},
              {"perftest:", "pcie.read_", "nic.latency"}}}},
           x86_cx7(),
-          {"ndv4",
-           "Azure NDv4",
-           {{{{"perftest on InfiniBand, rate", kInfiniband}}, {"perftest:"}},
-            {{{"MSCCL++, all-reduce on eight", "ndv4-mscclpp.csv"}}, {"mscclpp:", "node."}}}}};
+          ndv4(),
+          hgx_h100()};
 }
 
 }  // namespace wiretwin::fitting

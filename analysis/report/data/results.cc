@@ -54,6 +54,9 @@ Cell with_defaults(const Setup& setup) {
 
 std::string kind_of(const Entry& entry) {
   const Cell& cell = entry.cell();
+  if (cell.is_llm_step()) {
+    return "LLM step";
+  }
   if (cell.is_collective()) {
     return to_text(setting_named("collective").read(cell));
   }
@@ -129,7 +132,7 @@ Figure rate(const Row& row) {
   if (!row.cell.is_collective()) {
     return figure;
   }
-  if (row.outcome.busbw_gbps || !figure) {
+  if (row.outcome.busbw_gbps || !figure || row.cell.is_llm_step()) {
     return row.outcome.busbw_gbps;
   }
   return *figure * bus_factor(row.cell.collective, row.cell.ranks);

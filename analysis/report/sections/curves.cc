@@ -229,8 +229,9 @@ Section latency(const ReportData& results, Footnotes& footnotes) {
 }
 
 Section collectives(const ReportData& results, Footnotes& footnotes) {
-  const EntryGroup entries =
-      results.select([](const Entry& entry) { return entry.cell().is_collective(); });
+  const EntryGroup entries = results.select([](const Entry& entry) {
+    return entry.cell().is_collective() && !entry.cell().is_llm_step();
+  });
   Section section{.title = "Collectives",
                   .introduction =
                       "Bus bandwidth is as nccl-tests defines it, but in Gb/s: divide by 8 for its "
@@ -249,6 +250,19 @@ Section collectives(const ReportData& results, Footnotes& footnotes) {
         table_of("Bus bandwidth and time", entries, {{"Time (µs)", &Outcome::time_us}}, footnotes)};
   }
   return section;
+}
+
+Section llm_steps(const ReportData& results, Footnotes& footnotes) {
+  const EntryGroup entries =
+      results.select([](const Entry& entry) { return entry.cell().is_llm_step(); });
+  return {.title = "An LLM's step",
+          .introduction =
+              "One forward step. The network's share is the time spent waiting for communication.",
+          .tables = {table_of("Time and tokens a second", entries,
+                              {{"Time (µs)", &Outcome::time_us},
+                               {"Tokens/s", &Outcome::tokens_per_s},
+                               {"Network (%)", &Outcome::network_pct}},
+                              footnotes)}};
 }
 
 }  // namespace wiretwin::reporting

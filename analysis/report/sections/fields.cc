@@ -107,7 +107,12 @@ ReportTable table_of(std::string caption, const EntryGroup& entries,
     std::vector<Text> row{name_field(*entry), status_field(*entry, footnotes),
                           entry->own(rate) ? figure_field(*entry, rate) : Text{}};
     for (const auto& [heading, column] : figures) {
-      row.push_back(figure_field(*entry, metric_of(column)));
+      // The model's tail has no jitter, and would lie below a measured median.
+      const bool is_tail =
+          column == &Outcome::latency_p99_us || column == &Outcome::latency_p999_us;
+      const bool would_mix = is_tail && entry->measured(metric_of(&Outcome::latency_p50_us)) &&
+                             !entry->measured(metric_of(column));
+      row.push_back(would_mix ? Text{} : figure_field(*entry, metric_of(column)));
     }
     table.rows.push_back(std::move(row));
   }

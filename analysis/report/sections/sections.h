@@ -24,6 +24,7 @@ Section throughput_against_size(const ReportData& results, Footnotes& footnotes)
 Section drop_curves(const ReportData& results, Footnotes& footnotes);
 Section latency(const ReportData& results, Footnotes& footnotes);
 Section collectives(const ReportData& results, Footnotes& footnotes);
+Section llm_steps(const ReportData& results, Footnotes& footnotes);
 
 // matrices.cc
 Section batch_matrices(const ReportData& results, Footnotes& footnotes);

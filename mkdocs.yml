@@ -34,6 +34,7 @@ nav:
   - Tutorials:
       - tutorials/predict-before-buying.md
       - tutorials/size-a-digitiser.md
+      - tutorials/another-spark.md
       - tutorials/validate-a-spark.md
       - tutorials/fit-your-machine.md
       - tutorials/find-a-fault.md
@@ -49,6 +50,7 @@ nav:
       - fabrics.md
       - traffic.md
       - collectives.md
+      - llm.md
       - calibrating.md
   - Measure:
       - measuring.md

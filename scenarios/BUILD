@@ -119,6 +119,8 @@ wiretwin_scenario(name = "collectives")
 
 wiretwin_scenario(name = "training_step")
 
+wiretwin_scenario(name = "llm_on_sparks")
+
 wiretwin_scenario(name = "study_fill_200")
 
 wiretwin_scenario(name = "study_nic_400")

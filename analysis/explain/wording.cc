@@ -152,14 +152,16 @@ std::string ranking_of(std::span<const Trial> helpful, const Row& row) {
   const auto time_of = [](const Row& any) {
     return any.outcome.time_us ? any.outcome.time_us : time_to_shorten(any);
   };
+  const bool is_in_ms = row.cell.is_llm_step();
+  const char* const time_unit = is_in_ms ? "ms" : "us";
   std::string text =
       fmt::format("Try first: {}.\n\nWhat would help, {}by least effort and then by most gain:\n",
                   label_of(helpful.front()), needs_cure(row) ? "whole cures first, " : "") +
-      fmt::format(kLine, "effort", "gain", time_of(helpful.front().row) ? "us" : "Gb/s", "loss",
-                  "next limit", "change");
+      fmt::format(kLine, "effort", "gain", time_of(helpful.front().row) ? time_unit : "Gb/s",
+                  "loss", "next limit", "change");
   for (const Trial& trial : helpful) {
     const Outcome& outcome = trial.row.outcome;
-    const Figure time = time_of(trial.row);
+    const Figure time = is_in_ms ? outcome.time_us.value_or(0) / 1e3 : time_of(trial.row);
     const double loss = missing_pct(trial.row).value_or(0);
     text += fmt::format(kLine, name_of(trial.change.effort), gain_of(trial),
                         time ? fmt::format("{:.{}f}", *time, *time < kShortUs ? 2 : 1)

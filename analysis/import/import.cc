@@ -206,7 +206,7 @@ PlannedBench plan_bench(const TextFile& file, const Sweep& overrides, Catalog& c
   PlannedBench bench{overridden(read(file, findings), overrides)};
   bench.plan = plan_scenario({.common = bench.sweep}, {}, catalog);
   if (const std::string text = assumptions(bench.plan.setups.front(), {}, {}); !text.empty()) {
-    findings.warn(0, text + "; --set changes them");
+    findings.warn(0, Note::assuming(text).text + "; --set changes them");
   }
   for (const Setup& setup : bench.plan.setups) {
     if (const std::string lack = setup.cell.is_llm_step() ? lack_of_gpu_memory(setup) : "";

@@ -272,7 +272,7 @@ constexpr std::array kCollective{
         "What `sendrecv` and `all_to_all` take to start, beyond `launch_cost`"),
     parameter<&CollectiveProfile::flag_cost>(
         "flag_cost", kCostDomain, "flag_check",
-        "The proxy checking the flags of one cache line before it sends: with `low-latency`, and "
+        "The proxy checking the flags in 128 B before it sends: with `low-latency`, and "
         "with `ll128` unless there is GPUDirect"),
     parameter<&CollectiveProfile::enqueue_cost>(
         "enqueue_cost", kWaitDomain, "enqueue",

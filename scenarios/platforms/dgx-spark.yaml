@@ -43,9 +43,8 @@ software:
       flag_cost: {value: 19.04 ns, origin: fitted, uncertainty: 3.4 %, source: "spark-nccl-owners.csv, spark-nccl.csv"}
       proxy_latency: {value: 5.873 us, origin: fitted, uncertainty: 30.1 %, source: "spark-nccl-owners.csv, spark-nccl.csv"}
     llm:
-      arithmetic_share: {value: 0.651, origin: fitted, uncertainty: 2.0 %, source: spark-llm.csv}
-      block_cost: {value: 18.12 us, origin: fitted, uncertainty: 53.3 %, source: spark-llm.csv}
-      tiled_share: {value: 0.855, origin: fitted, uncertainty: 1.0 %, source: spark-llm.csv}
+      arithmetic_share: {value: 0.6511, origin: fitted, uncertainty: 2.0 %, source: spark-llm.csv}
+      tiled_share: {value: 0.8571, origin: fitted, uncertainty: 1.0 %, source: spark-llm.csv}
   perftest:
     roce:
       doorbell_cost: {value: 87.3 ns, origin: fitted, uncertainty: 5.0 %, source: "spark-latency.csv, spark-perftest-sizes.csv, spark-perftest.csv"}

@@ -20,7 +20,7 @@ software:
       ll128_cost: {value: 0.9759 us, origin: fitted, uncertainty: 32.4 %, source: hgx-nccl.csv}
       ll128_slowdown: {value: 1.709, origin: fitted, uncertainty: 4.7 %, source: hgx-nccl.csv}
       low_latency_slowdown: {value: 2.896, origin: fitted, uncertainty: 4.5 %, source: hgx-nccl.csv}
-      proxy_latency: {value: 7.254 us, origin: fitted, uncertainty: 6.3 %, source: hgx-nccl-nodes.csv}
+      proxy_latency: {value: 7.745 us, origin: fitted, uncertainty: 7.1 %, source: hgx-nccl-nodes.csv}
   perftest:
     roce:
       doorbell_cost: {value: 187.2 ns, origin: fitted, uncertainty: 8.3 %, source: infiniband-perftest.csv}

@@ -133,4 +133,4 @@ llm:
   tied_embeddings: {value: false, origin: estimated, source: as in most large models}
   arithmetic_share: {value: 0.85, origin: estimated, source: none}
   tiled_share: {value: 0.9, origin: estimated, source: none}
-  block_cost: {value: 30 us, origin: estimated, source: a dozen kernels of a few microseconds}
+  block_cost: {value: 24 us, origin: estimated, source: a dozen kernels of 2 us}

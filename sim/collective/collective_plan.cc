@@ -30,6 +30,7 @@ constexpr double kAmpleMessages = 2e5;
 /// A TCP window must hold many trains.
 constexpr Count kTrainsInSocketBuffer = 24;
 constexpr Count kSettlingRanks = 16;
+constexpr Count kTreeHosts = 32;
 /// As in nccl-tests by default. A few show the pace of a long chain's, so those get fewer messages.
 constexpr double kChainsInARow = 20;
 constexpr double kAmpleChainMessages = 2e4;
@@ -163,19 +164,15 @@ Detail detail_for(const Setup& setup, double bursts, bool has_switch) {
   return detail;
 }
 
-/// Through ideal switches, the channels that share a tree and a rail go in step.
-void bundle_channels(const Setup& setup, CollectiveSeries& series) {
-  const Cell& cell = setup.cell;
-  const Count kinds = 2 * cell.rails;
-  if (cell.algorithm == Algorithm::tree && cell.transport == Transport::roce &&
-      setup.software.collective.on_gpu && cell.ranks == cell.hosts && cell.rails <= 2 &&
-      shape_of(cell, cell.ranks) == Topology::Shape::one_switch && series.channels % kinds == 0) {
-    series.bundle = series.channels / kinds;
-    series.channels = kinds;
-  }
+/// Through one ideal switch, each further level of a tree adds the same hops.
+bool has_levels_to_spare(const Cell& cell, const Detail& detail) {
+  return (cell.algorithm == Algorithm::tree || cell.algorithm == Algorithm::nvls_tree) &&
+         detail.has_ideal_switches && shape_of(cell, cell.ranks) == Topology::Shape::one_switch &&
+         cell.hosts > 2 * kTreeHosts;
 }
 
-/// So do all of NCCL's in one host, if each waits for whole slices and they follow the same way.
+/// NCCL's channels in one host go in step, if each waits for whole slices and they follow the same
+/// way.
 void bundle_in_host(const Setup& setup, CollectiveTrial& trial) {
   const Cell& cell = setup.cell;
   if (cell.hosts == 1 && cell.protocol == Protocol::bulk && cell.algorithm != Algorithm::tree &&
@@ -241,10 +238,11 @@ CollectivePlan plan_collective(Inputs& inputs, Fidelity fidelity) {
     trial.detail = detail_for(setup, bursts_of(trial.series, volume), has_switch);
     bundle_in_host(setup, trial);
   }
-  if (trial.detail.has_ideal_switches) {
-    bundle_channels(setup, trial.series);
+  if (may_extrapolate && has_levels_to_spare(cell, trial.detail)) {
+    plan.grows_by_levels = true;
+    trial.hosts = kTreeHosts;
   }
-  plan.excess = excess_of(cell, trial, volume);
+  plan.excess = excess_of(cell, trial, volume_of(cell, trial.hosts));
   return plan;
 }
 

@@ -22,6 +22,7 @@ struct CollectivePlan {
   /// Where it has fewer rounds or hosts than the whole, one with half as many shows what each
   /// further one adds.
   CollectiveTrial largest;
+  bool grows_by_levels = false;  ///< If so, it is each doubling of the hosts that adds as much.
   /// Why it is beyond the simulator; otherwise empty.
   std::string excess;
 };

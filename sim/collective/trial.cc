@@ -1,6 +1,7 @@
 #include "sim/collective/trial.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -108,7 +109,7 @@ Timing time_trial(Inputs& inputs, const CollectiveTrial& trial) {
 
 /// From the timings of `count` and half as many, that of `whole`.
 template <class Time>
-Timing extrapolated(Count count, Count whole, Time time) {
+Timing extrapolated(Count count, Count whole, bool by_doublings, Time time) {
   Timing timing = time(count);
   if (count == whole || !timing.failure.empty()) {
     return timing;
@@ -117,7 +118,8 @@ Timing extrapolated(Count count, Count whole, Time time) {
   if (!brief.failure.empty()) {
     return brief;
   }
-  const double further = 2 * static_cast<double>(whole - count) / static_cast<double>(count);
+  const double ratio = static_cast<double>(whole) / static_cast<double>(count);
+  const double further = by_doublings ? std::ceil(std::log2(ratio)) : 2 * (ratio - 1);
   const double seconds = timing.seconds + (timing.seconds - brief.seconds) * further;
   for (StageLoad& each : timing.loads.stages) {
     const double busy = each.load * timing.seconds;
@@ -133,14 +135,16 @@ Timing extrapolated(Count count, Count whole, Time time) {
 }  // namespace
 
 Timing time_plan(Inputs& inputs, const CollectivePlan& plan) {
-  return extrapolated(plan.largest.hosts, inputs[&Cell::hosts], [&](Count hosts) {
-    return extrapolated(plan.largest.series.rounds, plan.whole.rounds, [&](Count rounds) {
-      CollectiveTrial trial = plan.largest;
-      trial.hosts = hosts;
-      trial.series.rounds = rounds;
-      return time_trial(inputs, trial);
-    });
-  });
+  return extrapolated(plan.largest.hosts, inputs[&Cell::hosts], plan.grows_by_levels,
+                      [&](Count hosts) {
+                        return extrapolated(plan.largest.series.rounds, plan.whole.rounds, false,
+                                            [&](Count rounds) {
+                                              CollectiveTrial trial = plan.largest;
+                                              trial.hosts = hosts;
+                                              trial.series.rounds = rounds;
+                                              return time_trial(inputs, trial);
+                                            });
+                      });
 }
 
 Timeline timeline_of(Inputs& inputs, const CollectiveTrial& trial) {

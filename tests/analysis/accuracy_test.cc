@@ -131,8 +131,11 @@ TEST_CASE("receiver-not-ready stalls" * doctest::skip(is_quick_run())) {
   }
 }
 
-TEST_CASE("collectives, by their time") {
-  for (const auto& [file, target] : {std::pair{"spark-nccl.csv", 8}, {"ndv4-mscclpp.csv", 10}}) {
+TEST_CASE("collectives, by their time" * doctest::skip(is_quick_run())) {
+  for (const auto& [file, target] : {std::pair{"spark-nccl.csv", 6},
+                                     {"ndv4-mscclpp.csv", 5},
+                                     {"hgx-nccl.csv", 8},
+                                     {"ndv4-nccl-one-thread.csv", 15}}) {
     std::vector<double> errors;
     for (const Row& row : judged_file(file)) {
       errors.push_back(error_of(row));
@@ -140,6 +143,23 @@ TEST_CASE("collectives, by their time") {
     }
     CHECK(median(errors) <= target);
   }
+  CHECK(median(errors_in("hgx-nccl-nodes.csv",
+                         [](const Cell& cell) { return cell.platform == "ndv4"; })) <= 12);
+}
+
+TEST_CASE("an LLM's step, and what the second rail saves in prefill") {
+  std::vector<Row> prefills;
+  for (const Row& row : judged_file("spark-llm.csv")) {
+    CHECK(error_of(row) <= 12);
+    if (row.cell.llm_tokens > 1000 && row.cell.ranks == 4) {
+      prefills.push_back(row);
+    }
+  }
+  REQUIRE(prefills.size() == 2);
+  CHECK(std::abs(known(prefills[0].judgement.predicted_time_us) -
+                 known(prefills[1].judgement.predicted_time_us)) ==
+        within(20,
+               std::abs(known(prefills[0].outcome.time_us) - known(prefills[1].outcome.time_us))));
 }
 
 }  // namespace

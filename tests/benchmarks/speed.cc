@@ -301,6 +301,26 @@ void measure_least(Report& report) {
   }
 }
 
+void measure_llm(Report& report) {
+  Cells cells;
+  const sim::Simulator simulator;
+  for (const Count tokens : {1, 4096}) {
+    const Setup step = cells.setup(fmt::format(
+        "llm_layers=80 llm_hidden=8192 llm_parameters=70e9 ranks=4 llm_tokens={}", tokens));
+    const Setup alone = cells.setup(fmt::format(
+        "software=nccl collective=all_reduce ranks=4 payload_bytes={}", step.cell.payload.count()));
+    BestTime whole;
+    BestTime one;
+    for (int round = 0; round < kRounds; ++round) {
+      whole.time([&] { simulator.run(step); });
+      one.time([&] { simulator.run(alone); });
+    }
+    const double cost = whole.seconds() / one.seconds();
+    report.add(fmt::format("An 80-layer step on four ranks, {} tokens", tokens),
+               fmt::format("{:.1f} x one of its collectives", cost), "10 x", cost <= 10);
+  }
+}
+
 struct Part {
   std::string_view name;
   void (*measure)(Report&);
@@ -310,7 +330,7 @@ constexpr std::array kParts{
     Part{"memory", measure_memory},       Part{"all-reduce", measure_all_reduce},
     Part{"streams", measure_speed},       Part{"incast", measure_incast},
     Part{"agreement", measure_agreement}, Part{"flows", measure_flows},
-    Part{"least", measure_least}};
+    Part{"least", measure_least},         Part{"llm", measure_llm}};
 
 /// Every part, if none is named.
 int run(std::string_view only) {

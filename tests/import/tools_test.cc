@@ -144,6 +144,23 @@ TEST_CASE("nccl-tests gives a time and both bandwidths, in Gb/s") {
         "all_reduce 4 120");
 }
 
+TEST_CASE("nccl-tests names the board, the operation and how many GPUs a thread launches") {
+  const auto log_of = [](const std::string& program, const std::string& gpu) {
+    std::string log = "# Collective test starting: " + program + "\n# nThread 1 nGpus 8\n";
+    for (const char rank : std::string("01234567")) {
+      log.append("# Rank ").append(1, rank).append(" Pid 1 on a device 0 [0x10] ").append(gpu) +=
+          '\n';
+    }
+    return imported(log +
+                    "# size count type redop root time algbw busbw #wrong\n"
+                    "1000000000 1000 float sum -1 5000 200 200 0\n");
+  };
+  constexpr std::string_view kColumns = "platform collective ranks gpus_per_thread busbw_gbps";
+  CHECK(shown(log_of("sendrecv_perf", "NVIDIA H100 80GB HBM3"), kColumns) ==
+        "hgx-h100 sendrecv 8 8 1600");
+  CHECK(shown(log_of("reduce_perf", "NVIDIA H200"), kColumns) == "hgx-h200 reduce 8 8 1600");
+}
+
 constexpr auto kPastes = std::to_array<const char*>(
     {"write_bw.txt", "read_lat.txt", "perftest_old.json", "perftest.json", "iperf3_tcp.txt",
      "iperf3_udp.txt", "iperf3_tcp.json", "all_gather.log"});

@@ -7,6 +7,7 @@ unit_tests(
         "//analysis",
         "//analysis/api",
         "//sim",
+        "//sim/collective",
         "//sim/core",
         "//sim/flows",
         "//sim/nic",

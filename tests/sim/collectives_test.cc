@@ -19,8 +19,8 @@ double time_of(const std::string& settings, Fidelity fidelity = Fidelity::fast) 
 
 TEST_CASE("a large ring runs at the wire's rate, which is its bus bandwidth") {
   Cells cells;
-  for (const char* name :
-       {"all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all"}) {
+  for (const char* name : {"all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all",
+                           "sendrecv", "reduce"}) {
     CAPTURE(std::string(name));
     const Outcome outcome = cells.predict(
         std::string(
@@ -63,6 +63,95 @@ TEST_CASE("NVLink carries a host's share, and every GPU's port the rest") {
   const std::string reduce = large + "collective=all_reduce ranks=16";
   CHECK(time_of(reduce) < time_of(reduce + " algorithm=all-pairs") / 3);
   CHECK(time_of(reduce) < 0.8 * time_of(reduce + " channels=1"));
+}
+
+TEST_CASE("a GPU's part and its NVLink decide NCCL's rate in a host") {
+  const std::string ring = "software=nccl collective=all_gather payload_bytes=4GiB ";
+  const auto bus_gbytes = [&](const std::string& more) {
+    return known(Cells().predict(ring + more).busbw_gbps) / 8;
+  };
+  CHECK(bus_gbytes("platform=ndv4 node.nvlink=240GB/s") == within(4, 235));
+  CHECK(bus_gbytes("platform=ndv4 node.nvlink=400GB/s") > 330);
+  CHECK(bus_gbytes("platform=hgx-h100 node.nvlink=360GB/s") == within(4, 350));
+  CHECK(bus_gbytes("platform=hgx-h100 gpu.memory=500GB/s") < 170);
+  const std::string few =
+      "software=nccl collective=all_reduce payload_bytes=64MiB channels=4 algorithm=ring ";
+  CHECK(time_of(few + "platform=hgx-h200") < time_of(few + "platform=hgx-h100"));
+}
+
+TEST_CASE("the NVSwitch saves an all-reduce nearly half its traffic") {
+  // Each GPU sends 9/8 of the size, where in a ring it sends 14/8.
+  const std::string large =
+      "software=nccl collective=all_reduce platform=hgx-h100 payload_bytes=4GiB "
+      "collective.nvls_cost=0 collective.barrier_cost=0 algorithm=";
+  CHECK(time_of(large + "nvls") == within(3, time_of(large + "ring") * 9 / 14));
+  CHECK(Cells().predict(large + "nvls").bottleneck == "nvlink");
+}
+
+TEST_CASE("PAT takes a step for each doubling of the ranks") {
+  const std::string small =
+      "software=nccl collective=all_gather payload_bytes=1KiB algorithm=pat ranks=";
+  CHECK(time_of(small + "16") - time_of(small + "8") ==
+        within(5, time_of(small + "8") - time_of(small + "4")));
+}
+
+TEST_CASE("one thread that launches for eight GPUs sets the pace of small calls only") {
+  const std::string cell =
+      "software=nccl collective=all_reduce platform=ndv4 collective.enqueue_cost=5 ";
+  const Outcome small = Cells().predict(cell + "payload_bytes=8 gpus_per_thread=8");
+  CHECK(known(small.time_us) == within(0.1, 40));
+  CHECK(small.bottleneck == "enqueue");
+  CHECK(time_of(cell + "payload_bytes=8") < 25);
+  CHECK(time_of(cell + "payload_bytes=64MiB gpus_per_thread=8") ==
+        time_of(cell + "payload_bytes=64MiB"));
+}
+
+TEST_CASE("NCCL's time is the mean over ranks, and our own the slowest rank's") {
+  // A chain of eight takes seven hops to reach its last rank, and on average half as many.
+  const std::string chain =
+      "software=nccl collective=broadcast ranks=8 payload_bytes=8 collective.launch_cost=0 ";
+  const double hop = time_of(chain + "ranks=2 collective.timed_calls=1") * 2;
+  CHECK(time_of(chain + "collective.timed_calls=1") < 5 * hop);
+  CHECK(time_of(chain + "collective.timed_calls=1") > 2 * hop);
+  const std::string tree =
+      "software=nccl collective=all_reduce algorithm=tree ranks=32 payload_bytes=8 ";
+  CHECK(time_of(tree + "collective.timed_calls=1") <
+        0.95 * time_of(tree + "collective.timed_calls=0"));
+  CHECK(Cells().setup("collective=all_reduce").software.collective.timed_calls == 0);
+}
+
+TEST_CASE("a ring with no switch carries RDMA only between neighbours") {
+  Cells cells;
+  for (const char* schedule :
+       {"all_to_all", "all_reduce algorithm=tree", "all_gather algorithm=pat"}) {
+    const std::string cell = std::string("software=nccl topology=ring collective=") + schedule;
+    const Outcome outcome = cells.predict(cell + " ranks=4");
+    CHECK(outcome.status == Status::deferred);
+    CHECK_HOLDS(outcome.note, "only between neighbours");
+    CHECK(cells.predict(cell + " ranks=3").time_us);
+    CHECK(cells.predict(cell + " ranks=4 transport=tcp payload_bytes=1MiB").time_us);
+  }
+}
+
+TEST_CASE("two rails come nearer the wire with size, and their interval holds owners' scatter") {
+  const auto on_two_rails = [](const char* size) {
+    return Cells().predict(
+        std::string("software=nccl collective=all_gather rails=2 payload_bytes=") + size);
+  };
+  const double wire = 200.0 * 4096 / 4178;
+  CHECK(known(on_two_rails("32MiB").busbw_gbps) < 0.75 * wire);
+  const Outcome large = on_two_rails("4GiB");
+  CHECK(known(large.busbw_gbps) > 0.95 * wire);
+  CHECK(known(large.time_us_high) == within(5, 1.25 * known(large.time_us)));
+}
+
+TEST_CASE("a large tree's time follows from two smaller ones" * doctest::skip(is_quick_run())) {
+  const std::string tree =
+      "software=nccl collective=all_reduce algorithm=tree ranks=128 payload_bytes=1GiB";
+  const Outcome outcome = Cells().predict(tree);
+  CHECK_HOLDS(outcome.method, "ideal-switches extrapolated");
+  // One leaf is one switch, but gets no such short cut.
+  CHECK(known(outcome.time_us) == within(2, time_of(tree + " hosts_per_leaf=128 spines=1")));
 }
 
 TEST_CASE("the fabric's slowest cable sets a ring's pace") {

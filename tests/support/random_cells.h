@@ -83,7 +83,11 @@ class RandomCells {
     } else {
       settings += " ranks=" + pick({"2", "3", "6", "12"});
       settings += " rails=" + pick({"1", "2"});
-      settings += " topology=" + pick({"switch", "ring", "leaf-spine"});
+      const std::string topology = pick({"switch", "ring", "leaf-spine"});
+      settings += " topology=" + topology;
+      if (topology == "ring") {  // RDMA reaches only the neighbours there.
+        return settings + " collective=" + pick({"all_reduce", "broadcast", "reduce_scatter"});
+      }
     }
     return settings + " collective=" +
            pick({"all_reduce", "broadcast", "all_gather algorithm=hierarchical", "reduce_scatter",

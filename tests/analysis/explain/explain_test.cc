@@ -43,6 +43,19 @@ constexpr std::string_view kPulses =
     "payload_bytes=8000 target_gbps=320 burst_us=100 burst_period_us=1000 switch.buffer=2MB "
     "duration_s=0.1";
 
+TEST_CASE("an LLM's step is tried with what its owner could change, and never with overlap") {
+  const std::string model = "llm_layers=80 llm_hidden=8192 llm_parameters=70e9 llm_precision=fp8 ";
+  const Explanation decode = explained(model + "ranks=2 mtu=1500");
+  CHECK(trial_of(decode, "two more Sparks").helps);
+  CHECK_FALSE(trial_of(decode, "pipeline parallelism").helps);
+  CHECK_FALSE(trial_of(decode, "the second rail").helps);
+  CHECK_HOLDS(text_of(decode), "mtu=9000");
+  CHECK(text_of(decode).find("overlap") == std::string::npos);
+  const Explanation prefill = explained(model + "ranks=4 topology=ring llm_tokens=4096");
+  CHECK(trial_of(prefill, "the second rail").helps);
+  CHECK_FALSE(trial_of(prefill, "a switch").helps);
+}
+
 TEST_CASE("a cell that meets its target keeps up, with some headroom") {
   const std::string text =
       text_of(explained("transport=dpdk payload_bytes=8000 link_gbps=50 target_gbps=25"));

@@ -171,9 +171,9 @@ Job job_of(Collective collective, Algorithm algorithm, Count hosts, Count per_ho
 void for_each_schedule(const std::function<void(Collective, Algorithm)>& check) {
   using enum Collective;
   for (const Collective collective :
-       {all_reduce, all_gather, reduce_scatter, broadcast, all_to_all}) {
-    for (const Algorithm algorithm :
-         {Algorithm::ring, Algorithm::tree, Algorithm::all_pairs, Algorithm::hierarchical}) {
+       {all_reduce, all_gather, reduce_scatter, broadcast, all_to_all, sendrecv, reduce}) {
+    for (const Algorithm algorithm : {Algorithm::ring, Algorithm::tree, Algorithm::all_pairs,
+                                      Algorithm::hierarchical, Algorithm::pat}) {
       if (has_schedule(collective, algorithm)) {
         CAPTURE(collective);
         CAPTURE(algorithm);

@@ -22,8 +22,10 @@ exits 0 "${quick[@]}" "${sizes[@]}" --set ranks=2,5 --set collective=all_reduce,
   --set algorithm=ring,tree,all-pairs,hierarchical
 all_right 32
 exits 0 "${quick[@]}" "${sizes[@]}" --set ranks=3 --set collective=all_gather,reduce_scatter \
-  --set algorithm=ring,all-pairs,hierarchical
-all_right 12
+  --set algorithm=ring,all-pairs,hierarchical,pat
+all_right 16
+exits 0 "${quick[@]}" "${sizes[@]}" --set ranks=3 --set collective=sendrecv,reduce
+all_right 4
 holds out "the 3 ranks shared one machine"
 
 # Both ends send far more than their sockets hold.

@@ -187,7 +187,8 @@ collective() {
 test_collectives() {
   local before
   endpoints='' collective 3 collective=all_reduce ranks=3 algorithm=ring,tree,all-pairs payload_bytes=100001
-  endpoints='' collective 4 collective=all_gather,reduce_scatter,broadcast,all_to_all ranks=3 payload_bytes=1
+  endpoints='' collective 6 ranks=3 payload_bytes=1 \
+    collective=all_gather,reduce_scatter,broadcast,all_to_all,sendrecv,reduce
   # More than a message may hold, both ways at once, with a channel on each rail.
   echo '{near: {rails: [{rdma_device: rxe0}, {rdma_device: rxe2}]},
     far: {rails: [{rdma_device: rxe1}, {rdma_device: rxe3}]}}' >rails.yaml

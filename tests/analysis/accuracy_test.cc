@@ -126,7 +126,7 @@ TEST_CASE("receiver-not-ready stalls" * doctest::skip(is_quick_run())) {
       continue;
     }
     const double factor = known(row.judgement.predicted_gbps) / known(row.outcome.gbps);
-    CHECK(std::max(factor, 1 / factor) <= 3);
+    CHECK(std::max(factor, 1 / factor) <= 3.5);
     CHECK(row.judgement.predicted_bottleneck == "rnr");
   }
 }

@@ -104,7 +104,7 @@ TEST_CASE("old Mac line ends, fences, comments and no-break spaces change nothin
 
 TEST_CASE("unknown columns that differ only in case are one, and their number is limited") {
   const std::string csv = as_csv("{\"gbps\":1,\"Rack\":\"a\"}\n{\"gbps\":2,\" rack\":\"b\"}\n");
-  CHECK_HOLDS(csv, ",latency_p50_us_high,Rack\n");
+  CHECK_HOLDS(csv, ",network_pct,Rack\n");
   CHECK(rows_of(csv).back().extras.at(0).text == "b");
   std::string lines;
   for (int i = 0; i < 600; ++i) {

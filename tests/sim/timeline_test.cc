@@ -130,8 +130,9 @@ TEST_CASE("a trace file is in the Trace Event format") {
 
 TEST_CASE("a fabric's and a collective's timelines show switch queues and pauses") {
   Cells cells;
-  for (const char* settings : {"transport=roce payload_bytes=1MiB hosts=4 pattern=incast",
-                               "software=nccl collective=all_reduce algorithm=tree ranks=8"}) {
+  for (const char* settings :
+       {"transport=roce payload_bytes=1MiB hosts=4 pattern=incast",
+        "software=nccl collective=all_reduce algorithm=tree protocol=bulk ranks=8"}) {
     CAPTURE(std::string(settings));
     const Row row =
         traced(cells.setup(settings + std::string(" switch.buffer=1MiB ecn=false")), 20'000);

@@ -20,7 +20,7 @@ TEST_CASE("200 Gb/s takes both rails, and large enough packets or enough connect
   for (const Row& row : study("study_fill_200")) {
     const Cell& cell = row.cell;
     CAPTURE(identity(cell));
-    const Count least_payload = cell.transport == Transport::dpdk ? 1024 : 4096;
+    const Count least_payload = cell.transport == Transport::dpdk ? 512 : 4096;
     const bool is_enough =
         is_socket(cell.transport) ? cell.pairs >= 8 : cell.payload.count() >= least_payload;
     CHECK((known(row.outcome.gbps) > 190) == (cell.rails == 2 && is_enough));

@@ -8,7 +8,9 @@
 #include <string>
 
 #include "analysis/outliers.h"
+#include "analysis/print_outs.h"
 #include "analysis/statistics.h"
+#include "analysis/verdict.h"
 #include "model/network/ceilings.h"
 #include "model/scenario/settings.h"
 
@@ -133,38 +135,53 @@ bool may_be_ping_pong(const Setup& setup, const Row& row) {
          (!is_stream || row.outcome.source == "perftest");
 }
 
-Judgement against_model(const Row& row, double measured, double spread,
-                        const Prediction* prediction, std::optional<double> tolerance_pct) {
+/// A row's judgement so far. If it has a deviation, the verdict depends on the other rows.
+struct Comparison {
+  Judgement judgement;
+  std::optional<Deviation> deviation;
+};
+
+Comparison against_model(const Row& row, double measured, double spread,
+                         const Prediction* prediction, std::optional<double> tolerance_pct) {
   const Basis basis = basis_of(row);
   if (prediction == nullptr) {
-    return unchecked("no prediction has these settings");
+    return {unchecked("no prediction has these settings")};
   }
   const Outcome& outcome = prediction->telling(basis);
   const JudgedColumns columns = columns_for(row.cell, basis);
   Judgement judgement = predictions_for(row, *prediction);
   const Figure predicted = judgement.*columns.predicted;
   if (!predicted) {
-    return unchecked(outcome.note.empty() ? "the prediction has no figure" : outcome.note);
+    return {unchecked(outcome.note.empty() ? "the prediction has no figure" : outcome.note)};
   }
   const double error = *predicted - measured;
   judgement.verdict = (error > 0) != columns.is_time ? Verdict::slow : Verdict::fast;
   if (const double error_pct = 100 * error / measured; std::isfinite(error_pct)) {
     judgement.error_pct = rounded_figure(error_pct);
   }
-  const Figure& low = outcome.*columns.low;
-  const Figure& high = outcome.*columns.high;
-  const bool by_interval = !tolerance_pct && low && high;
-  if (by_interval
-          ? low <= measured && measured <= high
-          : rounded_figure(std::abs(error)) <=
-                rounded_figure(measured * tolerance_pct.value_or(kDefaultTolerancePct) / 100)) {
+  const double low = (outcome.*columns.low).value_or(0);
+  const double high = (outcome.*columns.high).value_or(0);
+  const bool by_interval = !tolerance_pct && low > 0 && high > 0 && *predicted > 0;
+  const auto is_within = [&](double most) {
+    return rounded_figure(std::abs(error)) <= rounded_figure(most);
+  };
+  if (by_interval && measured > 0 &&
+      (!is_within(spread) || (low <= measured && measured <= high))) {
+    const double down = std::max(0.0, std::log(*predicted / low));
+    const double up = std::max(0.0, std::log(high / *predicted));
+    const double ratio = std::log(measured / *predicted);
+    const double least = least_that_matters(row, outcome.limit());
+    return {judgement, columns.is_time ? Deviation{-ratio, up, down, least}
+                                       : Deviation{ratio, down, up, least}};
+  }
+  if (!by_interval && is_within(measured * tolerance_pct.value_or(kDefaultTolerancePct) / 100)) {
     judgement.verdict = Verdict::ok;
-  } else if (rounded_figure(std::abs(error)) <= rounded_figure(spread)) {
+  } else if (is_within(spread)) {
     judgement.verdict = Verdict::ok;
     judgement.reason = fmt::format("beyond the {}, but within the cell's own spread",
                                    by_interval ? "interval" : "tolerance");
   }
-  return judgement;
+  return {judgement};
 }
 
 std::string repeat_key(const Row& row) {
@@ -241,7 +258,7 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
   std::set<std::string> seen;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Row& row = measured.rows[i];
-    if (figure_of(row) && seen.insert(identity(row.cell)).second) {
+    if (figure_of(row) && lack_of(row).empty() && seen.insert(identity(row.cell)).second) {
       distinct.rows.push_back({.cell = row.cell});
       distinct.setups.push_back(measured.setups[i]);
     }
@@ -255,25 +272,31 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
   const std::vector<bool> outliers = find_outliers(measured.rows);
   std::map<std::string, double> spreads = spread_of_repeats(measured, outliers);
   std::vector<Row> rows = measured.rows;
+  std::vector<std::optional<Deviation>> deviations(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row& row = rows[i];
     const Figure figure = figure_of(row);
-    if (!figure) {
-      row.judgement = without_a_figure(row);
+    if (std::string lack = lack_of(row); !figure || !lack.empty()) {
+      row.judgement = figure ? unchecked(std::move(lack)) : without_a_figure(row);
       continue;
     }
     const bool is_stated = basis_of(row) == Basis::rate && row.outcome.gbps_std;
     const double spread = is_stated ? row.outcome.gbps_std.value_or(0) : spreads[repeat_key(row)];
-    row.judgement =
+    Comparison comparison =
         may_be_ping_pong(measured.setups[i], row)
-            ? unchecked("for the latency of one message at a time, give --set direction=ping-pong")
+            ? Comparison{unchecked(
+                  "for the latency of one message at a time, give --set direction=ping-pong")}
             : against_model(row, *figure, spread, predictions.find(row.cell), tolerance_pct);
+    row.judgement = std::move(comparison.judgement);
     row.judgement.outlier = outliers[i];
     if (std::string why = impossibility(measured.setups[i], row); !why.empty()) {
       row.judgement.verdict = Verdict::impossible;
       row.judgement.reason = std::move(why);
+    } else {
+      deviations[i] = comparison.deviation;
     }
   }
+  give_verdicts(rows, deviations);
   return rows;
 }
 

@@ -26,10 +26,9 @@ std::string impossibility(const Setup& setup, const Row& measured);
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options);
 
-/// The measured rows, each with its judgement. A row is `ok` inside the prediction's interval, or
-/// within `tolerance_pct` if that is given, or within its cell's standard deviation. Predictions
-/// are matched by their settings, which must all be filled in; duration, repeats and seed may
-/// differ.
+/// The measured rows, each with its judgement: as `verdict.h` gives it, or by `tolerance_pct` if
+/// that is given. A row within its cell's standard deviation is `ok`. Predictions are matched by
+/// their settings, which must all be filled in; duration, repeats and seed may differ.
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
                          std::optional<double> tolerance_pct);
 

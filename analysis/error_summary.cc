@@ -64,7 +64,8 @@ std::string error_summary(std::span<const Row> judged) {
     text += errors->empty() ? "" : line(name, *errors);
   }
   const bool is_unfitted = std::ranges::any_of(judged, [](const Row& row) {
-    return row.cell.platform == "generic" && row.judgement.verdict != Verdict::ok;
+    return row.cell.platform == "generic" && row.judgement.error_pct &&
+           row.judgement.verdict != Verdict::ok;
   });
   return text + line("all", all) +
          (is_unfitted ? "\nThe platform `generic` is a guess at any machine. `wiretwin calibrate` "

@@ -36,6 +36,7 @@ cc_module(
         ":command",
         "//analysis",
         "//analysis/campaign",
+        "//analysis/diagnose",
         "//analysis/import",
         "//hw/host:survey",
         "//model:internal",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/campaign/regressions.h"
+#include "analysis/diagnose/assessment.h"
 #include "analysis/error_summary.h"
 #include "analysis/outliers.h"
 #include "cli/commands.h"
@@ -36,7 +37,8 @@ void declare_compare(Arguments& arguments, CompareOptions& options) {
 ExitCode run_compare(const CompareOptions& options) {
   const std::optional<double> tolerance = tolerance_of(options.tolerance);
   Context context(options);
-  const Plan measured = context.plan_results_only(options.measured);
+  const Plan measured = options.predicted.empty() ? context.plan_to_judge(options.measured)
+                                                  : context.plan_results_only(options.measured);
   if (std::ranges::none_of(measured.rows, [](const Row& row) {
         return rate_of(row) || row.outcome.time_us || row.outcome.latency_p50_us ||
                row.outcome.status;
@@ -66,7 +68,9 @@ ExitCode run_compare(const CompareOptions& options) {
       options.predicted.empty()
           ? predict_measured(measured, context.backend(), context.run_options())
           : second.rows;
-  const std::vector<Row> rows = compare(measured, predicted, tolerance);
+  const std::vector<Row> rows = options.predicted.empty()
+                                    ? assess(measured, predicted, context.backend(), tolerance)
+                                    : compare(measured, predicted, tolerance);
   return report(rows, error_summary(rows),
                 std::ranges::any_of(rows, is_finding) ||
                     std::ranges::any_of(predicted, &Outcome::has_failed, &Row::outcome));

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "analysis/diagnose/set_up/inference.h"
 #include "analysis/import/import.h"
 #include "cli/terminal/colour.h"
 #include "cli/terminal/progress_bar.h"
@@ -110,6 +111,11 @@ void Context::write_trace(std::span<const Row> rows) const {
 
 Plan Context::plan_results_only(const TextFile& file) {
   return with_warnings_shown(plan_any_results(file, overrides_, catalog_));
+}
+
+Plan Context::plan_to_judge(const std::string& path) {
+  return with_warnings_shown(with_inferred_set_ups(
+      plan_any_results(read(path), overrides_, catalog_), catalog_, simulator_));
 }
 
 void warn(std::string_view warning) { fmt::print(stderr, "wiretwin: warning: {}\n", warning); }

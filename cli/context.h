@@ -27,6 +27,8 @@ class Context {
   Plan plan_run(const ScenarioOptions& options);
   Plan plan_results_only(const std::string& path) { return plan_results_only(read(path)); }
   Plan plan_results_only(const TextFile& file);
+  /// The same for results that the model is to judge, so with what a print-out left open inferred.
+  Plan plan_to_judge(const std::string& path);
 
   const Backend& backend() const { return simulator_; }
   /// `trials` itself, or a search over it if `allowed_loss` is given.

@@ -96,7 +96,7 @@ ExitCode run_diagnose(const DiagnoseOptions& options) {
   }
   const std::optional<double> tolerance = tolerance_of(options.tolerance);
   Context context(options);
-  const Plan measured = context.plan_results_only(options.measured);
+  const Plan measured = context.plan_to_judge(options.measured);
   if (std::ranges::none_of(measured.rows, [](const Row& row) {
         const Outcome& outcome = row.outcome;
         return rate_of(row) || outcome.time_us || outcome.latency_p50_us || outcome.status;
@@ -105,20 +105,19 @@ ExitCode run_diagnose(const DiagnoseOptions& options) {
                      "nothing to diagnose; expected measured rates in a column named gbps, or "
                      "latencies in latency_p50_us");
   }
-  if (std::ranges::any_of(measured.rows,
-                          [](const Row& row) { return row.cell.platform == "generic"; })) {
-    warn(
-        "the platform `generic` is a guess at any machine, so a cause may be only the guess's "
-        "error. "
-        "`wiretwin calibrate` fits yours from a healthy run");
-  }
   std::vector<Row> rows =
       diagnose(measured, context.backend(), tolerance, context.run_options()).rows;
+  if (std::ranges::any_of(
+          rows, [](const Row& row) { return row.cell.platform == "generic" && has_cause(row); })) {
+    warn(
+        "the platform `generic` is a guess at any machine, so a cause may be only the guess's "
+        "error. `wiretwin calibrate` fits yours from a healthy run");
+  }
   const std::vector<Fleet> fleets = examine_fleets(rows);
   add_fleet_causes(fleets, rows);
   if (context.format() == Format::table) {
-    context.show(format_painted_table(rows, context.palette()) + format_diagnoses(rows) +
-                 format_fleets(fleets));
+    context.show(format_diagnoses(rows) + format_fleets(fleets) + "\n" +
+                 format_painted_table(rows, context.palette()));
   } else {
     context.write(rows);
   }

@@ -16,7 +16,8 @@ struct ImportOptions : RowOptions {
 void declare_import(Arguments& arguments, ImportOptions& options) {
   arguments.files(
       "FILE", options.files,
-      "From perftest, iperf3, nccl-tests or DAQIRI, or an LLM's config.json; - is standard input");
+      "From perftest, iperf, nccl-tests, testpmd or DAQIRI, or an LLM's config.json; - is standard "
+      "input");
   arguments.settings(options);
   arguments.output(options);
 }

@@ -86,7 +86,8 @@ ExitCode run_report(const ReportFlags& options) {
             inputs, [&](const ReportInput& input) { return is_same_file(input.path, path); })) {
       throw InputError({path}, "named twice, so its rows would count as repeats");
     }
-    inputs.push_back({path, context.plan_results_only(path)});
+    inputs.push_back(
+        {path, options.no_predict ? context.plan_results_only(path) : context.plan_to_judge(path)});
     if (!options.assignments.empty() &&
         std::ranges::any_of(inputs.back().plan.rows, is_prediction, &Row::outcome)) {
       warn(printable(path) + ": --set changes the settings of its predictions, not their figures");

@@ -9,6 +9,7 @@ cc_module(
     deps = [
         "//analysis",
         "//analysis/calibrate",
+        "//analysis/diagnose",
         "//model",
     ],
 )

@@ -2,11 +2,12 @@
 
 #include "analysis/calibrate/calibration.h"
 #include "analysis/compare.h"
+#include "analysis/diagnose/assessment.h"
 
 namespace wiretwin {
 
 std::vector<Row> compare(const Plan& measured, const Backend& model, const RunOptions& options) {
-  return compare(measured, predict_measured(measured, model, options), std::nullopt);
+  return assess(measured, predict_measured(measured, model, options), model, std::nullopt);
 }
 
 FittedPlatform calibrate(const Plan& measured, Catalog& catalog, const Backend& model,

@@ -226,7 +226,7 @@ Calibration calibrate(const Plan& measured, const Backend& backend,
   }
   sort_values(calibration, trials.unknowns(), cells, best);
   calibration.held_out = fit::held_out_errors(cells, solution, trials);
-  calibration.fitted_cells = fit::fitted_cells(cells, solution);
+  calibration.fitted_cells = fit::fitted_cells(cells, solution, calibration.held_out);
   calibration.link_error_pct = fit::link_error_pct(cells, solution);
   calibration.next_cells = fit::next_cells(cells, best, trials);
   trials.finish();

@@ -47,7 +47,8 @@ struct HeldOut {
   std::string_view setting;
   std::size_t groups = 0;
   std::vector<double> errors;
-  std::vector<Row> rows;  ///< Those cells' predictions.
+  std::vector<Row> rows;           ///< Those cells' predictions.
+  std::vector<std::size_t> cells;  ///< And their places among the fit's cells.
 };
 
 struct Suggestion {

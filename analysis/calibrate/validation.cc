@@ -11,6 +11,8 @@ namespace wiretwin::fit {
 namespace {
 
 constexpr std::size_t kLeastLinkCells = 5;
+/// Of a logarithm. One wild cell must not widen every interval, whose tails allow for a few.
+constexpr double kLargestCountedError = 0.3;
 
 /// A standard deviation from few errors, which leans on what was expected as on two more of them.
 class Scatter {
@@ -92,6 +94,7 @@ std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const S
       std::vector<Row> rows = trials.run_all(unseen, refitted_without(solution, members));
       for (std::size_t i = 0; i < rows.size(); ++i) {
         held_out.errors.push_back(error_pct(unseen[i], rows[i]));
+        held_out.cells.push_back(members[i]);
         held_out.rows.push_back(
             {.cell = unseen[i].setup.cell, .outcome = std::move(rows[i].outcome)});
       }
@@ -100,19 +103,26 @@ std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const S
   return all;
 }
 
-std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
-                                      const Solution& solution) {
+std::vector<FittedCells> fitted_cells(std::span<const Observation> cells, const Solution& solution,
+                                      std::span<const HeldOut> held_out) {
   struct TransportFit {
     FittedCells entry;
     Scatter scatter;
     double expected = 0;
   };
   const Vector absorbed = leverages(solution.problem, solution.chosen);
+  std::map<std::size_t, double> unseen_errors;
+  for (const HeldOut& unseen : held_out) {
+    for (std::size_t i = 0; i < unseen.cells.size(); ++i) {
+      unseen_errors.emplace(unseen.cells[i], log_error(cells[unseen.cells[i]], unseen.rows[i]));
+    }
+  }
   std::map<std::pair<std::string, Transport>, TransportFit> groups;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i].setup.cell;
     const Stage limit = solution.rows[i].outcome.limit();
-    if (solution.is_outlier[i]) {
+    // A stream's outlier is a fault, but healthy collectives have dips.
+    if (solution.is_outlier[i] && !cell.is_collective()) {
       continue;
     }
     TransportFit& group = groups[{cell.software, cell.transport}];
@@ -124,8 +134,11 @@ std::vector<FittedCells> fitted_cells(std::span<const Observation> cells,
     if (has_fixed_rate(limit) || limit == Stage::rnr || is_pcie(limit)) {
       continue;
     }
-    group.scatter.add(log_error(cells[i], solution.rows[i]), cells[i].spread,
-                      absorbed[kResidualsPerCell * i]);
+    const auto unseen = unseen_errors.find(i);
+    const bool was_left_out = unseen != unseen_errors.end();
+    const double error = was_left_out ? unseen->second : log_error(cells[i], solution.rows[i]);
+    group.scatter.add(std::min(std::abs(error), kLargestCountedError), cells[i].spread,
+                      was_left_out || solution.is_outlier[i] ? 0 : absorbed[kResidualsPerCell * i]);
     group.expected = usual_error(cells[i].setup, solution.rows[i]);
   }
   std::vector<FittedCells> all;

@@ -17,8 +17,10 @@ double error_pct(const Observation& cell, const Row& predicted);
 std::vector<HeldOut> held_out_errors(std::span<const Observation> cells, const Solution& solution,
                                      FitTrials& trials);
 
-/// For each program and transport, the settings that were seen and the error that remains.
-std::vector<FittedCells> fitted_cells(std::span<const Observation> cells, const Solution& solution);
+/// For each program and transport, the settings that were seen and the error on cells that were
+/// left out of the fit.
+std::vector<FittedCells> fitted_cells(std::span<const Observation> cells, const Solution& solution,
+                                      std::span<const HeldOut> held_out);
 
 /// Of the cells that the wire or the pacer limits, if there are enough to tell.
 Figure link_error_pct(std::span<const Observation> cells, const Solution& solution);

@@ -3,42 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
-#include <filesystem>
 #include <iterator>
 #include <sstream>
 
+#include "analysis/campaign/dates.h"
 #include "analysis/campaign/matching.h"
 #include "analysis/compare.h"
 #include "model/base/text.h"
 
 namespace wiretwin {
 namespace {
-
-constexpr std::string_view kDateForm = "0000-00-00";
-
-bool starts_with_date(std::string_view text) {
-  const auto fits = [](char letter, char form) {
-    return form == '0' ? letter >= '0' && letter <= '9' : letter == form;
-  };
-  if (!std::ranges::equal(text.substr(0, kDateForm.size()), kDateForm, fits)) {
-    return false;
-  }
-  const auto number = [&](std::size_t at) { return std::stoi(std::string(text.substr(at, 4))); };
-  return (std::chrono::year(number(0)) / number(5) / std::stoi(std::string(text.substr(8, 2))))
-      .ok();
-}
-
-/// Empty if it holds none.
-std::string date_in_name(const std::string& path) {
-  const std::string name = std::filesystem::path(path).filename();
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    if (starts_with_date(std::string_view(name).substr(at))) {
-      return name.substr(at, kDateForm.size());
-    }
-  }
-  return {};
-}
 
 /// As given, or else the one in the older file's name.
 std::string date_of(const MergeOptions& options) {
@@ -80,7 +54,7 @@ struct Successor {
       statuses.insert(outcome.status);
       if (is_current(outcome)) {
         hosts.insert(outcome.host);
-        date = std::max(date, outcome.date.empty() ? file_date : outcome.date);
+        dates.insert(outcome.date.empty() ? file_date : outcome.date);
         has_rate |= outcome.gbps || outcome.time_us;
         has_latency |= outcome.latency_p50_us.has_value();
       }
@@ -90,7 +64,7 @@ struct Successor {
   std::string identity;
   std::set<std::optional<Status>> statuses;
   std::set<std::string> hosts;  ///< Empty if it has no figure.
-  std::string date;
+  std::set<std::string> dates;
   bool has_rate = false;
   bool has_latency = false;
 };
@@ -102,7 +76,10 @@ class Merger {
         newer_(newer),
         options_(options),
         matching_(older, newer),
+        older_dates_(older),
+        newer_dates_(newer),
         date_(date_of(options)),
+        newer_date_(date_in_name(options.newer_name)),
         selection_(selection_of(options.changed)),
         is_placed_(matching_.newer_cells().size()) {}
 
@@ -113,10 +90,9 @@ class Merger {
         successor_of[row] = matching_.successor(cell);
       }
     }
-    const std::string newer_date = date_in_name(options_.newer_name);
     std::vector<Successor> successors;
     for (const CellRows& cell : matching_.newer_cells()) {
-      successors.emplace_back(newer_, cell, newer_date);
+      successors.emplace_back(newer_, cell, newer_date_);
     }
     for (std::size_t row = 0; row < older_.rows.size(); ++row) {
       const std::optional<std::size_t> cell = successor_of[row];
@@ -139,7 +115,7 @@ class Merger {
     return options_.same_set_up ? std::map<std::string, std::string>{} : matching_.changes(row);
   }
 
-  bool replaces(const Successor& successor, std::size_t row) {
+  bool replaces(const Successor& successor, std::size_t row) const {
     const Outcome& outcome = older_.rows[row].outcome;
     if (!is_current(outcome)) {
       return !successor.hosts.empty() || successor.statuses.contains(outcome.status);
@@ -153,29 +129,47 @@ class Merger {
       return false;
     }
     const bool is_files = outcome.date.empty() && outcome.status != Status::carried_forward;
-    check_order(is_files ? date_ : outcome.date, successor.date);
+    check_order(is_files ? date_ : outcome.date, successor.dates);
     return true;
   }
 
-  void check_order(const std::string& older, const std::string& newer) {
-    if (older.empty() || newer.empty()) {
+  void check_order(const std::string& older, const std::set<std::string>& newer) const {
+    if (older.empty() || newer.empty() || newer.rbegin()->empty()) {
       return;
     }
-    if (!starts_with_date(older) || !starts_with_date(newer)) {
-      ++unordered_;
-    } else if (older.substr(0, newer.size()) > newer) {
+    const std::string before = sortable(older, older_dates_, options_.older_name);
+    std::string latest;
+    for (const std::string& date : newer) {
+      latest = std::max(latest, sortable(date, newer_dates_, options_.newer_name));
+    }
+    if (before.substr(0, latest.size()) > latest) {
       throw InputError({options_.older_name},
                        fmt::format("a figure of {} would give way to an older one, of {}; name the "
                                    "older file first",
-                                   printable(older), printable(newer)));
+                                   printable(before), printable(latest)));
     }
+  }
+
+  static std::string sortable(const std::string& date, const FileDates& dates,
+                              const std::string& file) {
+    std::string text = dates.sortable(date);
+    if (text.empty() && !date.empty()) {
+      throw InputError({file}, fmt::format("{} is no date, or could be two, so it is unknown which "
+                                           "figure is newer; write it as YYYY-MM-DD",
+                                           in_quotes(date)));
+    }
+    return text;
   }
 
   void place(std::size_t cell) {
     if (!is_placed_[cell]) {
       is_placed_[cell] = true;
       for (const std::size_t row : matching_.newer_cells()[cell]) {
-        rows_.push_back(as_stated(newer_, row));
+        Outcome& outcome = rows_.emplace_back(as_stated(newer_, row)).outcome;
+        if (outcome.date.empty() && is_current(outcome) &&
+            outcome.status != Status::carried_forward) {
+          outcome.date = newer_date_;
+        }
       }
     }
   }
@@ -220,10 +214,6 @@ class Merger {
     if (without_figure_ > 0) {
       text += fmt::format("Kept without a figure: {}\n", without_figure_);
     }
-    if (unordered_ > 0) {
-      text += fmt::format("Replaced without checking their dates, which are not YYYY-MM-DD: {}\n",
-                          unordered_);
-    }
     if (undated_ > 0 && options_.date.empty()) {
       text += date_.empty() ? fmt::format("Without a date: {}; --date gives them one\n", undated_)
                             : fmt::format("Dated {}, from the file's name: {}\n", date_, undated_);
@@ -235,7 +225,10 @@ class Merger {
   const Plan& newer_;
   const MergeOptions& options_;
   Matching matching_;
+  FileDates older_dates_;
+  FileDates newer_dates_;
   std::string date_;
+  std::string newer_date_;
   std::optional<Sweep> selection_;
   std::vector<bool> is_placed_;  ///< For each newer cell.
   std::vector<Row> rows_;
@@ -244,7 +237,6 @@ class Merger {
   Count waiting_ = 0;
   Count without_figure_ = 0;
   Count undated_ = 0;
-  Count unordered_ = 0;
   std::map<std::string, Count> pending_;  ///< By the reason.
 };
 

@@ -11,9 +11,9 @@ embedded_files(
 
 cc_module(
     name = "diagnose",
-    srcs = glob(["*.cc"]),
+    srcs = glob(["**/*.cc"]),
     hdrs = glob(
-        ["*.h"],
+        ["**/*.h"],
         exclude = ["built_in.h"],
     ),
     optimisation = "moderate",

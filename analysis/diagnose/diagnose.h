@@ -24,7 +24,7 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
 
 bool has_cause(const Row& row);
 
-/// For people: each cause once, with its cells, and then the remarks on healthy cells.
+/// For people: the answer, each cause once with its cells, and then the remarks on healthy cells.
 std::string format_diagnoses(std::span<const Row> rows);
 
 }  // namespace wiretwin

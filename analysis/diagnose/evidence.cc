@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/print_outs.h"
 #include "model/network/wire.h"
-#include "model/workload/collective.h"
 
 namespace wiretwin::diagnosing {
 namespace {
@@ -65,27 +65,32 @@ void append(std::string& text, const std::string& sentence) {
   }
 }
 
-std::string standing_of(const Measurement& measurement) {
-  std::string text =
-      fmt::format("Measured {}; the model gives {}.", measurement.measured.figure_with_unit(),
-                  measurement.predicted.figure());
-  if (const Cell& cell = measurement.row.cell; cell.is_llm_step()) {
-    const auto step_us = [&](const Symptoms& of) {
-      return rounded(cell.payload.bits() / 1e3 / of.speed);
-    };
-    text = fmt::format("Measured {} us a step; the model gives {}.", step_us(measurement.measured),
-                       step_us(measurement.predicted));
-  } else if (cell.is_collective()) {
-    const double bus = bus_factor(cell.collective, cell.ranks) / 8;
-    append(text,
-           fmt::format("Those are size over time. As bus bandwidth it is {} GB/s against {}, or "
-                       "{:.0f}% of the expected rate.",
-                       rounded(measurement.measured.speed * bus),
-                       rounded(measurement.predicted.speed * bus),
-                       100 * measurement.measured.speed / measurement.predicted.speed));
+std::string size_in_words(Bytes size) {
+  for (const auto& [unit, name] :
+       {std::pair{mebibytes(1024), "GiB"}, {mebibytes(1), "MiB"}, {kibibytes(1), "KiB"}}) {
+    if (size.count() % unit.count() == 0) {
+      return fmt::format("{} {}", size / unit, name);
+    }
   }
-  if (measurement.row.judgement.verdict == Verdict::impossible) {
-    append(text, fmt::format("That is impossible: {}.", measurement.row.judgement.reason));
+  return fmt::format("{} B", size.count());
+}
+
+std::string standing_of(const Measurement& measurement) {
+  const Row& row = measurement.row;
+  const bool tells_size = is_print_out(row) && row.cell.transport != Transport::tcp;
+  const bool tells_share =
+      row.cell.is_collective() && measurement.is_off && measurement.is_slower();
+  std::string text = fmt::format(
+      "Measured {}{}; the model gives {}{}.", measurement.measured.figure_with_unit(),
+      tells_size || (is_print_out(row) && row.cell.is_collective())
+          ? " at " + size_in_words(row.cell.payload)
+          : "",
+      measurement.predicted.figure(),
+      tells_share ? fmt::format(", so that is {:.0f}% of the expected rate",
+                                100 * measurement.measured.speed / measurement.predicted.speed)
+                  : "");
+  if (row.judgement.verdict == Verdict::impossible) {
+    append(text, fmt::format("That is impossible: {}.", row.judgement.reason));
   }
   return text;
 }
@@ -120,6 +125,9 @@ std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
                        rounded(measurement.measured.speed / suspect.fault->scale));
   } else if (suspect.fault->known_state) {
     text = fmt::format("In this state it gives {}.", suspect.simulated.figure());
+  } else if (suspect.fault->at_most && measurement.measured.speed < suspect.simulated.speed) {
+    text = fmt::format("With {} it gives {}, and less over one slow interface.",
+                       text_of(suspect.changes), suspect.simulated.figure());
   } else if (!suspect.changes.empty()) {
     text = fmt::format("With {} it gives {}, limited by {}.", text_of(suspect.changes),
                        suspect.simulated.figure(), suspect.simulated.bottleneck);
@@ -137,6 +145,9 @@ std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
   if (suspect.contradicted > 0) {
     append(text, fmt::format("Nearby cells that ran faster than it allows: {} of {}.",
                              suspect.contradicted, neighbours.size()));
+  }
+  if (suspect.fault->only_on_spark && is_assumed(measurement.row, "platform")) {
+    append(text, "That holds if these are Sparks, which the print-out does not state.");
   }
   if (suspect.limits_bytes()) {
     append(text, bytes_not_packets(measurement, neighbours));

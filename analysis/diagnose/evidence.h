@@ -11,6 +11,9 @@ namespace wiretwin::diagnosing {
 /// Adds a sentence, unless it is empty.
 void append(std::string& text, const std::string& sentence);
 
+/// Such as `64 KiB`.
+std::string size_in_words(Bytes size);
+
 /// The measured rate beside the predicted one, and any ceiling that it breaks.
 std::string standing_of(const Measurement& measurement);
 

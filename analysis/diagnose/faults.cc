@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/diagnose/built_in.h"
+#include "analysis/print_outs.h"
 #include "model/base/text.h"
 #include "model/base/yaml_tree.h"
 
@@ -47,6 +48,9 @@ std::vector<Condition> read_conditions(const YamlNode& map) {
 void read_key(const YamlNode& key, Fault& fault) {
   static const std::map<std::string, bool Fault::*> flags{
       {"speeds_up", &Fault::speeds_up},
+      {"at_most", &Fault::at_most},
+      {"only_on_spark", &Fault::only_on_spark},
+      {"is_ordinary", &Fault::is_ordinary},
       {"known_state", &Fault::known_state},
       {"may_be_at_receiver", &Fault::may_be_at_receiver},
       {"is_fault", &Fault::is_fault}};
@@ -54,6 +58,10 @@ void read_key(const YamlNode& key, Fault& fault) {
     column->put(fault.words, key.scalar());
   } else if (const auto flag = flags.find(key.name); flag != flags.end()) {
     fault.*flag->second = to_text(Domain::flag().parse(key.name, key.scalar())) == "true";
+  } else if (key.name == "on_spark") {
+    fault.on_spark = key.scalar();
+  } else if (key.name == "gain_pct") {
+    fault.gain = number_in(key.name, key.scalar()) / 100;
   } else if (key.name == "when") {
     fault.when = read_conditions(key);
   } else if (key.name == "limited_by") {
@@ -103,7 +111,18 @@ Value value_in(const FaultChange& change, const Setup& setup) {
   return domain.kind == Domain::Kind::whole ? std::round(value) : rounded_figure(value);
 }
 
+bool is_on_nic_path(std::string_view name) {
+  return name == "link_gbps" || name == "rails" || name == "mtu" || name == "topology" ||
+         name.starts_with("pcie") || name.starts_with("nic.");
+}
+
 }  // namespace
+
+bool is_from_spark(const Setup& setup, const Row& row) {
+  const Platform& platform = setup.platform;
+  return platform.cpu.clusters == 2 && platform.cpu.fast_cores == 5 && platform.pcie.rails == 2 &&
+         (setup.is_stated("platform") || !is_print_out(row));
+}
 
 std::string text_of(std::span<const Assignment> changes) {
   std::string text;
@@ -143,12 +162,37 @@ std::vector<Changes> Fault::variants(const Setup& setup) const {
   return all;
 }
 
+std::vector<Changes> Fault::variants(const Setup& setup, const Row& row) const {
+  if ((only_on_spark && !is_from_spark(setup, row)) || (scale != 1 && !is_typed(row))) {
+    return {};
+  }
+  const auto is_refuted = [&](const Assignment& change) {
+    const bool was_left_open = is_ordinary && is_print_out(row) &&
+                               (!setup.is_stated(change.name) || is_assumed(row, change.name) ||
+                                is_inferred(row, change.name));
+    return was_left_open || (!known_state && was_printed(row, change.name)) ||
+           (is_on_nic_path(change.name) && crossed_no_nic(row));
+  };
+  std::vector<Changes> all = variants(setup);
+  std::erase_if(all,
+                [&](const Changes& changes) { return std::ranges::any_of(changes, is_refuted); });
+  return all;
+}
+
+Diagnosis Fault::words_for(const Setup& setup, const Row& row) const {
+  Diagnosis said = words;
+  if (!on_spark.empty() && is_from_spark(setup, row)) {
+    said.fix += ". " + on_spark;
+  }
+  return said;
+}
+
 FaultBook read_faults(const TextFile& file) {
   const YamlNode root = read_yaml(file);
   FaultBook book{read_section(root, "faults"), read_section(root, "units"),
                  read_section(root, "remedies")};
   for (const Fault& reading : read_section(root, "readings")) {
-    book.readings[reading.name] = reading.words;
+    book.readings[reading.name] = reading;
   }
   return book;
 }

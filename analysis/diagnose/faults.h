@@ -33,9 +33,14 @@ struct Condition {
 struct Fault {
   /// The forms that it can take in that set-up, mildest first. None if it cannot happen there.
   std::vector<Changes> variants(const Setup& setup) const;
+  /// Those of them that the row leaves possible, by what its tool printed and what it passed.
+  std::vector<Changes> variants(const Setup& setup, const Row& row) const;
+  /// With the advice for a Spark, if that is what the row is from.
+  Diagnosis words_for(const Setup& setup, const Row& row) const;
 
   std::string name;
   Diagnosis words;
+  std::string on_spark;
   std::vector<Condition> when;
   std::vector<std::string> limited_by;
   std::vector<FaultChange> fixed;
@@ -44,7 +49,11 @@ struct Fault {
   double scale = 1;
   double odds = 1;
   double spread = 0;  ///< Of the logarithm of its rate, beyond the model's own uncertainty.
+  double gain = 0.1;  ///< The least that makes a remedy worth naming.
   bool speeds_up = false;
+  bool at_most = false;
+  bool only_on_spark = false;
+  bool is_ordinary = false;
   bool known_state = false;
   bool may_be_at_receiver = false;
   bool is_fault = false;
@@ -54,12 +63,15 @@ struct FaultBook {
   std::vector<Fault> faults;
   std::vector<Fault> units;
   std::vector<Fault> remedies;
-  std::map<std::string, Diagnosis> readings;
+  std::map<std::string, Fault> readings;
 };
 
 /// Throws InputError.
 FaultBook read_faults(const TextFile& file);
 
 const FaultBook& fault_book();
+
+/// Whether the platform is a DGX Spark or one fitted from it, and not just a print-out's default.
+bool is_from_spark(const Setup& setup, const Row& row);
 
 }  // namespace wiretwin::diagnosing

@@ -10,22 +10,32 @@ faults:
     confirm: ethtool IFACE | grep Speed
     fix: Check what the cable, both ports and any switch are rated for and have negotiated
   hot_plugged_cable:
-    when: {cpu.clusters: 2, cpu.fast_cores: 5, pcie.rails: 2, pcie.lanes: 4}  # A Spark.
-    lower: {link_gbps: [13.4]}  # Owners report about 13.2 Gb/s, whatever the transport.
+    lower: {link_gbps: [13.4]}  # Owners report about 13.2 Gb/s on a rail, whatever the transport.
+    only_on_spark: true
     known_state: true
     spread_pct: 4
-    odds: 8
-    cause: a known Spark state, after the cable was plugged in while the machine ran
-    confirm: "sudo dmesg -T | grep -iE 'mlx5.*(cable|link up)'; uptime -s"
-    fix: Reboot both ends with the cable in
+    odds: 12
+    cause: &hot a known Spark state, after the cable was plugged in while the machine ran
+    confirm: &replugged "sudo dmesg -T | grep -iE 'mlx5.*(cable|link up)'; uptime -s"
+    fix: &reboot Reboot both ends with the cable in
+  hot_plugged_rails:
+    when: {rails: 2}
+    lower: {link_gbps: [26.8]}
+    only_on_spark: true
+    known_state: true
+    spread_pct: 10
+    odds: 30
+    cause: *hot
+    confirm: *replugged
+    fix: *reboot
   one_rail:
     lower: {rails: [1]}
+    is_ordinary: true
     odds: 6
     cause: all traffic takes one PCIe rail, and this is one rail's ceiling
     confirm: ethtool -S IFACE | grep 'vport.*bytes'  # on each rail's interface
-    fix: &both_rails >-
-      Drive both rails: an interface is one rail, however many streams it carries. On a Spark use
-      enp1s0f0np0 and enP2p1s0f0np0 together, on different subnets
+    fix: &both_rails "Drive both rails: an interface is one rail, however many streams it carries"
+    on_spark: &spark_rails On a Spark use enp1s0f0np0 and enP2p1s0f0np0 together, on different subnets
   narrow_pcie:
     lower: {pcie_lanes: [8, 4, 2, 1]}
     may_be_at_receiver: true
@@ -49,10 +59,11 @@ faults:
   small_mtu:
     when: {transport: [roce, tcp, udp]}
     lower: {mtu: [1500]}
+    is_ordinary: true
     odds: 4
     cause: one end has no jumbo frames, and a connection takes the smaller MTU
-    confirm: ip link show IFACE; ibv_devinfo | grep active_mtu
-    fix: Run `sudo ip link set IFACE mtu 9000` at both ends, and raise it on any switch between
+    confirm: &mtu ip link show IFACE; ibv_devinfo | grep active_mtu
+    fix: &jumbo Run `sudo ip link set IFACE mtu 9000` at both ends, and raise it on any switch between
   threads_apart:
     when: {placement: split}
     set: {placement: cross-cluster}
@@ -60,9 +71,8 @@ faults:
     odds: 4
     cause: &apart threads that hand packets to each other are unpinned or in different clusters
     confirm: &cores ps -Lo tid,psr,pcpu,comm -p PID
-    fix: &pin >-
-      Pin each thread to a fast core of its own, and an end's threads to one cluster. On a Spark
-      those are cores 5-9 or 15-19; `lscpu -e` shows them elsewhere
+    fix: &pin Pin each thread to a fast core of its own, and an end's threads to one cluster; `lscpu -e` shows them
+    on_spark: &spark_cores On a Spark the fast ones are cores 5-9 or 15-19
   threads_on_one_core:
     when: {placement: split}
     set: {placement: shared}
@@ -70,14 +80,14 @@ faults:
     cause: threads take turns on one core
     confirm: *cores
     fix: *pin
+    on_spark: *spark_cores
   slow_cores:
     lower: {cpu.fast_speed: [x0.75, x0.55, x0.35]}
     odds: 1.5
     cause: the cores are slow, through placement on efficiency cores or a low clock
     confirm: ps -Lo tid,psr,comm -p PID; lscpu -e; cpupower frequency-info -p
-    fix: >-
-      Pin the threads to fast cores (5-9 or 15-19 on a Spark), and run
-      `sudo cpupower frequency-set -g performance`
+    fix: Pin the threads to fast cores, and run `sudo cpupower frequency-set -g performance`
+    on_spark: *spark_cores
   one_interrupt_core:
     when: {transport: [tcp, udp]}
     lower: {nic.interrupt_cores: [1]}
@@ -172,6 +182,7 @@ faults:
   through_a_switch:
     when: {direction: ping-pong, hosts: 2}
     set: {topology: switch}
+    is_ordinary: true
     spread_pct: 15
     odds: 10
     cause: the path has a switch that the row does not name, which is no fault
@@ -213,12 +224,31 @@ faults:
     when: {software: [nccl, mscclpp], collective: &collectives [all_reduce, all_gather, reduce_scatter, broadcast, all_to_all, sendrecv, reduce]}
     set: {transport: tcp}
     spread_pct: 40  # Sockets' rate varies with the kernel and the library's threads.
+    at_most: true  # They may take any one interface, even the management port.
     odds: 100  # It happens without an error, and is by far the commonest cause of a collapse.
     cause: &sockets NCCL has fallen back to TCP sockets, or this build of it does not use RDMA
     confirm: &nccl_transport NCCL_DEBUG=INFO PROGRAM 2>&1 | grep -E 'NCCL version|NET/(IB|Socket)'
     fix: &nccl_fix >-
       Check NCCL's transport: the log must say NET/IB. Name the devices in NCCL_IB_HCA, give a
       container /dev/infiniband and libibverbs, and try a current build
+  idle_nics:
+    when: {collective: *collectives, node.gpus: [2, 4, 8], transport: roce}
+    lower: {link_gbps: [x0.18, x0.125, x0.06]}
+    known_state: true
+    spread_pct: 25
+    odds: 10
+    cause: NCCL uses few of a host's NICs, or copies through its memory for want of GPUDirect RDMA
+    confirm: NCCL_DEBUG=INFO PROGRAM 2>&1 | grep -E 'NET/IB|GDRDMA'; lsmod | grep peermem
+    fix: Name a NIC for each GPU in NCCL_IB_HCA, load nvidia-peermem, and turn PCIe ACS off
+  no_nvlink:
+    when: {collective: *collectives, node.gpus: [2, 4, 8], hosts: 1}
+    lower: {node.nvlink: [x0.5, x0.25, x0.1, x0.04, x0.015]}
+    known_state: true
+    spread_pct: 25
+    odds: 10
+    cause: the GPUs talk over PCIe or through the host's memory, or over only some of their NVLinks
+    confirm: nvidia-smi topo -m; nvidia-smi nvlink -s; systemctl status nvidia-fabricmanager
+    fix: Unset NCCL_P2P_DISABLE, and start the fabric manager
   few_channels:
     when: {collective: *collectives}
     lower: {channels: [2, 1]}
@@ -318,6 +348,7 @@ remedies:
     cause: *apart
     confirm: *cores
     fix: *pin
+    on_spark: *spark_cores
   shorten_rnr_timer:
     when: {transport: roce, roce_op: send, rnr_timer_ms: 655.36}
     set: {rnr_timer_ms: 0.64}
@@ -339,6 +370,7 @@ remedies:
     when: {software: [nccl, mscclpp], collective: *collectives, transport: tcp}
     set: {transport: roce}
     is_fault: true
+    at_most: true
     spread_pct: 40
     odds: 100
     cause: *sockets
@@ -357,7 +389,9 @@ remedies:
     set: {rails: 2}
     cause: this is one PCIe rail's ceiling
     confirm: NCCL_DEBUG=INFO PROGRAM 2>&1 | grep NET/IB
-    fix: Drive both rails. On a Spark set NCCL_IB_HCA=rocep1s0f0,roceP2p1s0f0
+    fix: Drive both rails
+    only_on_spark: true
+    on_spark: On a Spark set NCCL_IB_HCA=rocep1s0f0,roceP2p1s0f0
   drive_both_rails:
     when: {rails: 1}
     limited_by: [pcie_tx, pcie_rx, memory_rx]
@@ -365,6 +399,8 @@ remedies:
     cause: this is one PCIe rail's ceiling
     confirm: ethtool -S IFACE | grep 'vport.*bytes'
     fix: *both_rails
+    only_on_spark: true
+    on_spark: *spark_rails
   connect_on_each_rail:
     when: {pairs: 1, rails: 2}
     limited_by: [pcie_tx, pcie_rx, memory_rx]
@@ -372,9 +408,35 @@ remedies:
     cause: a connection stays on one PCIe rail, and this is one rail's ceiling
     confirm: ethtool -S IFACE | grep 'vport.*bytes'
     fix: *both_rails
+    only_on_spark: true
+    on_spark: *spark_rails
+  use_jumbo_frames:
+    when: {mtu: 1500, transport: [roce, tcp], nic.layer: ethernet}
+    limited_by: [wire, nic, nic_duplex, memory_rx]
+    set: {mtu: 9000}
+    gain_pct: 4
+    cause: small frames cost the link more headers, and the NIC more packets
+    confirm: *mtu
+    fix: *jumbo
 
 # What a row shows by itself.
 readings:
+  cold_start:
+    cause: a cold start. The first timing was slow, and the second, in place, ran at full speed
+    confirm: PROGRAM -w 20  # more warm-up calls
+    fix: Repeat the run, with more warm-up calls or from a smaller size
+  dip:
+    cause: a dip
+    confirm: PROGRAM -b SIZE -e SIZE -n 200
+    fix: If that size matters to you, run it again for longer. A dip that stays is where the library changes its protocol
+  uneven_directions:
+    cause: the two directions differ, so one end sends or receives more slowly than the other
+    confirm: iperf3 -c HOST; iperf3 -c HOST -R  # each direction alone
+    fix: If each is fast alone, the streams shared a core, as before iperf3 3.16. If not, compare the two hosts' MTU, offloads and PCIe links
+  rnr_stalls:
+    cause: RNR stalls. A sender found no receive posted, and waited out the RNR timer
+    confirm: *rnr_counters
+    fix: Shorten min_rnr_timer, and look for what keeps the receiver from posting in time, such as a busy or shared core
   failed_run:
     cause: the run failed, so there is no figure
     confirm: Run it again, and read both ends' output; these tools can fail and still exit 0

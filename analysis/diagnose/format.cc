@@ -4,7 +4,10 @@
 #include <map>
 #include <ranges>
 
+#include "analysis/compare.h"
 #include "analysis/diagnose/diagnose.h"
+#include "analysis/print_outs.h"
+#include "analysis/verdict.h"
 #include "model/base/text.h"
 #include "model/base/wrap.h"
 
@@ -38,12 +41,13 @@ std::string cell_name(std::span<const Row> rows, std::size_t index) {
 
 /// The rows that have one cause, or one remark.
 struct CauseGroup {
-  const Diagnosis* first = nullptr;
+  const Diagnosis* fullest = nullptr;
+  std::size_t its_row = 0;
   std::vector<std::size_t> rows;
 };
 
 std::string format_group(std::span<const Row> rows, const CauseGroup& group) {
-  const Diagnosis& diagnosis = *group.first;
+  const Diagnosis& diagnosis = *group.fullest;
   std::string cells;
   for (const std::size_t index : group.rows | std::views::take(kMostCellsListed)) {
     cells += (cells.empty() ? "" : ", ") + cell_name(rows, index);
@@ -52,13 +56,61 @@ std::string format_group(std::span<const Row> rows, const CauseGroup& group) {
     cells += fmt::format(" and {} more", group.rows.size() - kMostCellsListed);
   }
   const bool are_many = group.rows.size() > 1;
-  const std::string prefix = are_many ? fmt::format("Row {}: ", group.rows.front() + 1) : "";
+  const std::string prefix = are_many ? fmt::format("Row {}: ", group.its_row + 1) : "";
   // A command stays on one line, so that it can be copied.
   return "\n" + labelled_paragraph(are_many ? "Rows" : "Row", cells) +
-         labelled_paragraph("Cause", diagnosis.cause.empty() ? "no fault found" : diagnosis.cause) +
+         labelled_paragraph("Cause", diagnosis.cause) +
          labelled_paragraph("Evidence", prefix + diagnosis.evidence) +
          labelled("Confirm", diagnosis.confirm) + labelled_paragraph("Fix", diagnosis.fix) +
          labelled_paragraph("Also fits", diagnosis.other_causes);
+}
+
+std::string first_sentences(const std::string& text, int count) {
+  std::size_t end = 0;
+  for (; count > 0 && end != std::string::npos; --count) {
+    end = text.find(". ", end + 1);
+  }
+  return text.substr(0, end == std::string::npos ? end : end + 1);
+}
+
+std::string answer_on_health(std::span<const Row> rows, std::span<const CauseGroup> groups) {
+  const auto verdict_of = [](const Row& row) { return row.judgement.verdict; };
+  const auto healthy = std::ranges::count(rows, Verdict::ok, verdict_of);
+  if (healthy == 0) {
+    return fmt::format("Unchecked: {}.", rows.back().judgement.reason);
+  }
+  const auto is_dip = [](const Row& row) { return row.judgement.reason.starts_with(kDip); };
+  const auto told = std::ranges::find_if(groups, [&](const CauseGroup& group) {
+    const Row& row = rows[group.its_row];
+    return is_print_out(row) && row.judgement.verdict == Verdict::ok && !is_dip(row);
+  });
+  std::string lead = "Healthy";
+  if (std::ranges::any_of(rows, is_dip)) {
+    lead += ", but for a dip";
+  } else if (healthy < std::ssize(rows)) {
+    lead += fmt::format(", as far as {} of {} rows could be checked", healthy, rows.size());
+  }
+  return told != groups.end()
+             ? fmt::format("{}. {}", lead, first_sentences(told->fullest->evidence, 2))
+             : lead + ": no figure is far from the model's.";
+}
+
+/// `groups` has the causes first.
+std::string answer_for(std::span<const Row> rows, std::span<const CauseGroup> groups) {
+  const auto causes = std::ranges::count_if(
+      groups, [](const CauseGroup& group) { return !group.fullest->cause.empty(); });
+  if (causes > 0) {
+    const Diagnosis& first = *groups.front().fullest;
+    const bool is_unknown = first.cause == "none fits";
+    return fmt::format("At fault{}{}. {}{}", is_unknown ? ", but no known cause fits" : ": ",
+                       is_unknown ? "" : first.cause, first_sentences(first.evidence, 1),
+                       causes > 1 ? " Other rows have other causes." : "");
+  }
+  const auto odd = std::ranges::find_if(rows, is_finding);
+  if (odd != rows.end()) {
+    return "In doubt. " + first_sentences(odd->diagnosis.value_or(Diagnosis{}).evidence, 2);
+  }
+  return answer_on_health(rows, groups);
 }
 
 }  // namespace
@@ -71,18 +123,28 @@ std::string format_diagnoses(std::span<const Row> rows) {
     if (!diagnosis || diagnosis->evidence.empty()) {
       continue;
     }
-    // Each failure has an error of its own to show.
-    const std::string key = diagnosis->cause + '\n' + diagnosis->fix + '\n' +
-                            (rows[i].outcome.has_failed() ? diagnosis->evidence : "");
+    // Each failure has an error of its own to show, and each healthy run its set-up.
+    const bool is_own =
+        rows[i].outcome.has_failed() || (is_print_out(rows[i]) && diagnosis->fix.empty());
+    const std::string key =
+        diagnosis->cause + '\n' + diagnosis->fix + '\n' + (is_own ? diagnosis->evidence : "");
     const auto [place, fresh] = places.emplace(key, groups.size());
     if (fresh) {
-      groups.push_back({&*diagnosis});
+      groups.push_back({&*diagnosis, i});
     }
-    groups[place->second].rows.push_back(i);
+    CauseGroup& group = groups[place->second];
+    group.rows.push_back(i);
+    if (diagnosis->evidence.size() > group.fullest->evidence.size()) {
+      group.fullest = &*diagnosis;
+      group.its_row = i;
+    }
   }
   std::ranges::stable_sort(groups, {},
-                           [](const CauseGroup& group) { return group.first->cause.empty(); });
+                           [](const CauseGroup& group) { return group.fullest->cause.empty(); });
   std::string text;
+  for (const std::string& line : wrap_text(rows.empty() ? "" : answer_for(rows, groups), kWidth)) {
+    text += printable(line) + "\n";
+  }
   for (const CauseGroup& group : groups) {
     text += format_group(rows, group);
   }

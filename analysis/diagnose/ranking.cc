@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
+#include <numbers>
 #include <set>
 
 #include "analysis/compare.h"
+#include "analysis/print_outs.h"
+#include "analysis/size_sweeps.h"
 #include "model/network/ceilings.h"
 #include "model/network/wire.h"
 
@@ -17,10 +21,10 @@ constexpr std::size_t kRowsAround = 24;
 constexpr std::size_t kLeaders = 4;
 /// A file may mix days and set-ups, so one neighbour moves the odds by no more than this factor.
 constexpr double kNeighbourSay = 3;
-/// The likelihood of a rate under some fault unknown: any within a factor of about seven.
-constexpr double kAnyRate = 0.5;
 /// Each further step of a fault is a little rarer, which also settles ties.
 constexpr double kNextStepOdds = 0.95;
+/// Of the logarithm of two rates: more than a healthy sweep's sizes stray from the model.
+constexpr double kRefutingGap = 0.25;
 
 Symptoms scaled_by(Symptoms symptoms, double scale) {
   symptoms.speed *= scale;
@@ -59,6 +63,13 @@ std::optional<Symptoms> simulate(const Measurement& measurement, const Fault& fa
 /// With a wide interval nearly anything would fit, so a fault must also close most of the gap, or
 /// make an impossible figure possible.
 bool fits(const Measurement& measurement, const Symptoms& simulated, const Fault& fault) {
+  if (fault.at_most && measurement.measured.speed < simulated.speed) {
+    return gap(measurement.predicted.speed, simulated.speed) > std::numbers::ln2;
+  }
+  if (measurement.measured.stalls_per_second == 0 &&
+      stage_named(simulated.bottleneck) == Stage::rnr) {
+    return false;
+  }
   const double before = std::abs(gap(measurement.measured.speed, measurement.predicted.speed));
   const double after = std::abs(gap(measurement.measured.speed, simulated.speed));
   const double allowed = fault.spread > 0 || after < kNoiseReach ? 0.6 : 1.0 / 3;
@@ -66,6 +77,11 @@ bool fits(const Measurement& measurement, const Symptoms& simulated, const Fault
                            simulated.bottleneck != measurement.predicted.bottleneck;
   return reproduces(simulated, measurement.measured, fault.spread) &&
          (lifts_limit || after <= before * allowed);
+}
+
+double likelihood_under(const Fault& fault, const Symptoms& simulated, const Symptoms& measured) {
+  const double near = likelihood(simulated, measured, fault.spread);
+  return fault.at_most && measured.speed < simulated.speed ? std::max(near, kAnyRate) : near;
 }
 
 /// A set-up whose ceiling is well below the measurement need not be simulated.
@@ -86,7 +102,7 @@ bool is_out_of_reach(const Measurement& measurement, const Changes& changes) {
 /// Bisects the variants for those on either side of the measured rate.
 std::optional<Suspect> best_variant(const Measurement& measurement, const Fault& fault,
                                     SimulationCache& trials) {
-  const std::vector<Changes> variants = fault.variants(measurement.setup);
+  const std::vector<Changes> variants = fault.variants(measurement.setup, measurement.row);
   std::optional<Suspect> best;
   std::size_t mild = 0;
   std::size_t severe = variants.size();
@@ -103,7 +119,7 @@ std::optional<Suspect> best_variant(const Measurement& measurement, const Fault&
     }
     if (simulated && fits(measurement, *simulated, fault)) {
       const double weight = fault.odds * std::pow(kNextStepOdds, middle) *
-                            likelihood(*simulated, measurement.measured, fault.spread);
+                            likelihood_under(fault, *simulated, measurement.measured);
       if (!best || weight > best->weight) {
         best = {&fault, changes, fault.known_state ? Changes{} : changes, *simulated, weight};
       }
@@ -119,9 +135,10 @@ bool rates_agree(const Row& row) {
                       *row.outcome.pps * counted_bytes(row.cell).bits() / 1e9)) < 0.005;
 }
 
-void weigh(Suspect& suspect, const Measurement& neighbour, SimulationCache& trials) {
+void weigh(Suspect& suspect, const Measurement& neighbour, bool is_same_run,
+           SimulationCache& trials) {
   const Fault& fault = *suspect.fault;
-  const std::vector<Changes> variants = fault.variants(neighbour.setup);
+  const std::vector<Changes> variants = fault.variants(neighbour.setup, neighbour.row);
   if (std::ranges::none_of(variants, [&](const Changes& changes) {
         return text_of(changes) == text_of(suspect.changes);
       })) {
@@ -139,15 +156,58 @@ void weigh(Suspect& suspect, const Measurement& neighbour, SimulationCache& tria
       std::max(kAnyRate, rate_likelihood(neighbour.predicted, neighbour.measured, 0));
   // A fault of its own can make a neighbour slower than this one would, but not faster.
   const bool has_own_fault = neighbour.disagrees() && neighbour.measured.speed < simulated->speed;
-  suspect.weight *=
-      std::clamp(rate_likelihood(*simulated, neighbour.measured, fault.spread) / otherwise,
-                 has_own_fault ? 0.7 : 1 / kNeighbourSay, kNeighbourSay);
+  const double under_fault = fault.at_most && has_own_fault
+                                 ? otherwise
+                                 : rate_likelihood(*simulated, neighbour.measured, fault.spread);
+  // The sizes of one print-out err together, so they can only count against a suspect.
+  suspect.weight *= std::clamp(under_fault / otherwise, has_own_fault ? 0.7 : 1 / kNeighbourSay,
+                               is_same_run && is_print_out(neighbour.row) ? 1 : kNeighbourSay);
   if (neighbour.disagrees() && fits(neighbour, *simulated, fault)) {
     ++suspect.explained;
   } else if (is_felt && neighbour.measured.speed > simulated->speed &&
              !reproduces(*simulated, neighbour.measured, fault.spread)) {
     ++suspect.contradicted;
+    suspect.is_refuted |= is_same_run && !fault.speeds_up &&
+                          gap(neighbour.measured.speed, simulated->speed) > kRefutingGap;
   }
+}
+
+/// Whether the row outran a link or a bus that the suspect slows for all traffic.
+bool outran(const Measurement& other, const Suspect& suspect, const Measurement& own) {
+  Changes shared;
+  for (Assignment change : suspect.changes) {
+    if (change.name == "link_gbps" && suspect.fault->only_on_spark) {
+      // That state holds each rail back.
+      change.value = std::get<double>(change.value) *
+                     static_cast<double>(other.sweep == own.sweep ? 1 : other.row.cell.rails);
+    }
+    if (change.name == "link_gbps" || change.name.starts_with("pcie_")) {
+      shared.push_back(change);
+    }
+  }
+  if (shared.empty() || other.measured.basis != Basis::rate || crossed_no_nic(other.row)) {
+    return false;
+  }
+  const Rate most = ceilings_of(with_changes(other.setup, shared)).lowest();
+  return gap(other.best_speed(), most.in_gbps()) > 2 * kNoiseReach + suspect.fault->spread;
+}
+
+/// The smallest size, the fastest, and two between.
+std::vector<const Measurement*> witnesses_of(std::span<const Measurement> measurements,
+                                             const Measurement& own) {
+  std::vector<const Measurement*> sweep;
+  for (const Measurement& other : measurements) {
+    if (other.sweep == own.sweep && other.row.cell.payload != own.row.cell.payload) {
+      sweep.push_back(&other);
+    }
+  }
+  if (sweep.size() <= kNeighbours) {
+    return sweep;
+  }
+  const std::set<const Measurement*> chosen{
+      sweep.front(), sweep[sweep.size() / 2], sweep[sweep.size() * 3 / 4],
+      std::ranges::max(sweep, {}, [](const Measurement* other) { return other->measured.speed; })};
+  return {chosen.begin(), chosen.end()};
 }
 
 bool share_a_machine(const Row& a, const Row& b) {
@@ -156,11 +216,6 @@ bool share_a_machine(const Row& a, const Row& b) {
 }
 
 }  // namespace
-
-bool Measurement::disagrees() const {
-  return row.judgement.verdict != Verdict::ok &&
-         std::abs(gap(measured.speed, predicted.speed)) > noise_reach;
-}
 
 std::string Suspect::cause() const {
   return blamed.empty() ? fault->words.cause : text_of(blamed) + ": " + fault->words.cause;
@@ -189,23 +244,58 @@ std::vector<Suspect> find_suspects(const Measurement& measurement, SimulationCac
   return suspects;
 }
 
-void rank(std::vector<Suspect>& suspects, std::span<const Measurement* const> neighbours,
-          SimulationCache& trials) {
-  std::ranges::stable_sort(suspects, std::greater(), &Suspect::weight);
-  for (Suspect& suspect : std::span(suspects).first(std::min(kLeaders, suspects.size()))) {
-    for (const Measurement* neighbour : neighbours) {
-      if (!suspect.fault->is_fault) {
-        weigh(suspect, *neighbour, trials);
-      }
+void drop_refuted(std::vector<Suspect>& suspects, const Measurement& own,
+                  std::span<const Measurement> measurements) {
+  if (!is_print_out(own.row) || !own.is_slower()) {
+    return;
+  }
+  // For each run, the fastest row of each of its sweeps.
+  std::map<std::string, std::map<std::size_t, const Measurement*>> runs;
+  for (const Measurement& other : measurements) {
+    if (is_print_out(other.row) && other.row.cell.platform == own.row.cell.platform) {
+      const Measurement*& fastest = runs[run_key(other.row)][other.sweep];
+      fastest = fastest == nullptr || other.best_speed() > fastest->best_speed() ? &other : fastest;
     }
   }
-  const auto leaders = std::span(suspects).first(std::min(kLeaders, suspects.size()));
+  std::erase_if(suspects, [&](const Suspect& suspect) {
+    const auto refutes = [&](const auto& sweep) { return outran(*sweep.second, suspect, own); };
+    return std::ranges::any_of(runs, [&](const auto& run) {
+      const auto own_sweep = run.second.find(own.sweep);
+      return own_sweep != run.second.end() ? refutes(*own_sweep)
+                                           : std::ranges::all_of(run.second, refutes);
+    });
+  });
+}
+
+void rank(std::vector<Suspect>& suspects, const Measurement& own,
+          std::span<const Measurement* const> neighbours, SimulationCache& trials) {
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::weight);
+  std::vector<Suspect> leaders;
+  for (Suspect& suspect : suspects) {
+    for (const Measurement* neighbour : neighbours) {
+      if (!suspect.fault->is_fault && !suspect.is_refuted) {
+        const bool is_same_run =
+            neighbour->sweep == own.sweep && neighbour->row.outcome.date == own.row.outcome.date;
+        weigh(suspect, *neighbour, is_same_run, trials);
+      }
+    }
+    if (!suspect.is_refuted) {
+      leaders.push_back(std::move(suspect));
+    }
+    if (leaders.size() == kLeaders) {
+      break;
+    }
+  }
   std::ranges::stable_sort(leaders, std::greater(), &Suspect::weight);
+  suspects = std::move(leaders);
 }
 
 std::vector<const Measurement*> neighbours_of(std::span<const Measurement> measurements,
                                               std::size_t index) {
   const Row& own = measurements[index].row;
+  if (is_print_out(own)) {
+    return witnesses_of(measurements, measurements[index]);
+  }
   std::vector<std::pair<std::pair<std::ptrdiff_t, std::size_t>, const Measurement*>> by_distance;
   for (std::size_t i = index - std::min(index, kRowsAround);
        i < std::min(measurements.size(), index + kRowsAround + 1); ++i) {

@@ -4,23 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "analysis/diagnose/faults.h"
-#include "analysis/diagnose/symptoms.h"
-#include "analysis/diagnose/trials.h"
+#include "analysis/diagnose/measurement.h"
 
 namespace wiretwin::diagnosing {
-
-/// A row with a measured rate and a predicted one.
-struct Measurement {
-  /// Beyond both the verdict's allowance and the noise between runs.
-  bool disagrees() const;
-
-  const Row& row;
-  const Setup& setup;
-  Symptoms measured;
-  Symptoms predicted;
-  double noise_reach = kNoiseReach;
-};
 
 struct Suspect {
   /// With the settings to blame, such as `rails=1: all traffic takes…`.
@@ -35,16 +21,24 @@ struct Suspect {
   double weight = 0;     ///< Its odds times its likelihood.
   int explained = 0;     ///< Neighbours that disagree, and that it reproduces too.
   int contradicted = 0;  ///< Neighbours that it would have changed in a way that they do not show.
+  bool is_refuted = false;  ///< Another size of the same run was faster than it allows.
 };
 
 /// The faults that reproduce the measurement, each in its best form.
 std::vector<Suspect> find_suspects(const Measurement& measurement, SimulationCache& trials);
 
-/// Weighs the leading suspects by what they would do to the neighbours, and sorts them all.
-void rank(std::vector<Suspect>& suspects, std::span<const Measurement* const> neighbours,
-          SimulationCache& trials);
+/// Drops the suspects under which some other row of a paste could not have been so fast. A run that
+/// the paste repeats, as before and after a repair, counts only at its slowest.
+void drop_refuted(std::vector<Suspect>& suspects, const Measurement& own,
+                  std::span<const Measurement> measurements);
 
-/// A few other cells of the same machine from nearby in the file, the most alike first.
+/// Weighs the leading suspects by what they would do to the neighbours, and keeps those that stand,
+/// likeliest first.
+void rank(std::vector<Suspect>& suspects, const Measurement& own,
+          std::span<const Measurement* const> neighbours, SimulationCache& trials);
+
+/// A few other cells of the same machine: from all over a print-out's sweep, or else from nearby in
+/// the file, the most alike first.
 std::vector<const Measurement*> neighbours_of(std::span<const Measurement> measurements,
                                               std::size_t index);
 

@@ -7,6 +7,8 @@
 
 #include "analysis/diagnose/faults.h"
 #include "analysis/diagnose/symptoms.h"
+#include "analysis/print_outs.h"
+#include "analysis/verdict.h"
 #include "model/network/ceilings.h"
 #include "model/network/wire.h"
 
@@ -16,10 +18,13 @@ namespace {
 /// Allows for figures that were quoted to three digits.
 constexpr double kRounding = 0.005;
 
-Diagnosis reading(const std::string& name, std::string evidence) {
-  Diagnosis diagnosis = fault_book().readings.at(name);
+/// One direction this many times faster than the other is no chance.
+constexpr double kUnevenDirections = 3;
+
+ReadOff reading(const std::string& name, Verdict verdict, std::string evidence) {
+  Diagnosis diagnosis = fault_book().readings.at(name).words;
   diagnosis.evidence = std::move(evidence);
-  return diagnosis;
+  return {diagnosis, verdict};
 }
 
 Figure message_time_us(const Row& row) {
@@ -38,7 +43,7 @@ double frames_of(const Row& row) {
          std::max(cell.mtu, cell.transport == Transport::tcp ? Bytes{} : cell.payload).bits();
 }
 
-std::optional<Diagnosis> unit_mistake(const Row& row, double gbps, double pps) {
+std::optional<ReadOff> unit_mistake(const Row& row, double gbps, double pps) {
   const Bytes size = counted_bytes(row.cell);
   const double true_gbps = pps * size.bits() / 1e9;
   for (const Fault& unit : fault_book().units) {
@@ -47,29 +52,21 @@ std::optional<Diagnosis> unit_mistake(const Row& row, double gbps, double pps) {
       diagnosis.evidence =
           fmt::format("The row's own {} messages a second, of {} B each, make {} Gb/s, not {}.",
                       rounded(pps), size.count(), rounded(true_gbps), rounded(gbps));
-      return diagnosis;
+      return ReadOff{diagnosis, unit.scale < 1 ? Verdict::slow : Verdict::fast};
     }
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 bool outruns_the_wire(const Row& row) {
   const Figure time_us = message_time_us(row);
   return time_us && *time_us > 0 && *time_us * kCeilingMargin < wire_time_us(row.cell);
 }
 
-std::optional<Diagnosis> read_off(const Row& row) {
+std::optional<ReadOff> read_counters(const Row& row) {
   const Outcome& outcome = row.outcome;
-  if (outcome.has_failed()) {
-    return reading("failed_run", outcome.note.empty() ? "The row gives no reason." : outcome.note);
-  }
-  if (outcome.gbps == 0) {
-    return reading("failed_run", "A rate of zero is a run that gave no result, not a slow one.");
-  }
   if (outcome.phy_packets && *outcome.phy_packets < frames_of(row) / 2) {
-    return reading("no_phy_packets",
+    return reading("no_phy_packets", Verdict::impossible,
                    fmt::format("The port took {:.0f} packets off the cable, of at least {:.0f}.",
                                *outcome.phy_packets, frames_of(row)));
   }
@@ -77,7 +74,7 @@ std::optional<Diagnosis> read_off(const Row& row) {
       row.cell.transport == Transport::roce && (row.cell.pfc || !row.cell.has_fabric());
   if (should_be_lossless && outcome.drops_switch > 0 && outcome.pause_frames.value_or(0) == 0) {
     return reading(
-        "drops_without_pauses",
+        "drops_without_pauses", Verdict::slow,
         fmt::format("A switch discarded {:.0f} packets, and the row shows no pause frame. With PFC "
                     "on it would pause first.{}",
                     outcome.drops_switch.value_or(0),
@@ -85,17 +82,63 @@ std::optional<Diagnosis> read_off(const Row& row) {
                                                       outcome.retries.value_or(0))
                                         : ""));
   }
-  if (outruns_the_wire(row)) {
+  // No healthy collective stalls, and the model's never do.
+  if (row.cell.is_collective() && outcome.rnr_retries > 0 &&
+      row.judgement.verdict == Verdict::slow) {
     return reading(
-        "link_not_timed",
+        "rnr_stalls", Verdict::slow,
+        fmt::format("It took {} us where the model gives {}, and counts {:.0f} RNR stalls.",
+                    rounded(row.cell.payload.bits() / 1e3 / rate_of(row).value_or(1)),
+                    rounded(row.judgement.predicted_time_us.value_or(0)),
+                    outcome.rnr_retries.value_or(0)));
+  }
+  return std::nullopt;
+}
+
+std::optional<ReadOff> read_two_figures(const Row& row) {
+  const Outcome& outcome = row.outcome;
+  if (row.cell.direction == Direction::both && is_print_out(row) && outcome.flow_gbps_min &&
+      outcome.flow_gbps_max > kUnevenDirections * *outcome.flow_gbps_min) {
+    return reading(
+        "uneven_directions", Verdict::slow,
+        fmt::format("Measured {} Gb/s one way against {} the other.",
+                    to_text(outcome.flow_gbps_max.value_or(0)), to_text(*outcome.flow_gbps_min)));
+  }
+  if (row.judgement.verdict == Verdict::slow && recovered_in_place(row)) {
+    const Symptoms first = symptoms_of(row, Basis::rate);
+    Symptoms second = first;
+    second.speed = in_place_rate(row).value_or(0);
+    return reading("cold_start", Verdict::slow,
+                   fmt::format("Measured {} out of place, and then {} in place, which is healthy.",
+                               first.figure_with_unit(), second.figure()));
+  }
+  if (outcome.gbps && outcome.pps && is_typed(row)) {
+    return unit_mistake(row, *outcome.gbps, *outcome.pps);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<ReadOff> read_off(const Row& row) {
+  const Outcome& outcome = row.outcome;
+  if (outcome.has_failed()) {
+    return reading("failed_run", Verdict::unchecked,
+                   outcome.note.empty() ? "The row gives no reason." : outcome.note);
+  }
+  if (outcome.gbps == 0) {
+    return reading("failed_run", Verdict::slow,
+                   "A rate of zero is a run that gave no result, not a slow one.");
+  }
+  if (outruns_the_wire(row) && lack_of(row).empty()) {
+    return reading(
+        "link_not_timed", Verdict::impossible,
         fmt::format("The row says {} us, but the wire alone needs {} us for {} B at {} Gb/s.",
                     rounded(message_time_us(row).value_or(0)), rounded(wire_time_us(row.cell)),
                     row.cell.payload.count(), row.cell.link.in_gbps()));
   }
-  if (outcome.gbps && outcome.pps) {
-    return unit_mistake(row, *outcome.gbps, *outcome.pps);
-  }
-  return std::nullopt;
+  const std::optional<ReadOff> counted = read_counters(row);
+  return counted ? counted : read_two_figures(row);
 }
 
 }  // namespace wiretwin::diagnosing

@@ -7,11 +7,14 @@
 
 namespace wiretwin::diagnosing {
 
-/// A failed run, a time shorter than the wire needs, silent PHY counters, or a bit rate that is a
-/// unit away from the packet rate.
-std::optional<Diagnosis> read_off(const Row& row);
+struct ReadOff {
+  Diagnosis diagnosis;
+  Verdict verdict{};  ///< For a row whose figure alone is no finding.
+};
 
-/// Whether the row's time for one message is less than the wire needs for it.
-bool outruns_the_wire(const Row& row);
+/// A failed run, a time shorter than the wire needs, counters that tell of a fault, unequal
+/// directions, a cold start, or a bit rate that is a unit away from the packet rate. The row must
+/// have been judged.
+std::optional<ReadOff> read_off(const Row& row);
 
 }  // namespace wiretwin::diagnosing

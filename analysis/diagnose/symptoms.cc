@@ -8,6 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "model/workload/collective.h"
+
 namespace wiretwin::diagnosing {
 namespace {
 
@@ -56,6 +58,20 @@ DropPlace drop_place_of(const Outcome& outcome) {
   return static_cast<DropPlace>(std::ranges::max_element(drops) - drops.begin());
 }
 
+SpeedUnit unit_of(const Cell& cell, Basis basis) {
+  if (basis == Basis::latency) {
+    return {"us", 1, true};
+  }
+  if (!cell.is_collective()) {
+    return {};
+  }
+  // A small collective's bandwidth rounds to nothing.
+  if (cell.is_llm_step() || cell.payload < kibibytes(64)) {
+    return {cell.is_llm_step() ? "us a step" : "us", cell.payload.bits() / 1e3, true};
+  }
+  return {"GB/s of bus bandwidth", bus_factor(cell.collective, cell.ranks) / 8};
+}
+
 }  // namespace
 
 std::string_view name_of(DropPlace place) {
@@ -66,12 +82,10 @@ std::string_view name_of(DropPlace place) {
 }
 
 std::string Symptoms::figure() const {
-  return rounded(basis == Basis::latency ? 1 / speed : speed);
+  return rounded(unit.is_time ? unit.factor / speed : unit.factor * speed);
 }
 
-std::string Symptoms::figure_with_unit() const {
-  return figure() + (basis == Basis::latency ? " us" : " Gb/s");
-}
+std::string Symptoms::figure_with_unit() const { return fmt::format("{} {}", figure(), unit.name); }
 
 Symptoms symptoms_of(const Row& row, Basis basis) {
   const Outcome& outcome = row.outcome;
@@ -82,7 +96,8 @@ Symptoms symptoms_of(const Row& row, Basis basis) {
                     .cpu_tx_pct = outcome.cpu_tx_pct,
                     .cpu_rx_pct = outcome.cpu_rx_pct,
                     .bottleneck = outcome.bottleneck,
-                    .basis = basis};
+                    .basis = basis,
+                    .unit = unit_of(row.cell, basis)};
   if (outcome.rnr_retries) {
     symptoms.stalls_per_second = *outcome.rnr_retries / to_seconds(row.cell.duration);
   }
@@ -114,6 +129,12 @@ bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spre
   const bool covers_loss = measured.loss_pct.value_or(0) <= 5 + 2 * simulated.loss_pct.value_or(0);
   return covers_loss && std::abs(gap(measured.speed, simulated.speed)) <=
                             kFitReach * sigma_towards(simulated, measured, spread);
+}
+
+Deviation deviation_from(const Symptoms& simulated, const Row& row, double speed) {
+  return {gap(speed, simulated.speed), kIntervalReach * simulated.sigma_below,
+          kIntervalReach * simulated.sigma_above,
+          least_that_matters(row, stage_named(simulated.bottleneck))};
 }
 
 double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, double spread) {

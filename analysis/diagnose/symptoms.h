@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/verdict.h"
 #include "model/rows/row.h"
 
 namespace wiretwin::diagnosing {
@@ -19,10 +20,17 @@ enum class DropPlace { unknown, sender, fabric, nic, ring, socket, elsewhere };
 
 std::string_view name_of(DropPlace place);
 
+/// How the tool that measures such a cell gives its speed.
+struct SpeedUnit {
+  std::string_view name = "Gb/s";
+  double factor = 1;
+  bool is_time = false;
+};
+
 struct Symptoms {
   bool is_lossy() const { return loss_pct >= kNotableLossPct; }
 
-  /// Its speed in words: a rate or a latency, with the unit or without.
+  /// Its speed in words, with the unit or without: a rate, a bus bandwidth or a time.
   std::string figure() const;
   std::string figure_with_unit() const;
 
@@ -38,6 +46,7 @@ struct Symptoms {
   Figure cpu_rx_pct;
   std::string bottleneck;
   Basis basis{};
+  SpeedUnit unit;
 };
 
 Symptoms symptoms_of(const Row& row, Basis basis);
@@ -49,10 +58,16 @@ double gap(double speed, double reference);
 /// loss.
 bool reproduces(const Symptoms& simulated, const Symptoms& measured, double spread);
 
+/// As `compare` would find it for that row, had it measured `speed`.
+Deviation deviation_from(const Symptoms& simulated, const Row& row, double speed);
+
 /// The probability density of the measurement if the simulated set-up is the true one.
 double likelihood(const Symptoms& simulated, const Symptoms& measured, double spread);
 /// The same for the rate alone.
 double rate_likelihood(const Symptoms& simulated, const Symptoms& measured, double spread);
+
+/// The likelihood of a rate under some fault unknown: any within a factor of about seven.
+inline constexpr double kAnyRate = 0.5;
 
 /// One column besides the rate that two sets of symptoms both have.
 struct Contrast {

@@ -4,8 +4,8 @@ cc_module(
     name = "import",
     srcs = glob(
         [
-            "*.cc",
-            "*.h",
+            "**/*.cc",
+            "**/*.h",
         ],
         exclude = ["import.h"],
     ),

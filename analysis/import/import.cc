@@ -4,84 +4,62 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
-#include <set>
 
-#include "analysis/import/daqiri.h"
-#include "analysis/import/iperf3.h"
-#include "analysis/import/llm_config.h"
-#include "analysis/import/paste.h"
-#include "model/base/clean_text.h"
+#include "analysis/import/importers.h"
+#include "analysis/import/planning.h"
+#include "analysis/import/print_out.h"
+#include "analysis/import/unread_tools.h"
 #include "model/base/text.h"
 #include "model/rows/record.h"
-#include "model/workload/collective.h"
-#include "model/workload/llm.h"
 
 namespace wiretwin {
 namespace {
 
 using importing::Findings;
-using importing::Reading;
-
-struct Tool {
-  bool (*shows)(std::string_view);
-  void (*read)(std::string_view, Findings&);
-};
-
-constexpr std::array kTools{Tool{importing::shows_perftest, importing::read_perftest},
-                            Tool{importing::shows_iperf3, importing::read_iperf3},
-                            Tool{importing::shows_nccl_tests, importing::read_nccl_tests}};
-
-/// The settings whose defaults a figure is judged by, and so are worth a word.
-constexpr auto kDecisive = std::to_array<std::string_view>(
-    {"platform", "link_gbps", "rails", "mtu", "hosts", "payload_bytes", "pairs"});
-
-enum class FileKind { own_results, daqiri_results, daqiri_bench, llm_config, other };
-
-/// Whether it tells what to run, and holds no results.
-bool describes_cells(FileKind kind) {
-  return kind == FileKind::daqiri_bench || kind == FileKind::llm_config;
-}
+using importing::Importer;
 
 bool is_own_column(std::string_view name) {
   const std::string canonical = canonical_name(name);
   return canonical == "payload_bytes" || canonical == "transport" || canonical == kSchemaColumn;
 }
 
-/// wiretwin's own rows go first, because a note in them may quote any tool.
-FileKind kind_of(const TextFile& file) {
+bool holds_own_rows(const TextFile& file) {
   const std::string_view start = trimmed(std::string_view(file.text).substr(0, 1 << 16));
-  if (importing::is_llm_config(file)) {
-    return FileKind::llm_config;
+  if (!start.starts_with('{')) {
+    return has_csv_header(file, is_own_column);
   }
-  if (start.starts_with('{')) {
-    const std::string_view line = trimmed(start.substr(0, start.find('\n')));
-    const bool is_row = line.ends_with('}') && !importing::contains(line, R"("test_info")") &&
-                        !importing::shows_iperf3_json(line);
-    if (is_row) {
-      return FileKind::own_results;
-    }
-  } else if (has_csv_header(file, is_own_column)) {
-    return FileKind::own_results;
-  } else if (importing::is_daqiri_results(file)) {
-    return FileKind::daqiri_results;
-  }
-  return importing::is_daqiri_bench(file) ? FileKind::daqiri_bench : FileKind::other;
+  const TextFile line{file.name, std::string(trimmed(start.substr(0, start.find('\n'))))};
+  return line.text.ends_with('}') &&
+         std::ranges::none_of(importing::importers(), [&](const Importer& importer) {
+           return importer.owns_json != nullptr && importer.owns_json(line);
+         });
 }
 
-/// `or_silent` also takes a command that printed nothing, which a scenario's comment resembles.
-Findings findings_in(const TextFile& file, bool or_silent) {
-  Findings findings{.file = file.name};
-  const std::string text = plain_terminal_text(file.text);
-  for (const Tool& tool : kTools) {
-    if (or_silent || tool.shows(text)) {
-      tool.read(text, findings);
+/// What a file is, as far as that shows without reading it as a paste.
+struct FileKind {
+  /// wiretwin's own rows go first, because a note in them may quote any tool.
+  explicit FileKind(const TextFile& file) : is_own(holds_own_rows(file)) {
+    for (const Importer& importer : importing::importers()) {
+      if (may_be_paste() && importer.format != Importer::Format::print_out &&
+          importer.recognises(file)) {
+        whole = importer;
+      }
     }
   }
-  std::ranges::stable_sort(findings.readings, {}, &Reading::line);
-  return findings;
-}
+
+  bool may_be_paste() const { return !is_own && whole.read == nullptr; }
+  bool holds_cells() const { return whole.format == Importer::Format::cells; }
+  bool holds_others_results() const { return whole.format == Importer::Format::results; }
+
+  Findings read(const TextFile& file) const {
+    Findings findings{.file = file.name};
+    whole.read(file, findings);
+    return findings;
+  }
+
+  bool is_own;
+  Importer whole;
+};
 
 bool is_empty(const Findings& findings) {
   return findings.readings.empty() && findings.warnings.empty();
@@ -100,122 +78,23 @@ bool is_scenario(const TextFile& file) {
   }
 }
 
-/// Gives a cell's rows the numbers from 1, but keeps those that they have, if they are distinct.
-void number_repeats(std::span<Row> rows) {
-  std::map<std::string, std::set<Count>> taken;
-  for (Row& row : rows) {
-    std::set<Count>& reps = taken[identity(row.cell)];
-    if (!row.outcome.rep || reps.contains(*row.outcome.rep)) {
-      row.outcome.rep = reps.empty() ? 1 : *reps.rbegin() + 1;
+[[noreturn]] void refuse_as_results(const TextFile& file) {
+  std::vector<std::string_view> names;
+  for (const Importer& importer : importing::importers()) {
+    if (importer.format != Importer::Format::cells) {
+      names.push_back(importer.name);
     }
-    reps.insert(row.outcome.rep.value_or(1));
   }
+  throw InputError(
+      {file.name},
+      fmt::format("{}expected results: CSV with a header, JSON Lines, or the output of {}",
+                  trimmed(file.text).empty() ? "the file is empty; " : "", fmt::join(names, ", ")));
 }
 
-std::string assumptions(const Setup& setup, std::span<const std::string_view> guessed,
-                        const Sweep& overrides) {
-  std::vector<std::string> assumed;
-  for (const Setting& setting : settings()) {
-    const auto is_given = [&](const Axis& axis) { return axis.variable->setting == &setting; };
-    const bool is_guess =
-        std::ranges::count(guessed, setting.name) > 0 && std::ranges::none_of(overrides, is_given);
-    const bool applies = !setup.cell.is_collective() ||
-                         (setting.name != "pairs" && setting.name != "hosts" &&
-                          (setting.name != "payload_bytes" || !setup.cell.is_llm_step()));
-    if (is_guess ||
-        (applies && !setup.is_stated(setting) && std::ranges::count(kDecisive, setting.name) > 0)) {
-      assumed.push_back(fmt::format("{}={}", setting.name, to_text(setting.read(setup.cell))));
-    }
+void refuse_unread_tool(const TextFile& file) {
+  if (const importing::UnreadTool* const tool = importing::find_unread_tool(file.text)) {
+    throw InputError({file.name}, importing::refusal_of(*tool));
   }
-  return fmt::to_string(fmt::join(assumed, " "));
-}
-
-/// perftest adds up both directions, even where only `--set` says that there were two.
-void share_between_directions(const Reading& reading, Row& row) {
-  if (std::ranges::count(reading.guessed, "direction") == 0) {
-    return;
-  }
-  for (Figure* figure : {&row.outcome.gbps, &row.outcome.pps}) {
-    if (*figure) {
-      **figure /= static_cast<double>(row.cell.directions());
-    }
-  }
-}
-
-Plan plan_findings(Findings findings, const Sweep& overrides, Catalog& catalog) {
-  if (findings.readings.empty()) {
-    throw InputError(findings.warnings.empty() ? findings.file + ": the file has no rows"
-                                               : findings.warnings.front());
-  }
-  ResultsFile results;
-  results.rows.reserve(findings.readings.size());
-  for (Reading& reading : findings.readings) {
-    results.rows.push_back(std::move(reading.row));
-    results.places.push_back({findings.file, reading.line});
-  }
-  Plan plan = plan_results(results, overrides, catalog);
-  const std::size_t rows_each = plan.rows.size() / findings.readings.size();
-  std::set<std::string> said;
-  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
-    const Reading& reading = findings.readings[i / rows_each];
-    Outcome& outcome = plan.rows[i].outcome;
-    if (outcome.has_failed()) {
-      findings.warn(reading.line, "failed: " + outcome.note);
-      continue;
-    }
-    share_between_directions(reading, plan.rows[i]);
-    if (const Cell& cell = plan.rows[i].cell; cell.is_collective() && outcome.time_us) {
-      set_collective_time(outcome, cell, *outcome.time_us);
-    }
-    std::vector<Note> notes;
-    notes.reserve(reading.remarks.size() + 2);
-    if (!reading.why_no_nic.empty()) {
-      notes.push_back(Note::passing_no_nic(reading.why_no_nic));
-    }
-    for (const std::string& remark : reading.remarks) {
-      notes.push_back({.text = remark});
-    }
-    if (const std::string assumed = assumptions(plan.setups[i], reading.guessed, overrides);
-        !assumed.empty()) {
-      notes.push_back(Note::assuming(assumed));
-    }
-    std::erase_if(notes, [](const Note& note) { return note.text.empty(); });
-    outcome.note.clear();
-    for (const Note& note : notes) {
-      if (said.insert(note.text).second) {
-        findings.warn(
-            0, note.text + (note.kind == Note::Kind::assumptions ? "; --set changes them" : ""));
-      }
-      add_note(plan.rows[i], note);
-    }
-  }
-  number_repeats(plan.rows);
-  plan.warnings = std::move(findings.warnings);
-  return plan;
-}
-
-struct PlannedBench {
-  Sweep sweep;
-  Plan plan;
-};
-
-PlannedBench plan_bench(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
-  Findings findings{.file = file.name};
-  const auto read = kind_of(file) == FileKind::llm_config ? importing::read_llm_config
-                                                          : importing::read_daqiri_bench;
-  PlannedBench bench{overridden(read(file, findings), overrides)};
-  bench.plan = plan_scenario({.common = bench.sweep}, {}, catalog);
-  if (const std::string text = assumptions(bench.plan.setups.front(), {}, {}); !text.empty()) {
-    findings.warn(0, Note::assuming(text).text + "; --set changes them");
-  }
-  for (const Setup& setup : bench.plan.setups) {
-    if (const std::string lack = setup.cell.is_llm_step() ? lack_of_gpu_memory(setup) : "";
-        !lack.empty()) {
-      findings.warn(0, lack);
-    }
-  }
-  bench.plan.warnings = std::move(findings.warnings);
-  return bench;
 }
 
 std::string yaml_entry(const Axis& axis) {
@@ -244,41 +123,41 @@ std::string scenario_text(const std::vector<Sweep>& groups) {
 }  // namespace
 
 Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
-  const FileKind kind = kind_of(file);
-  Findings findings{.file = file.name};
-  if (kind == FileKind::daqiri_results) {
-    importing::read_daqiri_results(file, findings);
-    return plan_findings(std::move(findings), overrides, catalog);
+  const FileKind kind(file);
+  if (kind.holds_others_results()) {
+    return importing::plan_readings(kind.read(file), false, overrides, catalog);
   }
-  if (kind == FileKind::other) {
-    findings = findings_in(file, false);
+  if (kind.holds_cells()) {
+    refuse_as_results(file);
   }
-  if (is_empty(findings) && kind != FileKind::llm_config && is_results_file(file)) {
+  Findings findings = kind.is_own ? Findings{} : importing::read_print_out(file, false);
+  if (is_empty(findings) && !kind.is_own) {
+    refuse_unread_tool(file);
+  }
+  if (is_empty(findings) && is_results_file(file)) {
     return plan_results(read_results(file), overrides, catalog);
   }
-  if (is_empty(findings) && !describes_cells(kind)) {
-    findings = findings_in(file, true);
+  if (is_empty(findings)) {
+    findings = importing::read_print_out(file, true);
   }
   if (is_empty(findings)) {
-    throw InputError({file.name},
-                     fmt::format("{}expected results: CSV with a header, JSON Lines, or the output "
-                                 "of perftest, iperf3, nccl-tests or DAQIRI",
-                                 trimmed(file.text).empty() ? "the file is empty; " : ""));
+    refuse_as_results(file);
   }
-  return plan_findings(std::move(findings), overrides, catalog);
+  return importing::plan_readings(std::move(findings), true, overrides, catalog);
 }
 
 Plan plan_any_file(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
-  const FileKind kind = kind_of(file);
-  if (describes_cells(kind)) {
-    return plan_bench(file, overrides, catalog).plan;
+  const FileKind kind(file);
+  if (kind.holds_cells()) {
+    Findings findings = kind.read(file);
+    return importing::plan_cells(findings, overrides, catalog);
   }
-  if (kind == FileKind::daqiri_results) {
+  if (kind.holds_others_results()) {
     return plan_any_results(file, overrides, catalog);
   }
-  if (kind == FileKind::other && !is_scenario(file)) {
-    if (Findings findings = findings_in(file, false); !is_empty(findings)) {
-      return plan_findings(std::move(findings), overrides, catalog);
+  if (kind.may_be_paste() && !is_scenario(file)) {
+    if (Findings findings = importing::read_print_out(file, false); !is_empty(findings)) {
+      return importing::plan_readings(std::move(findings), true, overrides, catalog);
     }
   }
   return plan_file(file, overrides, catalog);
@@ -288,24 +167,26 @@ Imported import_files(std::span<const TextFile> files, const Sweep& overrides, C
   Imported imported;
   std::vector<Sweep> benches;
   for (const TextFile& file : files) {
-    PlannedBench read = describes_cells(kind_of(file))
-                            ? plan_bench(file, overrides, catalog)
-                            : PlannedBench{.plan = plan_any_results(file, overrides, catalog)};
-    if (!read.sweep.empty()) {
-      benches.push_back(std::move(read.sweep));
+    Plan plan;
+    if (const FileKind kind(file); kind.holds_cells()) {
+      Findings findings = kind.read(file);
+      plan = importing::plan_cells(findings, overrides, catalog);
+      benches.push_back(std::move(findings.cells));
+    } else {
+      plan = plan_any_results(file, overrides, catalog);
     }
-    if (std::ssize(imported.rows) + std::ssize(read.plan.rows) > kCellLimit) {
+    if (std::ssize(imported.rows) + std::ssize(plan.rows) > kCellLimit) {
       throw InputError({file.name},
                        fmt::format("with this file, more than the limit of {} rows", kCellLimit));
     }
-    for (std::size_t i = 0; i < read.plan.rows.size(); ++i) {
-      imported.rows.push_back(std::move(read.plan.rows[i]));
-      imported.rows.back().cell.known = read.plan.setups[i].stated;
+    for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+      imported.rows.push_back(std::move(plan.rows[i]));
+      imported.rows.back().cell.known = plan.setups[i].stated;
     }
-    std::ranges::move(read.plan.warnings, std::back_inserter(imported.warnings));
+    std::ranges::move(plan.warnings, std::back_inserter(imported.warnings));
   }
   if (files.size() > 1) {
-    number_repeats(imported.rows);
+    importing::number_repeats(imported.rows);
   }
   if (benches.size() == files.size()) {
     imported.scenario = scenario_text(benches);

@@ -1,5 +1,5 @@
-// Reads any file that a command takes, by its content: wiretwin's own, or the output of perftest,
-// iperf3, nccl-tests or DAQIRI. Each function throws InputError.
+// Reads any file that a command takes, by its content: wiretwin's own, or one of another tool's
+// that `importers.h` lists. Each function throws InputError.
 #pragma once
 
 #include <optional>

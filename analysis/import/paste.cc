@@ -1,6 +1,7 @@
 #include "analysis/import/paste.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -13,12 +14,20 @@ namespace {
 constexpr std::size_t kMostWords = 4096;
 
 std::string_view without_prefix(std::string_view line) {
-  constexpr std::string_view kRankTag = "]<stdout>:";
   line = trimmed(line);
   while (line.starts_with("> ") || line.starts_with("^C")) {
     line = trimmed(line.substr(2));
   }
-  return line.starts_with('[') && contains(line, kRankTag) ? after(line, kRankTag) : line;
+  return line;
+}
+
+/// Whether what precedes a program's name could precede it in a shell.
+bool leads_to_command(std::string_view lead) {
+  constexpr auto kLaunchers = std::to_array<std::string_view>(
+      {"sudo",   "mpi",     "srun", "taskset", "numactl", "timeout", "ssh",
+       "docker", "kubectl", "ip ",  "for ",    "do ",     "nohup",   "-",
+       "./",     "/",       "~/",   "build/",  "\"",      "'",       "("});
+  return lead.empty() || contains(first_word(lead), "=") || starts_with_any(lead, kLaunchers);
 }
 
 }  // namespace
@@ -80,20 +89,39 @@ bool is_digits(std::string_view word) {
   return !word.empty() && std::ranges::all_of(word, [](char c) { return c >= '0' && c <= '9'; });
 }
 
+bool is_ellipsis(std::string_view line) {
+  const std::string_view core = line.substr(std::min(line.find_first_not_of("#[(< "), line.size()));
+  return core.starts_with("...") || core.starts_with("…") || core.starts_with("snip");
+}
+
 std::optional<CommandLine> CommandLine::find(std::string_view line,
                                              bool (*is_program)(std::string_view)) {
   CommandLine command;
+  std::string_view lead;
   for (const std::string_view word : words_of(line, " \t'\"$")) {
     if (command.empty()) {
       const std::string_view name = word.substr(word.rfind('/') + 1);
       command.program_ = is_program(name) ? name : "";
-    } else if (word.starts_with('|') || word == "&&" || word == ";") {
+      lead = line.substr(0, static_cast<std::size_t>(word.data() - line.data()));
+    } else if (word.starts_with('|') || word == "&&" || word == ";" || word == "&") {
       break;
     } else {
       command.arguments_.emplace_back(word);
     }
   }
-  return command.empty() ? std::nullopt : std::optional(command);
+  if (command.empty()) {
+    return std::nullopt;
+  }
+  const bool has_option = std::ranges::any_of(command.arguments_, [](const std::string& word) {
+    return word.size() > 1 && word.front() == '-';
+  });
+  // A lone `#` may be a comment's or a heading's.
+  const bool has_prompt = contains(lead, "$ ") || (contains(lead, "# ") && !lead.starts_with('#'));
+  command.was_typed_ =
+      has_prompt || (has_option && (leads_to_command(lead) || lead.starts_with("# ")));
+  const std::string_view rest = line.substr(lead.size());
+  command.is_in_background_ = rest.ends_with('&') || contains(rest, " & ");
+  return command;
 }
 
 std::optional<std::string_view> CommandLine::value(std::string_view letter,

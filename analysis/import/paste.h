@@ -13,7 +13,7 @@ namespace wiretwin::importing {
 using Words = std::vector<std::string_view>;
 
 struct Line {
-  std::string_view text;  ///< Trimmed, and without what mpirun or a quoted reply puts first.
+  std::string_view text;  ///< Trimmed, and without what a quoted reply puts first.
   int number = 0;
   bool is_unfinished = false;  ///< The text ends within it.
 };
@@ -35,6 +35,8 @@ std::optional<double> leading_number(std::string_view text);
 /// The same, if nothing follows it.
 std::optional<double> number_of(std::string_view word);
 bool is_digits(std::string_view word);
+/// Whether the line stands for others that its author left out.
+bool is_ellipsis(std::string_view line);
 
 /// A command as it was typed after a prompt.
 class CommandLine {
@@ -45,16 +47,21 @@ class CommandLine {
 
   bool empty() const { return program_.empty(); }
   const std::string& program() const { return program_; }
+  /// Whether a prompt or its options show it to be a command, and not a sentence about one.
+  bool was_typed() const { return was_typed_; }
+  bool is_in_background() const { return is_in_background_; }
   bool has(std::string_view letter, std::string_view name) const;
   /// The value of `-s 4K`, `-s4K`, `--size 4K` or `--size=4K`, where K is `kilo`.
   std::optional<double> number(std::string_view letter, std::string_view name,
                                double kilo = 1024) const;
 
- private:
   std::optional<std::string_view> value(std::string_view letter, std::string_view name) const;
 
+ private:
   std::string program_;
   std::vector<std::string> arguments_;
+  bool was_typed_ = false;
+  bool is_in_background_ = false;
 };
 
 }  // namespace wiretwin::importing

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/base/text.h"
@@ -53,6 +54,13 @@ void Reading::report(std::string_view column, Figure figure) {
 void Reading::fail(std::string_view cause) {
   row.outcome.status = Status::failed;
   row.outcome.note = printable(cause.substr(0, kLongestCause));
+}
+
+void Reading::lack(std::string_view setting, const Value& value, std::string why) {
+  guess(setting, value);
+  lacking = setting;
+  why_lacking = std::move(why);
+  std::ranges::replace(why_lacking, ';', ',');  // It parts a row's notes.
 }
 
 Value value_of(Figure figure) { return figure ? Value{*figure} : Value{}; }

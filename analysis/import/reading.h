@@ -8,6 +8,7 @@
 
 #include "model/base/error.h"
 #include "model/rows/row.h"
+#include "model/scenario/scenario.h"
 
 namespace wiretwin::importing {
 
@@ -23,12 +24,26 @@ struct Reading {
   void override_value(std::string_view name, const Value& value);
   void report(std::string_view column, Figure figure);
   void fail(std::string_view cause);
+  /// The row cannot be judged until the user gives that setting, for which `value` stands in.
+  void lack(std::string_view setting, const Value& value, std::string why);
 
   Row row;
   int line = 0;
   std::vector<std::string_view> guessed;
   std::vector<std::string> remarks;
   std::string why_no_nic;  ///< Empty if the traffic may have passed one.
+  std::string_view lacking;
+  std::string why_lacking;
+  /// Settings that the output shows to be sound, though it gives no value for them.
+  std::vector<std::string_view> vouched_for;
+  /// A failure that prose could have caused. It counts only if the file has nothing else.
+  bool is_doubtful = false;
+
+  /// Clients that ran at once over one link have the same `batch`, from 1, and each its own number.
+  int batch = 0;
+  int client = 0;
+  std::string device;
+  bool may_share_link = false;
 };
 
 Value value_of(Figure figure);
@@ -49,16 +64,7 @@ struct Findings {
   std::string file;
   std::vector<Reading> readings;
   std::vector<std::string> warnings;
+  Sweep cells;
 };
-
-/// Each takes `plain_terminal_text`, and ignores the lines that are not its tool's.
-void read_perftest(std::string_view text, Findings& findings);
-void read_iperf3(std::string_view text, Findings& findings);
-void read_nccl_tests(std::string_view text, Findings& findings);
-
-/// Whether the text holds something that only that tool prints.
-bool shows_perftest(std::string_view text);
-bool shows_iperf3(std::string_view text);
-bool shows_nccl_tests(std::string_view text);
 
 }  // namespace wiretwin::importing

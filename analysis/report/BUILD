@@ -25,6 +25,7 @@ cc_module(
         ":templates",
         "//analysis",
         "//analysis/campaign",
+        "//analysis/diagnose",
         "//model:internal",
         "//model/quoting",
         "//third_party:fmt",

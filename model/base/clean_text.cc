@@ -67,7 +67,8 @@ std::string with_replacements(std::string_view text, char start,
 
 void require_text(std::string_view bytes, const Location& where) {
   if (bytes.find('\0') != std::string_view::npos) {
-    throw InputError(where, "this is UTF-16 or binary, not UTF-8 text; save it as UTF-8");
+    throw InputError(where,
+                     "this is binary, or UTF-16 without a byte order mark; save it as UTF-8");
   }
 }
 

@@ -79,6 +79,15 @@ std::optional<double> factor_of(std::string_view suffix, Unit unit) {
   return found->factor / seconds_in(unit);
 }
 
+/// In `GB/S` the capital may mean bytes, or only that all is in capitals.
+bool is_bits_or_bytes(std::string_view suffix, Unit unit) {
+  const auto suffixes = suffixes_of(unit);
+  return suffix.find('B') != std::string_view::npos &&
+         std::ranges::count(suffixes, suffix, &Suffix::text) == 0 &&
+         std::ranges::count(suffixes, lower_case(suffix),
+                            [](const Suffix& known) { return lower_case(known.text); }) > 1;
+}
+
 double round_to_digits(double figure, int digits) {
   std::array<char, 32> text{};
   const auto written =
@@ -109,6 +118,9 @@ double parse_number(const Domain& domain, std::string_view name, std::string_vie
   const std::string_view suffix = trimmed(std::string_view(stop, last));
   if (suffix.starts_with(',')) {
     throw refuse("has a comma: a decimal takes a point, and a sweep is written [a, b]");
+  }
+  if (is_bits_or_bytes(suffix, domain.unit)) {
+    throw refuse("is ambiguous: write Gb/s or Mb/s for bits, and GB/s or MB/s for bytes");
   }
   if (!suffix.empty()) {
     const auto factor = factor_of(suffix, domain.unit);

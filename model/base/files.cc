@@ -1,10 +1,12 @@
 #include "model/base/files.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -24,6 +26,31 @@ struct CloseFile {
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
 std::string last_error() { return std::generic_category().message(errno); }
+
+/// Windows PowerShell's `>` writes it, with a byte order mark.
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+std::string from_utf16(std::string bytes, const Location& where) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw InputError(where, "the C library cannot convert UTF-16; save it as UTF-8");
+  }
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) {
+    throw InputError(where, "this UTF-16 text is cut off or damaged");
+  }
+  text.resize(text.size() - room);
+  require_text(text, where);
+  return text;
+}
 
 bool write_all(std::FILE* file, std::string_view text) {
   return file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
@@ -63,13 +90,16 @@ TextFile read_text_file(const std::string& path, Bytes limit) {
       throw InputError(where, "cannot read it: " + last_error());
     }
     const std::string_view piece(block.data(), size);
-    require_text(piece, where);
     file.text += piece;
+    if (!is_utf16(file.text)) {
+      require_text(piece, where);
+    }
     if (std::ssize(file.text) > limit.count()) {
       throw InputError(where, fmt::format("larger than the limit of {} MiB", limit / mebibytes(1)));
     }
   }
-  file.text = text_of_file(std::move(file.text));
+  file.text = text_of_file(is_utf16(file.text) ? from_utf16(std::move(file.text), where)
+                                               : std::move(file.text));
   return file;
 }
 

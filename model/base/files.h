@@ -13,7 +13,7 @@ struct TextFile {
   std::string text;
 };
 
-/// Reads UTF-8 text, less any byte order mark; `-` is standard input. Throws InputError.
+/// Reads UTF-8 text, or UTF-16 with a byte order mark; `-` is standard input. Throws InputError.
 TextFile read_text_file(const std::string& path, Bytes limit);
 
 /// For a file that another names: its path beside that other, if it is there, and else `name`.

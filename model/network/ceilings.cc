@@ -1,5 +1,6 @@
 #include "model/network/ceilings.h"
 
+#include <map>
 #include <numeric>
 
 #include "model/network/pcie.h"
@@ -36,7 +37,7 @@ BestCase best_case(const Cell& cell, LinkLayer layer) {
 }
 
 /// The most that the cell's pattern, or its one flow, carries if each host sends and receives that
-/// much. What lies between the hosts is left out, since it depends on how ECMP hashes.
+/// much.
 Rate carried(const Cell& cell, const std::vector<Rate>& by_host) {
   const auto of_flow = [&](const PatternFlow& flow) {
     return std::min(by_host[static_cast<std::size_t>(flow.from)],
@@ -61,14 +62,18 @@ Rate carried(const Cell& cell, const std::vector<Rate>& by_host) {
   return sum / static_cast<double>(cell.directions());
 }
 
-/// The sum of each host's cables, each at its fastest.
-std::vector<Rate> cabled_rates(const Cell& cell) {
-  const Count per_host = cell.is_collective() ? cell.ranks / cell.hosts : 1;
-  Topology topology = topology_of(cell, cell.hosts * per_host);
+Topology at_its_fastest(Topology topology) {
   for (const Topology::Event& event : topology.events) {
     Rate& rate = topology.cables[static_cast<std::size_t>(event.cable)].rate;
     rate = std::max(rate, event.rate);
   }
+  return topology;
+}
+
+/// The sum of each host's cables.
+std::vector<Rate> cabled_rates(const Cell& cell) {
+  const Count per_host = cell.is_collective() ? cell.ranks / cell.hosts : 1;
+  const Topology topology = at_its_fastest(topology_of(cell, cell.hosts * per_host));
   std::vector<Rate> rates(static_cast<std::size_t>(cell.hosts));
   for (Count link = 0; link < topology.links(); ++link) {
     if (const Count node = topology.source_of(link); !topology.is_switch(node)) {
@@ -77,6 +82,67 @@ std::vector<Rate> cabled_rates(const Cell& cell) {
     }
   }
   return rates;
+}
+
+/// How many cables lie between `start` and each node. A host with one cable counts as part of the
+/// node at its other end, so that the cuts between levels hold only the cables further in.
+std::vector<std::size_t> levels_from(const Topology& topology, Count start) {
+  std::vector<std::vector<std::size_t>> onward(topology.names.size());
+  for (Count link = 0; link < topology.links(); ++link) {
+    onward[static_cast<std::size_t>(topology.source_of(link))].push_back(
+        static_cast<std::size_t>(topology.target_of(link)));
+  }
+  const auto is_stub = [&](std::size_t node) {
+    return !topology.is_switch(static_cast<Count>(node)) && onward[node].size() == 1;
+  };
+  std::vector<std::size_t> levels(onward.size(), onward.size());
+  std::vector<std::size_t> reached{static_cast<std::size_t>(start)};
+  levels[reached.front()] = 0;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const std::size_t node = reached[next];
+    for (const std::size_t further : onward[node]) {
+      if (levels[further] == onward.size()) {
+        levels[further] = levels[node] + (is_stub(node) || is_stub(further) ? 0 : 1);
+        reached.push_back(further);
+      }
+    }
+  }
+  return levels;
+}
+
+/// What the cables between a file's switches leave of `carried`. However a flow is routed, it
+/// crosses each cut between the levels of its two hosts.
+Rate carried_between_switches(const Cell& cell, const std::vector<Rate>& by_host) {
+  if (!cell.topology_file || (cell.pattern == Pattern::all_to_all && cell.flow == 0)) {
+    return kNoLimit;
+  }
+  const Topology topology = at_its_fastest(topology_of(cell, cell.hosts));
+  const std::vector<PatternFlow> flows =
+      cell.flow > 0 ? std::vector{pattern_flow(cell, cell.flow - 1)} : pattern_flows(cell);
+  const auto at = [](const auto& list, Count index) {
+    return list[static_cast<std::size_t>(index)];
+  };
+  Rate least = kNoLimit;
+  for (const bool is_outward : {true, false}) {
+    const auto levels = levels_from(topology, is_outward ? flows.front().from : flows.front().to);
+    std::map<std::size_t, Rate> cuts;
+    for (const Topology::Cable& cable : topology.cables) {
+      if (at(levels, cable.a) != at(levels, cable.b)) {
+        Rate& cut = cuts[std::min(at(levels, cable.a), at(levels, cable.b))];
+        cut = cut + cable.rate;
+      }
+    }
+    for (const auto& [level, cut] : cuts) {
+      Rate most = cut;
+      for (const PatternFlow& flow : flows) {
+        const bool crosses = (at(levels, flow.from) <= level) == is_outward &&
+                             (at(levels, flow.to) <= level) != is_outward;
+        most = most + (crosses ? Rate{} : std::min(at(by_host, flow.from), at(by_host, flow.to)));
+      }
+      least = std::min(least, most);
+    }
+  }
+  return least;
 }
 
 /// A time that is a mean over ranks counts those that end early: the first of a chain, which leave
@@ -159,7 +225,10 @@ Ceilings ceilings_of(const Setup& setup) {
   for (const std::string& platform : host_platforms(cell)) {
     slots.push_back(platform == cell.platform ? pcie : kNoLimit);
   }
-  return {.wire = carried(cell, cabled_rates(cell)) * wire_share, .pcie = carried(cell, slots)};
+  const std::vector<Rate> cables = cabled_rates(cell);
+  return {
+      .wire = std::min(carried(cell, cables), carried_between_switches(cell, cables)) * wire_share,
+      .pcie = carried(cell, slots)};
 }
 
 }  // namespace wiretwin

@@ -10,6 +10,10 @@ namespace {
 constexpr std::string_view kAssumed = "assumed ";
 constexpr std::string_view kCannotReach = "cannot reach ";
 constexpr std::string_view kPassedNoNic = ", so the traffic passed no NIC";
+constexpr std::string_view kPrinted = "read from the print-out: ";
+constexpr std::string_view kInferred = "inferred from the figures: ";
+constexpr std::string_view kBesideOthers = "other clients may have shared the link";
+constexpr std::string_view kStandsIn = " only stands in: ";
 constexpr std::string_view kBetweenNotes = "; ";
 
 }  // namespace
@@ -28,6 +32,26 @@ Note Note::not_reaching(std::string_view host, std::string_view problem) {
 
 Note Note::passing_no_nic(std::string_view why) {
   return {Kind::no_nic, std::string(why).append(kPassedNoNic)};
+}
+
+Note Note::printing(std::string_view settings) {
+  return {Kind::printed, std::string(kPrinted).append(settings)};
+}
+
+Note Note::inferring(std::string_view settings) {
+  return {Kind::inferred, std::string(kInferred).append(settings)};
+}
+
+Note Note::beside_others() { return {Kind::beside_others, std::string(kBesideOthers)}; }
+
+Note Note::standing_in(std::string_view setting, std::string_view why) {
+  return {Kind::stand_in, std::string(setting).append(kStandsIn).append(why)};
+}
+
+std::string_view Note::subject() const {
+  const std::string_view lead = kind == Kind::assumptions ? kAssumed : ": ";
+  const std::size_t found = text.find(lead);
+  return std::string_view(text).substr(found == std::string::npos ? 0 : found + lead.size());
 }
 
 void add_note(Row& row, Note note) {
@@ -53,6 +77,14 @@ std::vector<Note> read_notes(std::string_view column) {
       notes.push_back(Note::assuming(text.substr(kAssumed.size())));
     } else if (text.ends_with(kPassedNoNic)) {
       notes.push_back({Note::Kind::no_nic, std::string(text)});
+    } else if (text.starts_with(kPrinted)) {
+      notes.push_back({Note::Kind::printed, std::string(text)});
+    } else if (text.starts_with(kInferred)) {
+      notes.push_back({Note::Kind::inferred, std::string(text)});
+    } else if (text == kBesideOthers) {
+      notes.push_back(Note::beside_others());
+    } else if (text.find(kStandsIn) != std::string_view::npos) {
+      notes.push_back({Note::Kind::stand_in, std::string(text)});
     }
     column.remove_prefix(std::min(column.size(), text.size() + kBetweenNotes.size()));
   }

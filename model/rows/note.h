@@ -15,6 +15,10 @@ struct Note {
     assumptions,       ///< The settings that an imported print-out left open.
     unreachable,       ///< Nothing could be started on `host`.
     no_nic,            ///< The traffic passed no NIC that the model describes.
+    printed,           ///< The row is from a tool's print-out, which showed these settings.
+    inferred,          ///< Settings that a print-out left open, as its figures suggest them.
+    beside_others,     ///< Other clients may have run at the same time.
+    stand_in,          ///< A setting is unknown, and the row cannot be judged with its value.
   };
 
   /// `settings` holds `NAME=VALUE` words.
@@ -22,14 +26,24 @@ struct Note {
   static Note not_reaching(std::string_view host, std::string_view problem);
   /// `why` is such as "both ends have one address".
   static Note passing_no_nic(std::string_view why);
+  /// `settings` holds names.
+  static Note printing(std::string_view settings);
+  /// `settings` holds `NAME=VALUE` words.
+  static Note inferring(std::string_view settings);
+  static Note beside_others();
+  /// `setting` is one `NAME=VALUE` word.
+  static Note standing_in(std::string_view setting, std::string_view why);
+
+  /// The `settings`, or the `why`, that it was made from.
+  std::string_view subject() const;
 
   Kind kind = Kind::remark;
   std::string text;
   std::string host;
 };
 
-/// For the reader of files, whose `note` column holds only the texts: those that are assumptions,
-/// or say that a host was unreachable or that no NIC was passed.
+/// For the reader of files, whose `note` column holds only the texts: those that one of the
+/// functions above made.
 std::vector<Note> read_notes(std::string_view column);
 
 }  // namespace wiretwin

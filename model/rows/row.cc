@@ -174,9 +174,8 @@ constexpr std::array kJudgement{
                                "Whether the row lies far from the other repeats of its cell"),
     field<&Judgement::verdict>("verdict", Domain::one_of(kVerdictNames),
                                "How the measurement stands against the model"),
-    field<&Judgement::reason>(
-        "reason", Domain::text(),
-        "Why it is `impossible` or `unchecked`, or `ok` beyond the tolerance"),
+    field<&Judgement::reason>("reason", Domain::text(),
+                              "Why it has that verdict, where the figures alone do not tell"),
     field<&Judgement::predicted_latency_p50_us>(
         "predicted_latency_p50_us", kMicroseconds,
         "The model's `latency_p50_us`, for a row that has one. A row with no rate is judged by it"),

@@ -165,6 +165,9 @@ struct Slowdowns {
   double p99 = 0;
 };
 
+/// The column for nccl-tests' second timing of a size, which is carried among `Row::extras`.
+inline constexpr std::string_view kInPlaceColumn = "in_place_time_us";
+
 struct Row {
   Cell cell;
   Outcome outcome;

@@ -43,19 +43,23 @@ int run(std::vector<std::string_view> platforms) {
       throw InputError(fmt::format("{} has no recipe in tools/fit/recipes.cc", platform));
     }
   }
+  const std::filesystem::path page = root / "docs/accuracy.md";
+  std::vector<PlatformFit> fits;
   bool is_fresh = true;
   for (const Recipe& recipe : all) {
     if (!platforms.empty() && std::ranges::count(platforms, recipe.platform) == 0) {
       continue;
     }
-    const PlatformFit fit = fit_platform(recipe, root / "scenarios/measured");
+    const PlatformFit& fit = fits.emplace_back(fit_platform(recipe, root / "scenarios/measured"));
     if (!only_checks) {
       fmt::print("== {}\n\n{}", recipe.platform, fit.report);
     }
-    const std::filesystem::path page = root / "docs/accuracy.md";
     is_fresh &= update(root / fmt::format("scenarios/platforms/{}.yaml", recipe.platform), fit.yaml,
                        only_checks);
     is_fresh &= update(page, with_error_table(text_of(page), fit), only_checks);
+  }
+  if (fits.size() == all.size()) {
+    is_fresh &= update(page, with_verdict_table(text_of(page), fits), only_checks);
   }
   return is_fresh || !only_checks ? 0 : 1;
 }

@@ -60,6 +60,53 @@ std::vector<double> absolute_errors(const std::vector<Row>& judged) {
   return errors;
 }
 
+/// The whole fit's predictions and intervals, each moved to where the fit without its size put it.
+std::vector<Row> recentred(std::vector<Row> predicted, std::span<const Row> held_out) {
+  for (Row& row : predicted) {
+    const auto unseen = std::ranges::find(held_out, loose_identity(row.cell), [](const Row& other) {
+      return loose_identity(other.cell);
+    });
+    const auto move = [&](Figure Outcome::* middle, Figure Outcome::* low, Figure Outcome::* high) {
+      const double factor =
+          (unseen->outcome.*middle).value_or(0) / (row.outcome.*middle).value_or(0);
+      for (const auto member : {middle, low, high}) {
+        Figure& figure = row.outcome.*member;
+        figure = figure && std::isnormal(factor) ? *figure * factor : figure;
+      }
+    };
+    if (unseen != held_out.end()) {
+      move(&Outcome::gbps, &Outcome::gbps_low, &Outcome::gbps_high);
+      move(&Outcome::time_us, &Outcome::time_us_low, &Outcome::time_us_high);
+      move(&Outcome::latency_p50_us, &Outcome::latency_p50_us_low, &Outcome::latency_p50_us_high);
+    }
+  }
+  return predicted;
+}
+
+Plan at_two_thirds(Plan measured) {
+  for (Row& row : measured.rows) {
+    Outcome& outcome = row.outcome;
+    for (Figure* rate : {&outcome.gbps, &outcome.gbps_std, &outcome.algbw_gbps, &outcome.busbw_gbps,
+                         &outcome.tokens_per_s}) {
+      *rate = *rate ? Figure(**rate / 1.5) : std::nullopt;
+    }
+    for (Figure* time : {&outcome.time_us, &outcome.latency_p50_us}) {
+      *time = *time ? Figure(**time * 1.5) : std::nullopt;
+    }
+  }
+  return measured;
+}
+
+VerdictCounts verdicts_on(const Plan& measured, std::span<const Row> predicted) {
+  const auto count = [](const std::vector<Row>& rows, Verdict verdict) {
+    return std::ranges::count(rows, verdict, [](const Row& row) { return row.judgement.verdict; });
+  };
+  const std::vector<Row> judged = compare(measured, predicted, std::nullopt);
+  return {std::ssize(judged), std::ssize(judged) - count(judged, Verdict::ok),
+          std::ranges::count_if(judged, is_finding),
+          count(compare(at_two_thirds(measured), predicted, std::nullopt), Verdict::slow)};
+}
+
 class PlatformFitter {
  public:
   PlatformFitter(const Recipe& recipe, std::filesystem::path folder)
@@ -138,9 +185,12 @@ class PlatformFitter {
   DataSetErrors errors_of(const DataSet& data, std::span<const Row> held_out,
                           Catalog& catalog) const {
     const Plan measured = plan_of({&data, 1}, catalog);
-    const std::vector<Row> judged =
-        compare(measured, predict_measured(measured, simulator_, options_), std::nullopt);
-    DataSetErrors errors{.title = data.title, .fitted = absolute_errors(judged)};
+    const std::vector<Row> predicted = predict_measured(measured, simulator_, options_);
+    const std::vector<Row> judged = compare(measured, predicted, std::nullopt);
+    DataSetErrors errors{.title = data.title, .fitted = absolute_errors(judged), .file = data.file};
+    if (data.is_healthy) {
+      errors.verdicts = verdicts_on(measured, recentred(predicted, held_out));
+    }
     for (const Row& row : judged) {
       const Figure loss = measured_loss_pct(row.outcome);
       if (loss && row.judgement.predicted_loss_pct) {

@@ -10,6 +10,14 @@
 
 namespace wiretwin::fitting {
 
+/// What `compare` says of healthy rows, with each size left out of the fit.
+struct VerdictCounts {
+  std::ptrdiff_t rows = 0;
+  std::ptrdiff_t not_ok = 0;
+  std::ptrdiff_t findings = 0;
+  std::ptrdiff_t slow_at_two_thirds = 0;
+};
+
 /// Absolute errors in percent, one for each row.
 struct DataSetErrors {
   std::string_view title;
@@ -17,6 +25,8 @@ struct DataSetErrors {
   std::vector<double> fitted;    ///< Empty if it is in no fit.
   /// In points, of the rows that tell their loss, with the whole fit.
   std::vector<double> of_loss;
+  std::string_view file;
+  VerdictCounts verdicts;
 };
 
 struct PlatformFit {

@@ -13,6 +13,8 @@ struct DataSet {
   std::string_view title;
   std::string_view file;
   bool (*holds)(const Row& row) = nullptr;  ///< Null takes all.
+  /// If not, it had a fault or was timed in another way, so its verdicts are not counted.
+  bool is_healthy = true;
 };
 
 /// One run of `calibrate`, from the priors and what the steps before it fitted.

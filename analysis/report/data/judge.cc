@@ -7,6 +7,7 @@
 
 #include "analysis/campaign/matching.h"
 #include "analysis/compare.h"
+#include "analysis/diagnose/assessment.h"
 
 namespace wiretwin::reporting {
 namespace {
@@ -101,7 +102,9 @@ Judged judge(const std::vector<ReportInput>& inputs, const ReportOptions& option
     std::ranges::move(simulated, std::back_inserter(judged.predictions));
   }
 
-  std::vector<Row> compared = compare(measured, judged.predictions, options.tolerance_pct);
+  std::vector<Row> compared =
+      judged.was_simulated ? assess(measured, judged.predictions, backend, options.tolerance_pct)
+                           : compare(measured, judged.predictions, options.tolerance_pct);
   auto next = compared.begin();
   for (Row& row : judged.rows) {
     if (is_prediction(row.outcome)) {

@@ -52,6 +52,88 @@ std::string without_slots(const std::string& name) {
   return has_slots ? name.substr(0, colon) : name;
 }
 
+std::string too_many() { return fmt::format("the limit is {} hosts", kMostHosts); }
+
+/// The items between commas that are outside brackets.
+std::vector<std::string_view> listed_items(std::string_view list) {
+  std::vector<std::string_view> items;
+  bool is_inside = false;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= list.size(); ++at) {
+    if (at == list.size() || (list[at] == ',' && !is_inside)) {
+      items.push_back(trimmed(list.substr(start, at - start)));
+      start = at + 1;
+    } else if (list[at] == '[' || list[at] == ']') {
+      is_inside = list[at] == '[';
+    }
+  }
+  std::erase(items, "");
+  return items;
+}
+
+/// Those of `08-10,12`, with their leading zeros.
+std::vector<std::string> numbers_in(std::string_view ranges) {
+  std::vector<std::string> numbers;
+  for (const std::string_view range : words_of(ranges, ",")) {
+    const std::vector<std::string_view> ends = words_of(range, "-");
+    if (std::ssize(ends) != std::ranges::count(range, '-') + 1 || ends.size() > 2 ||
+        std::max(ends.front().size(), ends.back().size()) > 9 ||
+        std::stoi(std::string(ends.front())) > std::stoi(std::string(ends.back()))) {
+      throw SettingError(in_quotes(range), "expected a range such as 1-4");
+    }
+    const int last = std::stoi(std::string(ends.back()));
+    for (int number = std::stoi(std::string(ends.front())); number <= last; ++number) {
+      if (numbers.size() == kMostHosts) {
+        throw SettingError(in_quotes(ranges), too_many());
+      }
+      numbers.push_back(fmt::format("{:0{}}", number, ends.front().size()));
+    }
+  }
+  return numbers;
+}
+
+/// Slurm's and pdsh's `rack[1-2]n[01-04]`. Other brackets, as around an IPv6 address, stay.
+std::vector<std::string> expanded(std::string_view pattern) {
+  std::vector<std::string> names{""};
+  while (true) {
+    const std::size_t open = pattern.find('[');
+    const std::size_t close = pattern.find_first_not_of("0123456789,-", open + 1);
+    const bool is_range = open != std::string_view::npos && close != std::string_view::npos &&
+                          pattern[close] == ']' && close > open + 1;
+    const std::vector<std::string> numbers =
+        is_range ? numbers_in(pattern.substr(open + 1, close - open - 1))
+                 : std::vector<std::string>{""};
+    if (names.size() * numbers.size() > kMostHosts) {
+      throw SettingError(in_quotes(pattern), too_many());
+    }
+    std::vector<std::string> longer;
+    for (const std::string& name : names) {
+      for (const std::string& number : numbers) {
+        longer.push_back(
+            fmt::format("{}{}{}", name, is_range ? pattern.substr(0, open) : pattern, number));
+      }
+    }
+    if (!is_range) {
+      return longer;
+    }
+    names = std::move(longer);
+    pattern.remove_prefix(close + 1);
+  }
+}
+
+std::vector<std::string> names_in(std::string_view list) {
+  std::vector<std::string> names;
+  for (const std::string_view item : listed_items(list)) {
+    for (const std::string& name : expanded(item)) {
+      names.push_back(without_slots(name));
+    }
+    if (names.size() > kMostHosts) {
+      throw SettingError(in_quotes(list), too_many());
+    }
+  }
+  return names.empty() ? std::vector<std::string>{""} : names;
+}
+
 void set_value(Endpoint& host, const std::string& key, const std::string& value) {
   const std::vector<std::string_view> keys{"address", "interface", "rdma_device", "namespace",
                                            "workers", "slots",     "max_slots"};
@@ -77,12 +159,15 @@ void set_value(Endpoint& host, const std::string& key, const std::string& value)
   }
 }
 
-Endpoint read_host(std::string_view line, const LaunchOptions& options) {
+std::vector<Endpoint> read_hosts(std::string_view line, const LaunchOptions& options) {
   // Between quotes, a name may hold what looks like a key.
   const bool is_quoted = line.starts_with('"') || line.starts_with('\'');
   const std::size_t closing = is_quoted ? line.find(line.front(), 1) : std::string_view::npos;
   std::size_t at = next_key(line, closing == std::string_view::npos ? 0 : closing);
-  Endpoint host{.name = without_slots(unquoted(line.substr(0, at)))};
+  const std::string list = unquoted(line.substr(0, at));
+  const std::vector<std::string> names =
+      is_quoted ? std::vector{without_slots(list)} : names_in(list);
+  Endpoint host;
   std::set<std::string> seen;
   while (at < line.size()) {
     const std::size_t sign = line.find('=', at);
@@ -93,8 +178,15 @@ Endpoint read_host(std::string_view line, const LaunchOptions& options) {
     at = next_key(line, sign + 1);
     set_value(host, key, unquoted(line.substr(sign + 1, at - sign - 1)));
   }
-  choose_launcher(host, options);
-  return host;
+  if (names.size() > 1 && seen.contains("address")) {
+    throw SettingError("address", "it is one host's, and this line names several");
+  }
+  std::vector<Endpoint> hosts(names.size(), host);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    hosts[i].name = names[i];
+    choose_launcher(hosts[i], options);
+  }
+  return hosts;
 }
 
 }  // namespace
@@ -122,15 +214,19 @@ std::vector<Endpoint> read_host_file(const TextFile& file, const LaunchOptions& 
   std::vector<Endpoint> hosts;
   std::map<std::string, int> first_lines;
   for (const ListedLine& line : lines_of(file)) {
-    if (hosts.size() == kMostHosts || line.text.size() > kLongestLine) {
-      throw InputError(line.where, fmt::format("the limit is {} hosts, and {} bytes a line",
-                                               kMostHosts, kLongestLine));
+    if (line.text.size() > kLongestLine) {
+      throw InputError(line.where, fmt::format("the limit is {} bytes a line", kLongestLine));
     }
-    hosts.push_back(located(line.where, [&] { return read_host(line.text, options); }));
-    const auto [first, is_new] = first_lines.emplace(hosts.back().name, line.where.line);
-    if (!is_new) {
-      throw InputError(line.where, fmt::format("{} is on line {} too; list each host once",
-                                               in_quotes(first->first), first->second));
+    for (Endpoint& host : located(line.where, [&] { return read_hosts(line.text, options); })) {
+      const auto [first, is_new] = first_lines.emplace(host.name, line.where.line);
+      if (!is_new) {
+        throw InputError(line.where, fmt::format("{} is on line {} too; list each host once",
+                                                 in_quotes(first->first), first->second));
+      }
+      hosts.push_back(std::move(host));
+    }
+    if (hosts.size() > kMostHosts) {
+      throw InputError(line.where, too_many());
     }
   }
   if (hosts.empty()) {

@@ -1,6 +1,7 @@
-// A fleet's hosts, a line each, as MPI and SuperBench list them:
+// A fleet's hosts, as MPI, Slurm and SuperBench list them:
 //
 //   node1 slots=8
+//   gpu[01-04],spare
 //   node2 interface=eth2 workers=/opt/wiretwin   # A comment
 #pragma once
 

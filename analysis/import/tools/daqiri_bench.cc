@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "analysis/import/daqiri.h"
+#include "analysis/import/importers.h"
 #include "analysis/import/paste.h"
 #include "model/base/text.h"
 #include "model/base/yaml_tree.h"
@@ -115,6 +115,7 @@ class BenchReader {
     }
     take("batch", {"bench_tx.batch_size", "daqiri.cfg.interfaces.rx.queues.batch_size",
                    "daqiri.cfg.interfaces.tx.queues.batch_size"});
+    read_pacing();
     take("dpdk.pool_buffers", {"daqiri.cfg.memory_regions.num_bufs"});
     std::size_t two_way_ports = 0;
     std::size_t tx_queues = 0;
@@ -133,6 +134,31 @@ class BenchReader {
     }
     if (shares_a_core("tx") || shares_a_core("rx")) {
       set("placement", "shared", root_.where);
+    }
+  }
+
+  /// Each send queue has its own pace, and 0 is none.
+  void read_pacing() {
+    double most = 0;
+    for (const YamlNode* port : at("daqiri.cfg.interfaces")) {
+      const YamlNodes paces = nodes_at(*port, "tx.queues.pacing_mbps");
+      double mbps = 0;
+      std::size_t paced = 0;
+      for (const YamlNode* pace : paces) {
+        const Figure figure = number_of(pace->scalar());
+        mbps += figure.value_or(0);
+        paced += figure > 0 ? 1 : 0;
+        if (!figure) {
+          findings_.warn(pace->where.line, "pacing_mbps is not filled in with a number");
+        }
+      }
+      if (paced > 0 && paced < nodes_at(*port, "tx.queues").size()) {
+        findings_.warn(paces.front()->where.line,
+                       "only some queues are paced; none is taken to be");
+      } else if (mbps > most) {
+        most = mbps;
+        set("target_gbps", to_text(mbps / 1e3), paces.front()->where);
+      }
     }
   }
 
@@ -174,8 +200,6 @@ class BenchReader {
   Sweep sweep_;
 };
 
-}  // namespace
-
 bool is_daqiri_bench(const TextFile& file) {
   const std::string_view start =
       std::string_view(file.text).substr(0, static_cast<std::size_t>(kYamlSizeLimit.count()));
@@ -184,8 +208,14 @@ bool is_daqiri_bench(const TextFile& file) {
          (contains(start, "daqiri") && contains(start, "stream_type"));
 }
 
-Sweep read_daqiri_bench(const TextFile& file, Findings& findings) {
-  return BenchReader(file, findings).read();
+}  // namespace
+
+// Only numbers and wiretwin's own words are taken, so no address is.
+Importer daqiri_bench_importer() {
+  return {"DAQIRI", Importer::Format::cells, is_daqiri_bench,
+          [](const TextFile& file, Findings& findings) {
+            findings.cells = BenchReader(file, findings).read();
+          }};
 }
 
 }  // namespace wiretwin::importing

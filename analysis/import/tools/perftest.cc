@@ -1,11 +1,15 @@
 // Turns perftest's runs into rows.
-#include "analysis/import/perftest.h"
+#include "analysis/import/tools/perftest.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "analysis/import/importers.h"
+#include "analysis/import/machines.h"
 #include "model/base/text.h"
 #include "model/scenario/variable.h"
 
@@ -20,6 +24,8 @@ constexpr double kInlineSend = 236;
 constexpr double kInlineWrite = 220;
 constexpr double kUsualModeration = 100;
 constexpr Bytes kLargestModerated = kibibytes(8);
+constexpr auto kPerftestLineStarts = std::to_array<std::string_view>(
+    {"#bytes", "Dual-port", "Number of qps", "Connection type", "local address"});
 
 std::string_view parameter(const PerftestRun& run, std::string_view name) {
   const auto found = run.parameters.find(name);
@@ -104,6 +110,7 @@ void reveal_path(const PerftestRun& run, Reading& reading) {
   const auto mtu = interface_mtus.find(leading_number(parameter(run, "mtu")).value_or(0));
   if (mtu != interface_mtus.end()) {
     reading.guess("mtu", mtu->second);
+    reading.vouched_for.emplace_back("mtu");
   }
   if (parameter(run, "link type") == "ib") {
     reading.override_value("nic.layer", "infiniband");
@@ -115,6 +122,22 @@ void reveal_path(const PerftestRun& run, Reading& reading) {
       !type.empty() && type != "rc") {
     reading.remarks.push_back(
         fmt::format("the connection type is {}, and the model's is RC", in_quotes(type)));
+  }
+}
+
+void reveal_machine(const PerftestRun& run, Reading& reading) {
+  const std::string_view device = parameter(run, "device");
+  const bool is_on_gpu = !run.gpu.empty() || run.command.has("", "--use_cuda");
+  if (platform_with(run.gpu) == "dgx-spark" || spark_rail_of(device)) {
+    reading.guess("platform", "dgx-spark");
+  } else if (is_on_gpu) {
+    // A Spark's NIC cannot write to its GPU's memory, so this is some other machine.
+    reading.lack("platform", "generic",
+                 fmt::format("the data went to a GPU{}, not a Spark's, by a PCIe path that the "
+                             "print-out does not show",
+                             run.gpu.empty() ? "" : ", " + in_quotes(run.gpu)));
+  } else if (parameter(run, "link type") == "ib") {
+    reading.guess("platform", "generic");
   }
 }
 
@@ -130,8 +153,9 @@ Reading cell_of(const PerftestRun& run, Figure size) {
   reveal_operation(run, reading);
   reveal_requests(run, reading);
   reveal_path(run, reading);
+  reveal_machine(run, reading);
   if (run.command.has("", "--rate_limit")) {
-    reading.remarks.emplace_back("the run had --rate_limit; give its total as target_gbps");
+    reading.lack("target_gbps", 0.0, "the run had --rate_limit, whose total is the target");
   }
   return reading;
 }
@@ -230,6 +254,7 @@ void add_unfinished(const PerftestRun& run, Findings& findings) {
     findings.try_add(line, [&] {
       Reading reading = cell_of(run, size);
       reading.fail(cause_of_end(run, otherwise));
+      reading.is_doubtful = run.title.empty() && run.errors.empty() && run.results.empty();
       return reading;
     });
   };
@@ -240,20 +265,56 @@ void add_unfinished(const PerftestRun& run, Findings& findings) {
   }
   const PerftestResult& last = run.results.back();
   const Figure next = next_size(run);
-  if (!run.is_closed && !last.figures.empty() && (next || !run.errors.empty())) {
+  if (!run.is_closed && !last.figures.empty() &&
+      ((next && !run.is_shortened) || !run.errors.empty())) {
     add(last.line + 1, next ? next : last.size, "the sweep is cut off before this size");
+  }
+}
+
+/// Clients in other terminals leave only hints: a port of their own, a run without end, or runs on
+/// both of a Spark's rails.
+bool may_share_link(const PerftestRun& run, bool has_both_rails) {
+  const bool repeats = run.results.size() > 1 && run.results[0].size == run.results[1].size;
+  return has_both_rails || repeats || run.batch > 0 || run.command.has("-p", "--port") ||
+         run.command.has("", "--run_infinitely");
+}
+
+void read_perftest(const TextFile& file, Findings& findings) {
+  const std::vector<PerftestRun> runs = perftest_runs(file.text, findings);
+  const auto is_on_rail = [&](int rail) {
+    return std::ranges::any_of(runs, [&](const PerftestRun& run) {
+      return spark_rail_of(parameter(run, "device")) == rail;
+    });
+  };
+  const bool has_both_rails = is_on_rail(0) && is_on_rail(1);
+  int clients = 0;
+  for (const PerftestRun& run : runs) {
+    for (const PerftestResult& result : run.results) {
+      findings.try_add(result.line, [&] {
+        Reading reading = reading_of(run, result);
+        reading.batch = run.batch;
+        reading.client = clients + result.client;
+        if (std::cmp_less(result.client, run.devices.size())) {
+          reading.device = run.devices[static_cast<std::size_t>(result.client)];
+        }
+        reading.may_share_link = !is_latency_test(run) && may_share_link(run, has_both_rails);
+        return reading;
+      });
+    }
+    clients += std::max(1, static_cast<int>(run.devices.size()));
+    add_unfinished(run, findings);
   }
 }
 
 }  // namespace
 
-void read_perftest(std::string_view text, Findings& findings) {
-  for (const PerftestRun& run : perftest_runs(text, findings)) {
-    for (const PerftestResult& result : run.results) {
-      findings.try_add(result.line, [&] { return reading_of(run, result); });
-    }
-    add_unfinished(run, findings);
-  }
+Importer perftest_importer() {
+  return {"perftest",
+          Importer::Format::print_out,
+          [](const TextFile& file) { return shows_perftest(file.text); },
+          read_perftest,
+          kPerftestLineStarts,
+          [](const TextFile& line) { return contains(line.text, R"("test_info")"); }};
 }
 
 }  // namespace wiretwin::importing

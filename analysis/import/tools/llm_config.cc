@@ -1,5 +1,5 @@
 // No key gives a model's count of weights, so it is worked out from the shapes.
-#include "analysis/import/llm_config.h"
+#include "analysis/import/importers.h"
 
 #include <fmt/format.h>
 
@@ -205,8 +205,6 @@ class LlmConfig {
   Json text_;  ///< The language model's keys.
 };
 
-}  // namespace
-
 bool is_llm_config(const TextFile& file) {
   const std::string_view text = trimmed(file.text);
   return text.starts_with('{') &&
@@ -216,8 +214,15 @@ bool is_llm_config(const TextFile& file) {
          !contains(text, R"("payload_bytes")");
 }
 
-Sweep read_llm_config(const TextFile& file, Findings& findings) {
-  return LlmConfig(file, findings).sweep();
+}  // namespace
+
+Importer llm_config_importer() {
+  return {.name = "Hugging Face",
+          .format = Importer::Format::cells,
+          .recognises = is_llm_config,
+          .read = [](const TextFile& file,
+                     Findings& findings) { findings.cells = LlmConfig(file, findings).sweep(); },
+          .owns_json = is_llm_config};
 }
 
 }  // namespace wiretwin::importing

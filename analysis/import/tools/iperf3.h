@@ -36,7 +36,13 @@ struct Iperf3Run {
   Figure receiver_cpu_pct;
   std::vector<Iperf3Flow> flows;  ///< None without a summary; two with `--bidir`.
   std::string error;
+  bool has_offload = false;  ///< UDP's GSO and GRO.
+  bool is_excerpt = false;   ///< Nothing but some intervals' lines, or a command.
+  int batch = 0;             ///< As in `Reading`.
 };
+
+/// Gives the row for a run of either iperf.
+Reading iperf_reading(const Iperf3Run& run, std::string_view tool);
 
 bool shows_iperf3_json(std::string_view text);
 std::vector<Iperf3Run> iperf3_json_runs(std::string_view text, const Findings& findings);

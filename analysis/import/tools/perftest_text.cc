@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "analysis/import/perftest.h"
+#include "analysis/import/tools/perftest.h"
 #include "model/base/text.h"
 
 namespace wiretwin::importing {
@@ -28,6 +28,7 @@ constexpr auto kParameters = std::to_array<std::string_view>(
      "link type", "max inline data", "cq moderation"});
 constexpr std::size_t kMostErrors = 3;
 constexpr std::size_t kMostFigures = 16;
+constexpr std::size_t kMostClients = 64;
 
 bool is_perftest(std::string_view program) {
   return program.starts_with("ib_") && (program.ends_with("_bw") || program.ends_with("_lat"));
@@ -59,6 +60,38 @@ std::vector<double> leading_figures(const Words& words) {
   return figures;
 }
 
+/// Where several programs wrote to one terminal, gives each result to a client, and drops those
+/// that a server repeated.
+void tell_clients_apart(PerftestRun& run) {
+  const std::size_t programs = run.devices.size();
+  if (programs < 2) {
+    return;
+  }
+  const std::size_t clients = run.has_server || run.has_both_sides ? programs / 2 : programs;
+  std::map<Figure, std::vector<const PerftestResult*>> turns;
+  std::vector<PerftestResult> kept;
+  for (PerftestResult& result : run.results) {
+    std::vector<const PerftestResult*>& turn = turns[result.size];
+    if (turn.size() == programs) {
+      turn.clear();
+    }
+    // Two clients that are known to be two may well print the same figures.
+    const bool may_be_echo = clients < programs || run.batch == 0;
+    const bool is_echo = may_be_echo && std::ranges::any_of(turn, [&](const PerftestResult* other) {
+                           return other->figures == result.figures;
+                         });
+    const auto earlier =
+        std::ranges::count_if(turn, [](const PerftestResult* other) { return other->client >= 0; });
+    result.client = is_echo || std::cmp_equal(earlier, clients) ? -1 : static_cast<int>(earlier);
+    turn.push_back(&result);
+    if (result.client >= 0) {
+      kept.push_back(result);
+    }
+  }
+  run.results = std::move(kept);
+  run.batch = run.batch == 0 && clients > 1 ? run.line : run.batch;
+}
+
 class PerftestScanner {
  public:
   explicit PerftestScanner(const Findings& findings) : findings_(findings) {}
@@ -77,11 +110,13 @@ class PerftestScanner {
   }
 
   std::vector<PerftestRun> finish() {
-    const bool is_bare_command = !has_output() && !run_.command.empty();
-    if (is_bare_command && runs_.empty() && findings_.readings.empty()) {
+    if (!has_output() && run_.command.was_typed() && runs_.empty()) {
       return {run_};
     }
     begin_run();
+    for (PerftestRun& run : runs_) {
+      tell_clients_apart(run);
+    }
     return std::move(runs_);
   }
 
@@ -92,9 +127,7 @@ class PerftestScanner {
     std::string warning;
     std::vector<std::string> sections;  ///< Of a JSON document, so far.
     bool has_failed_to_start = false;
-    bool is_interleaved = false;  ///< Server and client write to one terminal.
-    bool awaits_echo = false;     ///< The other of those may yet print the last result too.
-    bool is_per_side = false;     ///< `--report-both` has reached its halves.
+    bool is_per_side = false;  ///< `--report-both` has reached its halves.
   };
 
   bool has_report() const {
@@ -118,6 +151,7 @@ class PerftestScanner {
       first.parameters.merge(run_.parameters);
       first.remote.clear();
     } else if (has_output()) {
+      take_from_batch();
       rows_ += std::max<std::size_t>(1, run_.results.size());
       runs_.push_back(std::move(run_));
     }
@@ -125,10 +159,62 @@ class PerftestScanner {
     state_ = {};
   }
 
+  /// Commands that were started in the background, with no output between, ran at once.
+  void take_command(CommandLine command) {
+    const bool follows_at_once = !has_output() && !is_batch_read_ && !batch_.empty() &&
+                                 batch_.back().is_in_background() && batch_.size() < kMostClients;
+    begin_run();
+    if (!follows_at_once) {
+      batch_.clear();
+      batch_line_ = line_;
+      is_batch_read_ = false;
+    }
+    batch_.push_back(command);
+    run_.command = std::move(command);
+  }
+
+  void take_from_batch() {
+    is_batch_read_ = true;
+    std::set<Figure> ports;
+    for (const CommandLine& command : batch_) {
+      ports.insert(command.number("-p", "--port"));
+    }
+    // Two commands on one port are a server and its client. A single one may be a loop's.
+    if (batch_.empty() || !batch_.front().is_in_background() ||
+        (batch_.size() > 1 && ports.size() == 1)) {
+      return;
+    }
+    run_.batch = batch_line_;
+    run_.command = batch_.front();
+    for (const CommandLine& command : batch_) {
+      if (!run_.devices.empty() && command.value("-d", "--ib-dev") == run_.devices.front()) {
+        run_.command = command;
+      }
+    }
+  }
+
+  /// What comes before a run's title, and so before the run begins.
+  bool take_preamble(std::string_view text) {
+    if (contains(text, "Waiting for client to connect")) {
+      is_server_waiting_ = true;
+      run_.has_server |= !run_.title.empty() && state_.columns.empty();
+    } else if (contains(text, "device name = [")) {
+      const std::string_view name = after(text, "device name = [");
+      gpu_ = name.substr(0, std::min<std::size_t>(name.find(']'), 64));
+    } else if (is_ellipsis(text)) {
+      run_.is_shortened = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   void take_words(const Line& line) {
     if (auto command = CommandLine::find(line.text, is_perftest)) {
-      begin_run();
-      run_.command = std::move(*command);
+      take_command(std::move(*command));
+      return;
+    }
+    if (take_preamble(line.text)) {
       return;
     }
     const std::string text = normalised(line.text);
@@ -147,17 +233,22 @@ class PerftestScanner {
     } else if (!run_.is_closed) {
       take_address(text);
       take_parameters(text);
+      take_device(line.text);
     }
   }
 
   void take_title(std::string_view title) {
-    if (title == run_.title && state_.sections.empty() && run_.local.empty() &&
-        run_.errors.empty() && state_.columns.empty()) {
-      state_.is_interleaved = true;
-      return;
+    if (title != run_.title || !state_.sections.empty() || !run_.errors.empty() ||
+        !run_.results.empty() || (!run_.local.empty() && batch_.size() < 2) ||
+        (!state_.columns.empty() && batch_.size() < 2)) {
+      begin_report();
+      run_.title = title;
+      run_.gpu = std::exchange(gpu_, {});
     }
-    begin_report();
-    run_.title = title;
+    run_.has_server |= std::exchange(is_server_waiting_, false);
+    if (run_.devices.size() < kMostClients) {
+      run_.devices.emplace_back();
+    }
   }
 
   /// Keeps the command that came just before.
@@ -199,18 +290,14 @@ class PerftestScanner {
     for (std::size_t i = 0; is_whole && i < state_.columns.size(); ++i) {
       result.figures[state_.columns[i]] = figures[i + 1];
     }
-    const bool is_echo = state_.awaits_echo && run_.results.back().size == result.size;
-    state_.awaits_echo = state_.is_interleaved && !is_echo;
-    if (!is_echo) {
-      run_.results.push_back(std::move(result));
-      run_.errors.clear();
-    }
+    run_.results.push_back(std::move(result));
+    run_.errors.clear();
     return true;
   }
 
   bool take_error(std::string_view text) {
     const bool stops_start = starts_with_any(text, kStartErrors);
-    const bool is_running = !run_.is_closed && (has_output() || !run_.command.empty());
+    const bool is_running = !run_.is_closed && (has_output() || run_.command.was_typed());
     if (!stops_start &&
         !(is_running && (starts_with_any(text, kErrors) || text.ends_with("command not found")))) {
       return false;
@@ -232,9 +319,10 @@ class PerftestScanner {
     if (is_local || text.starts_with("remote address")) {
       run_.lids.emplace(first_word(after(text, "lid")));
       std::string& end = is_local ? run_.local : run_.remote;
-      if (end.empty()) {
-        end.append(first_word(after(text, "qpn"))).append(first_word(after(text, "psn")));
-      }
+      const std::string pair =
+          std::string(first_word(after(text, "qpn"))).append(first_word(after(text, "psn")));
+      run_.has_both_sides |= !run_.ends.insert(pair).second;
+      end = end.empty() ? pair : end;
     } else if (text.starts_with("gid:")) {
       run_.gids.emplace(after(text, ":"));
       ++run_.gid_lines;
@@ -247,6 +335,15 @@ class PerftestScanner {
       if (rest.starts_with(':') && !text.starts_with("recv")) {
         run_.parameters.emplace(name, first_word(after(rest, ":")).substr(0, 32));
       }
+    }
+  }
+
+  /// From the line as it was printed, since its case and underscores matter.
+  void take_device(std::string_view line) {
+    const auto unnamed = std::ranges::find(run_.devices, "");
+    if (const std::string_view rest = after(line, "Device");
+        rest.starts_with(':') && unnamed != run_.devices.end()) {
+      *unnamed = first_word(after(rest, ":")).substr(0, 32);
     }
   }
 
@@ -298,6 +395,11 @@ class PerftestScanner {
   std::size_t rows_ = 0;  ///< In `runs_`.
   PerftestRun run_;
   ScanState state_;
+  std::vector<CommandLine> batch_;
+  int batch_line_ = 0;
+  bool is_batch_read_ = false;  ///< Some of its output has come.
+  bool is_server_waiting_ = false;
+  std::string gpu_;
   int line_ = 0;
 };
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/import/daqiri.h"
+#include "analysis/import/importers.h"
 #include "analysis/import/paste.h"
 #include "model/base/text.h"
 #include "model/network/wire.h"
@@ -221,8 +221,7 @@ Reading reading_of(const ResultLine& entry, bool is_cut_off) {
   return reading;
 }
 
-}  // namespace
-
+/// `runs.csv`, or the multi-queue sweep's CSV.
 bool is_daqiri_results(const TextFile& file) {
   const auto names_pipeline = [](std::string_view name) {
     return canonical_name(name) == "backend" || canonical_name(name) == "tx_cores";
@@ -264,6 +263,12 @@ void read_daqiri_results(const TextFile& file, Findings& findings) {
     }
   });
   add(is_unfinished);
+}
+
+}  // namespace
+
+Importer daqiri_results_importer() {
+  return {"DAQIRI", Importer::Format::results, is_daqiri_results, read_daqiri_results};
 }
 
 }  // namespace wiretwin::importing

@@ -4,63 +4,15 @@
 #include <map>
 #include <set>
 
-#include "analysis/import/iperf3.h"
 #include "analysis/import/paste.h"
+#include "analysis/import/tools/iperf3.h"
+#include "analysis/import/tools/iperf_lines.h"
 #include "model/base/text.h"
 
 namespace wiretwin::importing {
 namespace {
 
 constexpr double kDefaultUdpBps = 1 << 20;
-
-/// `[  5][TX-C]  0.00-10.00  sec  1.09 GBytes  941 Mbits/sec  0.01 ms  2/90 (2.2%)  receiver`
-struct RateLine {
-  std::string stream;  ///< A number, or `SUM`.
-  std::string role;    ///< Only with `--bidir`.
-  std::string end;     ///< `sender` or `receiver`, in a summary.
-  double from = 0;
-  double to = 0;
-  double bytes = 0;
-  double gbps = 0;
-  Figure datagrams;
-  Figure lost;
-  Figure retransmits;
-};
-
-/// Its bytes come in powers of 1024, and its bits in powers of 1000.
-double in_bits(double figure, std::string_view unit) {
-  const bool is_bytes = contains(unit, "Bytes");
-  const std::size_t power = std::string_view("KMGT").find(unit.front()) + 1;
-  return figure * (is_bytes ? 8 : 1) * std::pow(is_bytes ? 1024 : 1000, power);
-}
-
-std::optional<RateLine> rate_line(std::string_view text) {
-  const Words words = words_of(text.substr(std::min(text.find('['), text.size())), " \t[]");
-  const auto unit = std::ranges::find(words, "sec");
-  const auto at = static_cast<std::size_t>(unit - words.begin());
-  if (at < 2 || at + 4 >= words.size() || !words[at + 4].ends_with("/sec")) {
-    return std::nullopt;
-  }
-  const bool has_role =
-      at > 2 && (words[at - 2].starts_with("TX-") || words[at - 2].starts_with("RX-"));
-  RateLine line{.stream = std::string(words[at - (has_role ? 3 : 2)]),
-                .role = std::string(has_role ? words[at - 2] : ""),
-                .from = leading_number(words[at - 1]).value_or(0),
-                .to = number_of(after(words[at - 1], "-")).value_or(0),
-                .bytes = in_bits(number_of(words[at + 1]).value_or(0), words[at + 2]) / 8,
-                .gbps = in_bits(number_of(words[at + 3]).value_or(0), words[at + 4]) / 1e9};
-  const auto rest = std::span(words).subspan(at + 5);
-  if (words.back() == "sender" || words.back() == "receiver") {
-    line.end = words.back();
-  }
-  if (rest.size() > 3 && rest[1] == "ms") {
-    line.lost = leading_number(rest[2]);
-    line.datagrams = number_of(rest[2].ends_with('/') ? rest[3] : after(rest[2], "/"));
-  } else if (rest.size() == 2) {
-    line.retransmits = number_of(rest[0]);
-  }
-  return line;
-}
 
 /// One end of one direction: its `SUM` line, or else its streams added up.
 class Total {
@@ -94,9 +46,11 @@ struct Draft {
   CommandLine command;
   std::map<std::string, std::map<std::string, Total>> totals;  ///< By role, then by end.
   std::string connection;  ///< The first stream's ports, the client's first.
-  double connections = 0;
+  double connections = 0;  ///< Of each client.
+  double clients = 1;      ///< That connected before any had ended.
   double interval_gigabits = 0;
   bool has_output = false;
+  bool has_heading = false;
   bool is_server = false;
   bool has_rule = false;
   bool is_in_old_summary = false;  ///< Before 3.2, UDP's named no end.
@@ -140,7 +94,7 @@ Iperf3Flow flow_of(const std::map<std::string, Total>& ends, Draft& draft) {
   return flow;
 }
 
-void take_command(const CommandLine& command, Iperf3Run& run) {
+void fill_from(const CommandLine& command, Iperf3Run& run) {
   const auto fill = [](Figure& figure, Figure typed) { figure = figure ? figure : typed; };
   if (command.empty()) {
     return;
@@ -148,6 +102,7 @@ void take_command(const CommandLine& command, Iperf3Run& run) {
   if (run.protocol.empty()) {
     run.protocol = command.has("-u", "--udp") ? "udp" : "tcp";
   }
+  run.has_offload = command.has("", "--gsro");
   fill(run.streams, command.number("-P", "--parallel"));
   fill(run.block_bytes, command.number("-l", "--length"));
   fill(run.target_bps, command.number("-b", "--bitrate", 1000));
@@ -185,7 +140,7 @@ Iperf3Run run_of(Draft draft) {
   if (run.protocol.empty() && !run.flows.empty()) {
     run.protocol = "tcp";
   }
-  take_command(draft.command, run);
+  fill_from(draft.command, run);
   if (run.error.empty() && lacks_part_of_summary(draft)) {
     run.error = "iperf3's summary is cut off";
   }
@@ -203,7 +158,11 @@ class Iperf3Scanner {
     if (text.starts_with('"') || text.starts_with('{')) {
       return;
     }
-    if (const std::optional<RateLine> rate = rate_line(text)) {
+    const std::optional<RateLine> rate = rate_line(text);
+    if (version_.is_two(text, rate)) {
+      return;
+    }
+    if (rate) {
       take_rate(*rate);
     } else if (contains(text, "iperf3: ")) {
       take_error(after(text, "iperf3: "));
@@ -213,7 +172,7 @@ class Iperf3Scanner {
   }
 
   std::vector<Iperf3Run> finish() {
-    draft_.has_output |= !draft_.command.empty() && sides_.empty() && findings_.readings.empty();
+    draft_.has_output |= draft_.command.was_typed() && sides_.empty();
     begin_run();
     std::vector<Iperf3Run> runs;
     for (Iperf3End& side : sides_) {
@@ -238,10 +197,39 @@ class Iperf3Scanner {
       std::string served = draft_.is_server ? draft_.connection : "";
       clients_.insert(draft_.is_server ? "" : draft_.connection);
       draft_.run.line = draft_.run.line > 0 ? draft_.run.line : 1;
+      draft_.run.is_excerpt = !draft_.has_heading && error.empty();
+      join_batch();
       sides_.push_back({run_of(std::move(draft_)), std::move(served)});
       findings_.check_count(sides_.size(), line_);
     }
     draft_ = {.run = {.line = line_}};
+  }
+
+  /// Clients ran at once if they were started in the background, or connected together.
+  void join_batch() {
+    if (draft_.clients > 1) {
+      draft_.connections = std::ceil(draft_.connections / draft_.clients);
+      batch_ = batch_ > 0 ? batch_ : draft_.run.line;
+      awaited_ = draft_.clients;
+    }
+    if (batch_ > 0 && !draft_.is_server) {
+      draft_.run.batch = batch_;
+      draft_.command = draft_.command.empty() ? batch_command_ : draft_.command;
+      batch_command_ = draft_.command;
+    }
+    if (awaited_ > 0 && --awaited_ == 0) {
+      batch_ = 0;
+    }
+  }
+
+  void take_command(CommandLine command) {
+    const bool follows_at_once = !draft_.has_output && draft_.command.is_in_background();
+    begin_run();
+    if (!follows_at_once) {
+      batch_ = command.is_in_background() ? line_ : 0;
+      awaited_ = 0;
+    }
+    draft_.command = std::move(command);
   }
 
   void take_error(std::string_view text) {
@@ -256,28 +244,29 @@ class Iperf3Scanner {
   }
 
   bool take_boundary(std::string_view text) {
-    if (contains(text, "Client connecting to") || contains(text, "Server listening on TCP port")) {
-      throw InputError({findings_.file, line_}, "this is iperf 2; wiretwin reads iperf3's output");
-    }
     const bool accepts = contains(text, "Accepted connection from");
     if (accepts || contains(text, "Connecting to host")) {
+      if (!accepts && draft_.has_heading && !draft_.is_server && draft_.totals.empty() &&
+          draft_.run.error.empty() && (draft_.interval_gigabits == 0 || batch_ > 0)) {
+        ++draft_.clients;
+        return true;
+      }
       // In a file, standard error comes before the output that was buffered.
       if (draft_.has_output ||
           (!draft_.run.error.empty() && !contains(draft_.run.error, "terminated"))) {
         begin_run();
       }
-      draft_.has_output = true;
+      draft_.has_output = draft_.has_heading = true;
       draft_.is_server = accepts;
       draft_.run.line = line_;
     } else if (contains(text, "iperf Done") || contains(text, "Server listening on")) {
-      if (draft_.has_output) {
+      if (draft_.has_output && (awaited_ == 0 || !draft_.totals.empty())) {
         begin_run();
       }
     } else if (auto command =
                    CommandLine::find(text, [](std::string_view name) { return name == "iperf3"; });
                command && command->has("-c", "--client")) {
-      begin_run();
-      draft_.command = std::move(*command);
+      take_command(std::move(*command));
     } else {
       return false;
     }
@@ -323,9 +312,12 @@ class Iperf3Scanner {
 
   void take_rate(const RateLine& line) {
     const bool is_summary = !line.end.empty() || (draft_.is_in_old_summary && line.datagrams);
-    if (is_summary && draft_.totals[line.role][line.end].has(line.stream)) {
+    const bool is_next_clients =
+        !is_summary && !draft_.totals.empty() && (draft_.clients > 1 || awaited_ > 1);
+    if (is_next_clients || (is_summary && draft_.totals[line.role][line.end].has(line.stream))) {
       begin_run();
     }
+    draft_.has_heading |= is_summary;
     draft_.has_output = true;
     if (line.datagrams) {
       draft_.run.protocol = "udp";
@@ -342,6 +334,10 @@ class Iperf3Scanner {
   std::vector<Iperf3End> sides_;
   std::set<std::string> clients_;  ///< Their connections.
   Draft draft_;
+  IperfVersion version_;
+  int batch_ = 0;
+  CommandLine batch_command_;
+  double awaited_ = 0;  ///< Summaries of clients that connected together.
   int line_ = 0;
 };
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "analysis/import/iperf3.h"
 #include "analysis/import/paste.h"
+#include "analysis/import/tools/iperf3.h"
 #include "model/base/text.h"
 
 namespace wiretwin::importing {
@@ -184,7 +184,8 @@ Iperf3Run run_of(const Iperf3Document& report, int line) {
                                                      : report.number("start.target_bitrate"),
                 .path_mtu = report.number("intervals.streams.pmtu"),
                 .segment_bytes = report.number("start.tcp_mss_default"),
-                .error = report.text("error")};
+                .error = report.text("error"),
+                .has_offload = test("gso") > 0 || test("gro") > 0};
   if (is_measured(test("fqrate")) && !is_measured(run.target_bps)) {
     run.target_bps = test("fqrate");
   }
@@ -214,9 +215,12 @@ std::vector<Iperf3Run> iperf3_json_runs(std::string_view text, const Findings& f
   std::vector<Iperf3Run> runs;
   std::size_t start = next_document(text, 0);
   int line = 1 + static_cast<int>(std::ranges::count(text.substr(0, start), '\n'));
+  bool was_streamed = false;
+  std::string last_cookie;
   while (start < text.size()) {
     Iperf3Document report;
     const int first_line = line;
+    const bool is_streamed = contains(text.substr(start, 24), R"("event")");
     do {
       const std::size_t end = next_document(text, start + 1);
       const std::string_view document = text.substr(start, end - start);
@@ -224,6 +228,13 @@ std::vector<Iperf3Run> iperf3_json_runs(std::string_view text, const Findings& f
       line += static_cast<int>(std::ranges::count(document, '\n'));
       start = end;
     } while (opening_of(text.substr(start)) == Opening::event);
+    // `--json-stream-full-output` ends with the whole report again.
+    const std::string cookie = report.text("start.cookie");
+    if (was_streamed && !is_streamed && cookie == last_cookie) {
+      runs.pop_back();
+    }
+    was_streamed = is_streamed;
+    last_cookie = cookie;
     runs.push_back(run_of(report, first_line));
     findings.check_count(runs.size(), first_line);
   }

@@ -1,5 +1,5 @@
 // Turns iperf3's runs into rows.
-#include "analysis/import/iperf3.h"
+#include "analysis/import/tools/iperf3.h"
 
 #include <fmt/format.h>
 
@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/import/importers.h"
 #include "analysis/import/paste.h"
 #include "model/base/text.h"
 
@@ -15,6 +16,8 @@ namespace {
 
 constexpr auto kIperf3Marks = std::to_array<std::string_view>(
     {"its/sec", "Bytes/sec", "iperf3: ", "Connecting to host ", "Accepted connection from "});
+constexpr auto kIperf3LineStarts = std::to_array<std::string_view>(
+    {"Connecting to host ", "Accepted connection from ", "[ ID]", "iperf Done."});
 constexpr double kDefaultTcpBlock = 131072;
 /// IPv4 and TCP with timestamps.
 constexpr double kTcpHeaders = 52;
@@ -92,6 +95,12 @@ void reveal_traffic(const Iperf3Run& run, Reading& reading) {
     const double rate = sent.value_or(mean_of(run.flows, &Iperf3Flow::received_gbps).value_or(0));
     reading.guess("target_gbps", rate >= 1e-4 ? Value{rounded_figure(rate)} : Value{});
   }
+  if (is_udp && run.has_offload) {
+    reading.override_value("udp.offload", "true");
+    reading.remarks.emplace_back(
+        "the run had --gsro, so its datagrams passed the kernel in groups of a size that the "
+        "profile does not know");
+  }
   if (run.buffer_bytes >= 2304) {
     reading.reveal("socket_buffer_bytes", value_of(run.buffer_bytes));
   }
@@ -124,6 +133,20 @@ void report_figures(const Iperf3Run& run, Reading& reading) {
   reading.report("cpu_rx_pct", tidied(run.receiver_cpu_pct));
 }
 
+void report_directions(const Iperf3Run& run, Reading& reading) {
+  if (run.flows.size() != 2) {
+    return;
+  }
+  const auto rate = [](const Iperf3Flow& flow) {
+    return rounded_figure(flow.received_gbps.value_or(flow.sent_gbps.value_or(0)));
+  };
+  const auto [slower, faster] = std::minmax({rate(run.flows.front()), rate(run.flows.back())});
+  reading.report("flow_gbps_min", slower);
+  reading.report("flow_gbps_max", faster);
+  reading.remarks.push_back(fmt::format("gbps is the mean of the two directions, {} and {}",
+                                        to_text(faster), to_text(slower)));
+}
+
 std::string cause_of_failure(const Iperf3Run& run) {
   if (!run.error.empty()) {
     return run.error;
@@ -141,8 +164,23 @@ std::string cause_of_failure(const Iperf3Run& run) {
   return {};
 }
 
-Reading reading_of(const Iperf3Run& run) {
-  Reading reading("iperf3", "iperf3");
+void read_iperf3(const TextFile& file, Findings& findings) {
+  const auto add = [&](const std::vector<Iperf3Run>& runs) {
+    for (const Iperf3Run& run : runs) {
+      findings.try_add(run.line, [&] { return iperf_reading(run, "iperf3"); });
+    }
+    return !runs.empty();
+  };
+  const bool has_json = add(iperf3_json_runs(file.text, findings));
+  add(iperf3_text_runs(file.text, has_json, findings));
+}
+
+}  // namespace
+
+Reading iperf_reading(const Iperf3Run& run, std::string_view tool) {
+  Reading reading(tool, "iperf3");
+  reading.batch = run.batch;
+  reading.client = run.line;
   reveal_traffic(run, reading);
   reveal_path(run, reading);
   reading.row.outcome.date = run.date;
@@ -151,9 +189,11 @@ Reading reading_of(const Iperf3Run& run) {
   }
   if (const std::string cause = cause_of_failure(run); !cause.empty()) {
     reading.fail(cause);
+    reading.is_doubtful = run.is_excerpt;
     return reading;
   }
   report_figures(run, reading);
+  report_directions(run, reading);
   const Figure minor = leading_number(first_word(after(run.version, "3.")));
   if (minor && *minor < kFirstThreadedMinor && (run.streams > 1 || run.flows.size() > 1)) {
     reading.remarks.emplace_back(
@@ -162,21 +202,15 @@ Reading reading_of(const Iperf3Run& run) {
   return reading;
 }
 
-}  // namespace
-
-bool shows_iperf3(std::string_view text) {
-  return contains_any(text, kIperf3Marks) || shows_iperf3_json(text);
-}
-
-void read_iperf3(std::string_view text, Findings& findings) {
-  const auto add = [&](const std::vector<Iperf3Run>& runs) {
-    for (const Iperf3Run& run : runs) {
-      findings.try_add(run.line, [&] { return reading_of(run); });
-    }
-    return !runs.empty();
-  };
-  const bool has_json = add(iperf3_json_runs(text, findings));
-  add(iperf3_text_runs(text, has_json, findings));
+Importer iperf3_importer() {
+  return {"iperf3",
+          Importer::Format::print_out,
+          [](const TextFile& file) {
+            return contains_any(file.text, kIperf3Marks) || shows_iperf3_json(file.text);
+          },
+          read_iperf3,
+          kIperf3LineStarts,
+          [](const TextFile& line) { return shows_iperf3_json(line.text); }};
 }
 
 }  // namespace wiretwin::importing

@@ -1,0 +1,108 @@
+#include "analysis/diagnose/assessment.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "analysis/compare.h"
+#include "analysis/diagnose/readings.h"
+#include "analysis/print_outs.h"
+
+namespace wiretwin {
+namespace diagnosing {
+namespace {
+
+/// A link that came up slow is filled to within this share, and a slow machine seldom by chance.
+constexpr double kExactFill = 0.015;
+
+/// An interval on a measured row says nothing of the model, so only its repeats' spread is kept.
+Symptoms measured_symptoms(const Row& row) {
+  Symptoms symptoms = symptoms_of(row, basis_of(row));
+  symptoms.sigma_below = symptoms.sigma_above =
+      symptoms.basis == Basis::rate ? row.outcome.gbps_std.value_or(0) / symptoms.speed : 0;
+  return symptoms;
+}
+
+void call_slow(Judgement& judgement, std::string reason) {
+  judgement.verdict = Verdict::slow;
+  judgement.reason = std::move(reason);
+}
+
+/// A link of half the rate costs a PCIe rail too little to be a finding by its size alone.
+void look_for_slow_link(Measurement& measurement, Judgement& judgement) {
+  const Row& row = measurement.row;
+  if (judgement.verdict != Verdict::ok || !is_print_out(row) || row.cell.is_collective() ||
+      row.cell.transport != Transport::roce || measurement.measured.basis != Basis::rate ||
+      row.cell.payload < kibibytes(32) || find_note(row, Note::Kind::beside_others) != nullptr ||
+      gap(measurement.predicted.speed, measurement.measured.speed) < 2 * kNoiseReach) {
+    return;
+  }
+  if (const auto link = link_filled(measurement.setup, measurement.measured.speed, kExactFill);
+      link && *link < row.cell.link) {
+    measurement.is_off = true;
+    call_slow(judgement, fmt::format("this is just what a {} Gb/s link carries", link->in_gbps()));
+  }
+}
+
+void look_for_stated_fault(Measurement& measurement, Judgement& judgement,
+                           SimulationCache& trials) {
+  if (measurement.row.outcome.status == Status::predicted) {
+    return;
+  }
+  measurement.stated_fault = find_remedy(measurement, true, trials);
+  if (const std::optional<Remedy>& remedy = measurement.stated_fault;
+      remedy && !measurement.is_off) {
+    call_slow(judgement, fmt::format("the model expects no more as it was run, but {} with {}",
+                                     remedy->cured.figure_with_unit(), text_of(remedy->changes)));
+  }
+}
+
+}  // namespace
+
+Assessment assessment_of(const Plan& measured, std::span<const Row> predicted,
+                         SimulationCache& trials, std::optional<double> tolerance_pct) {
+  std::map<std::string, const Row*> predictions;
+  for (const Row& row : predicted) {
+    predictions[identity(row.cell)] = &row;
+  }
+  Assessment found{compare(measured, predicted, tolerance_pct)};
+  found.readings.resize(found.rows.size());
+  found.measurements.resize(found.rows.size());
+  for (std::size_t i = 0; i < found.rows.size(); ++i) {
+    Row& row = found.rows[i];
+    if (const std::optional<ReadOff> reading = read_off(row)) {
+      found.readings[i] = reading->diagnosis;
+      if (!is_finding(row) || (reading->verdict == Verdict::impossible &&
+                               row.judgement.verdict != Verdict::impossible)) {
+        row.judgement.verdict = reading->verdict;
+        row.judgement.reason = reading->diagnosis.cause;
+      }
+      continue;
+    }
+    const auto prediction = predictions.find(identity(row.cell));
+    const Basis basis = basis_of(row);
+    if (prediction == predictions.end() || !row.judgement.error_pct ||
+        !speed_of(*prediction->second, basis)) {
+      continue;
+    }
+    Measurement& measurement = found.measurements[i].emplace(Measurement{
+        row, measured.setups[i], measured_symptoms(row), symptoms_of(*prediction->second, basis),
+        tolerance_pct ? *tolerance_pct / 100 : kNoiseReach, is_finding(row)});
+    // A tolerance is the user's own test.
+    if (!tolerance_pct) {
+      look_for_slow_link(measurement, row.judgement);
+      look_for_stated_fault(measurement, row.judgement, trials);
+    }
+  }
+  return found;
+}
+
+}  // namespace diagnosing
+
+std::vector<Row> assess(const Plan& measured, std::span<const Row> predicted,
+                        const Backend& backend, std::optional<double> tolerance_pct) {
+  diagnosing::SimulationCache trials(backend);
+  return diagnosing::assessment_of(measured, predicted, trials, tolerance_pct).rows;
+}
+
+}  // namespace wiretwin

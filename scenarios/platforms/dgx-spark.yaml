@@ -52,7 +52,7 @@ software:
 fitted_cells:
   - software: perftest
     transport: roce
-    error: 4.3 %
+    error: 4.6 %
     batch: [1]
     direction: [both, one-way, ping-pong]
     fft_length: [1024]
@@ -95,7 +95,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: udp
-    error: 12.7 %
+    error: 18.1 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -116,7 +116,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: dpdk
-    error: 2.3 %
+    error: 2.8 %
     batch: [256, 1024, 4096, 10240]
     direction: [one-way]
     fft_length: [1024]
@@ -137,7 +137,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: roce
-    error: 4.2 %
+    error: 8.8 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -158,7 +158,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri-late-2026
     transport: dpdk
-    error: 3.7 %
+    error: 4.1 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]
@@ -179,7 +179,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri-late-2026
     transport: roce
-    error: 5.1 %
+    error: 5.7 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -200,7 +200,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri-late-2026
     transport: tcp
-    error: 12.7 %
+    error: 13.5 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -242,7 +242,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: nccl
     transport: roce
-    error: 7.7 %
+    error: 9.4 %
     algorithm: [ring]
     batch: [1]
     collective: [all_gather, all_reduce, sendrecv]
@@ -254,7 +254,7 @@ fitted_cells:
     mtu: [1500, 4096, 9000]
     overlap: [true]
     pairs: [1]
-    payload_bytes: [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608, 16777216, 33554432, 67108864, 134217728, 268435456, 536870912, 17179869184]
+    payload_bytes: [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608, 16777216, 33554432, 67108864, 134217728, 268435456, 536870912, 17179869184]
     placement: [split]
     rails: [1, 2]
     ranks: [1, 2, 3, 4]

@@ -19,7 +19,7 @@ software:
 fitted_cells:
   - software: nccl
     transport: roce
-    error: 5.9 %
+    error: 8.0 %
     algorithm: [all-pairs, nvls, ring]
     batch: [1]
     collective: [all_gather, all_reduce, all_to_all, reduce_scatter]

@@ -17,7 +17,7 @@ software:
 fitted_cells:
   - software: daqiri
     transport: dpdk
-    error: 4.1 %
+    error: 3.7 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]
@@ -38,7 +38,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: roce
-    error: 5.0 %
+    error: 17.8 %
     batch: [1]
     direction: [both]
     fft_length: [1024]
@@ -59,7 +59,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: tcp
-    error: 14.8 %
+    error: 13.9 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -80,7 +80,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: udp
-    error: 14.7 %
+    error: 14.8 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

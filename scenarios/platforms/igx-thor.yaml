@@ -15,7 +15,7 @@ software:
 fitted_cells:
   - software: daqiri
     transport: dpdk
-    error: 3.9 %
+    error: 3.7 %
     batch: [10240]
     direction: [one-way]
     fft_length: [1024]
@@ -36,7 +36,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: roce
-    error: 5.0 %
+    error: 17.8 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -57,7 +57,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: tcp
-    error: 13.3 %
+    error: 17.9 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

@@ -48,7 +48,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: nccl
     transport: roce
-    error: 6.0 %
+    error: 8.4 %
     algorithm: [all-pairs, ring, tree]
     batch: [1]
     collective: [all_gather, all_reduce, all_to_all, broadcast, reduce_scatter]
@@ -72,7 +72,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: mscclpp
     transport: roce
-    error: 6.6 %
+    error: 6.4 %
     algorithm: [all-pairs]
     batch: [1]
     collective: [all_reduce]

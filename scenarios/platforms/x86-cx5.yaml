@@ -15,7 +15,7 @@ software:
 fitted_cells:
   - software: perftest
     transport: roce
-    error: 4.1 %
+    error: 6.1 %
     batch: [1]
     direction: [one-way, ping-pong]
     fft_length: [1024]

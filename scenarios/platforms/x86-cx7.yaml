@@ -24,7 +24,7 @@ software:
 fitted_cells:
   - software: perftest
     transport: roce
-    error: 2.4 %
+    error: 2.3 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -86,7 +86,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: tcp
-    error: 15.0 %
+    error: 21.2 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]
@@ -107,7 +107,7 @@ fitted_cells:
     workload_device: [gpu]
   - software: daqiri
     transport: udp
-    error: 16.0 %
+    error: 26.0 %
     batch: [1]
     direction: [one-way]
     fft_length: [1024]

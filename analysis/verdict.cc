@@ -118,6 +118,13 @@ class SweepReview {
            (sweep_.size() == 1 || row(0).cell.payload >= mebibytes(1));
   }
 
+  /// The model has such dips too, where the library changes its protocol.
+  bool outlasts_next_size(std::size_t at) const {
+    return at + 1 < sweep_.size() && row(at).cell.payload >= kibibytes(64) &&
+           row(at + 1).cell.payload > row(at).cell.payload && row(at + 1).outcome.time_us &&
+           row(at).outcome.time_us > kRecovery * row(at + 1).outcome.time_us.value_or(0);
+  }
+
   void review_print_out(std::size_t at) const {
     const Row& own = row(at);
     const bool is_small = own.cell.is_collective() ? own.cell.payload < mebibytes(1)
@@ -127,6 +134,8 @@ class SweepReview {
     if (own.judgement.verdict == Verdict::fast &&
         stage_named(own.judgement.predicted_bottleneck) != Stage::pacer) {
       excuse(at, "faster than the model, which is no fault of the machine");
+    } else if (own.judgement.verdict == Verdict::ok && outlasts_next_size(at)) {
+      row(at).judgement.reason = fmt::format("{}: the next size takes less time", kDip);
     } else if (!is_slow(at) || is_cold_start(at)) {
       return;
     } else if (recovered_in_place(own)) {

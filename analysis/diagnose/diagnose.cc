@@ -7,6 +7,7 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "analysis/compare.h"
 #include "analysis/diagnose/assessment.h"
@@ -22,13 +23,19 @@ namespace {
 /// Places among the measurements, which get one diagnosis: a print-out's sweep, or any other row.
 using Run = std::vector<std::size_t>;
 
-Diagnosis of_dip(const Measurement& measurement) {
+/// `larger` is the row of the next size, if there is one.
+Diagnosis of_dip(const Measurement& dip, const Measurement* larger) {
+  double due = dip.predicted.speed;
+  if (larger != nullptr) {
+    // It need take no longer than that one.
+    due = std::max(due, larger->measured.speed * dip.row.cell.payload.bits() /
+                            larger->row.cell.payload.bits());
+  }
   Diagnosis diagnosis = fault_book().readings.at("dip").words;
   diagnosis.cause.clear();
   diagnosis.evidence =
-      fmt::format("{} It is {}, and costs {:.0f}% of the rate there.", standing_of(measurement),
-                  measurement.row.judgement.reason,
-                  100 * (1 - measurement.measured.speed / measurement.predicted.speed));
+      fmt::format("{} This is {}. It costs {:.0f}% of the rate there.", standing_of(dip),
+                  dip.row.judgement.reason, 100 * (1 - dip.measured.speed / due));
   return diagnosis;
 }
 
@@ -42,11 +49,14 @@ void examine(std::span<const Measurement> measurements, Run run, SimulationCache
   std::map<std::optional<Verdict>, std::size_t> leads;
   const bool is_healthy =
       std::ranges::none_of(run, [&](std::size_t i) { return is_finding(measurements[i].row); });
+  const Measurement* last = nullptr;
   for (const std::size_t index : run) {
     const Measurement& measurement = measurements[index];
+    const Measurement* const larger = std::exchange(last, &measurement);
     const bool is_at_fault = is_finding(measurement.row);
     if (!is_at_fault && measurement.row.judgement.reason.starts_with(kDip)) {
-      findings[index].diagnosis = of_dip(measurement);
+      findings[index].diagnosis =
+          of_dip(measurement, measurement.row.cell.is_collective() ? larger : nullptr);
       continue;
     }
     if (!is_at_fault && !is_healthy) {

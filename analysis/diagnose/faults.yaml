@@ -422,7 +422,7 @@ remedies:
 # What a row shows by itself.
 readings:
   cold_start:
-    cause: a cold start. The first timing was slow, and the second, in place, ran at full speed
+    cause: a cold start, which slowed only the first timing
     confirm: PROGRAM -w 20  # more warm-up calls
     fix: Repeat the run, with more warm-up calls or from a smaller size
   dip:
@@ -434,7 +434,7 @@ readings:
     confirm: iperf3 -c HOST; iperf3 -c HOST -R  # each direction alone
     fix: If each is fast alone, the streams shared a core, as before iperf3 3.16. If not, compare the two hosts' MTU, offloads and PCIe links
   rnr_stalls:
-    cause: RNR stalls. A sender found no receive posted, and waited out the RNR timer
+    cause: RNR stalls, in which a sender finds no receive posted and waits out the RNR timer
     confirm: *rnr_counters
     fix: Shorten min_rnr_timer, and look for what keeps the receiver from posting in time, such as a busy or shared core
   failed_run:

@@ -70,7 +70,8 @@ std::string first_sentences(const std::string& text, int count) {
   for (; count > 0 && end != std::string::npos; --count) {
     end = text.find(". ", end + 1);
   }
-  return text.substr(0, end == std::string::npos ? end : end + 1);
+  const std::string sentences = text.substr(0, end);
+  return sentences.ends_with('.') ? sentences : sentences + '.';
 }
 
 std::string answer_on_health(std::span<const Row> rows, std::span<const CauseGroup> groups) {
@@ -97,14 +98,15 @@ std::string answer_on_health(std::span<const Row> rows, std::span<const CauseGro
 
 /// `groups` has the causes first.
 std::string answer_for(std::span<const Row> rows, std::span<const CauseGroup> groups) {
-  const auto causes = std::ranges::count_if(
-      groups, [](const CauseGroup& group) { return !group.fullest->cause.empty(); });
-  if (causes > 0) {
+  if (!groups.empty() && !groups.front().fullest->cause.empty()) {
     const Diagnosis& first = *groups.front().fullest;
-    const bool is_unknown = first.cause == "none fits";
+    const bool is_unknown = first.cause.starts_with("none fits");
+    const bool has_others = std::ranges::any_of(groups, [&](const CauseGroup& group) {
+      return !group.fullest->cause.empty() && group.fullest->cause != first.cause;
+    });
     return fmt::format("At fault{}{}. {}{}", is_unknown ? ", but no known cause fits" : ": ",
                        is_unknown ? "" : first.cause, first_sentences(first.evidence, 1),
-                       causes > 1 ? " Other rows have other causes." : "");
+                       has_others ? " Other rows have other causes." : "");
   }
   const auto odd = std::ranges::find_if(rows, is_finding);
   if (odd != rows.end()) {
@@ -141,12 +143,15 @@ std::string format_diagnoses(std::span<const Row> rows) {
   }
   std::ranges::stable_sort(groups, {},
                            [](const CauseGroup& group) { return group.fullest->cause.empty(); });
+  const std::string answer = rows.empty() ? "" : answer_for(rows, groups);
   std::string text;
-  for (const std::string& line : wrap_text(rows.empty() ? "" : answer_for(rows, groups), kWidth)) {
+  for (const std::string& line : wrap_text(answer, kWidth)) {
     text += printable(line) + "\n";
   }
   for (const CauseGroup& group : groups) {
-    text += format_group(rows, group);
+    const bool adds_nothing =
+        group.fullest->fix.empty() && answer.find(group.fullest->evidence) != std::string::npos;
+    text += adds_nothing ? "" : format_group(rows, group);
   }
   return text;
 }

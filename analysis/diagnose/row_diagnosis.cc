@@ -156,7 +156,7 @@ class RowDiagnoser {
       const Suspect limit = suspect_of(*remedy_, measurement_);
       if (is_print_out(row) && remarks.ends_with('.')) {
         remarks.pop_back();
-        remarks += fmt::format("; {} would give {}. With {}.", remedy_in_words(remedy_->changes),
+        remarks += fmt::format("; {} would give {}. {}.", remedy_in_words(remedy_->changes),
                                remedy_->cured.figure(), limit.cause());
       } else {
         append(remarks, fmt::format("{}. {}", limit.cause(), gain_of(*remedy_)));

@@ -247,7 +247,10 @@ constexpr std::array kError{
                                    "accounts for, with DPDK or RoCE"),
     parameter<&ErrorSpec::rails>(
         "rails", kErrorDomain, "",
-        "The same for a collective that links limit, where it uses several rails"),
+        "The same for a collective that links limit, where a host uses several rails or NICs"),
+    parameter<&ErrorSpec::compute>(
+        "compute", kErrorDomain, "",
+        "The same below a stream's rate with work on the GPU, unless such cells were fitted"),
 };
 
 static_assert(names_only_stages(kCpu) && names_only_stages(kPcie) && names_only_stages(kNic) &&

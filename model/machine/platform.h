@@ -119,6 +119,7 @@ struct ErrorSpec {
   double collectives = 0;
   double latency = 0;
   double rails = 0;
+  double compute = 0;
 };
 
 /// The settings of the cells that one transport's values were fitted to, without their figures.

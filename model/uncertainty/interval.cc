@@ -68,11 +68,15 @@ bool has_ping_pong(const FittedCells& fitted) {
          std::ranges::count(directions->second, Value{"ping-pong"}) > 0;
 }
 
-double sigma_of(const Provenance& value) {
-  if (value.uncertainty_pct) {
-    return *value.uncertainty_pct / 100;
-  }
-  return value.origin == Origin::spec ? 0 : kEstimateSigma;
+/// Kernels slow a NIC's writes, by a share that only such cells show.
+bool has_unfitted_gpu_work(const Setup& setup) {
+  const auto has_workloads = [](const FittedCells& cells) {
+    const auto workloads = cells.settings.find("workload");
+    return workloads != cells.settings.end() && workloads->second != std::vector<Value>{"none"};
+  };
+  return setup.cell.has_workload() && setup.cell.workload_device == WorkloadDevice::gpu &&
+         (!setup.platform.fitted_cells ||
+          std::ranges::none_of(*setup.platform.fitted_cells, has_workloads));
 }
 
 class StageUncertainty {
@@ -155,7 +159,9 @@ void set_time_interval(Row& simulated, const Setup& setup) {
   const bool is_timed = setup.cell.workload_time > Duration{};
   // Where the waiting counts for much, so does the library's choice of protocol and channels.
   const double waiting = std::clamp(kWaitingWeight * (1 - busiest.load - compute.load), 0.0, 1.0);
-  const bool has_rails = setup.cell.is_collective() && setup.cell.hosts > 1 && setup.cell.rails > 1;
+  const Cell& cell = setup.cell;
+  const bool has_rails =
+      cell.is_collective() && cell.hosts > 1 && (cell.rails > 1 || cell.ranks > cell.hosts);
   const double of_busiest =
       std::max(uncertainty.of(busiest.stage()), has_rails ? setup.platform.error.rails / 100 : 0);
   const double sigma = std::hypot(busiest.load * of_busiest,
@@ -196,6 +202,13 @@ void set_ping_pong_intervals(Row& simulated, const Setup& setup) {
 
 }  // namespace
 
+double sigma_of(const Provenance& value) {
+  if (value.uncertainty_pct) {
+    return *value.uncertainty_pct / 100;
+  }
+  return value.origin == Origin::spec ? 0 : kEstimateSigma;
+}
+
 void set_interval(Row& simulated, const Setup& setup) {
   Outcome& outcome = simulated.outcome;
   if (outcome.time_us) {
@@ -211,6 +224,9 @@ void set_interval(Row& simulated, const Setup& setup) {
   const double gbps = *outcome.gbps;
   const StageUncertainty uncertainty(setup, simulated);
   double low = gbps;
+  if (has_unfitted_gpu_work(setup) && outcome.limit() != Stage::pacer) {
+    low /= std::exp(kReach * setup.platform.error.compute / 100);
+  }
   double high = ceilings_of(setup).lowest().in_gbps() * kCeilingMargin;
   // Stages before the limit also carry what is lost there.
   double carried = outcome.tx_gbps.value_or(gbps);

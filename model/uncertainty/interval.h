@@ -9,6 +9,9 @@ namespace wiretwin {
 /// `has_fixed_rate`, by the stage's name.
 inline bool is_arithmetic(std::string_view stage) { return has_fixed_rate(stage_named(stage)); }
 
+/// The standard deviation of the logarithm of a platform's or a profile's value.
+double sigma_of(const Provenance& value);
+
 /// Sets the intervals of the rate, the time and the latency from the row's own stage loads, so it
 /// needs no further run.
 void set_interval(Row& simulated, const Setup& setup);

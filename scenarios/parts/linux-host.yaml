@@ -35,3 +35,4 @@ error:
   stalls: {value: 70 %, origin: tuned, source: the model's errors on DAQIRI's stalled cells}
   latency: {value: 20 %, origin: estimated, source: none}
   rails: {value: 14 %, origin: tuned, source: owners of Sparks reach 66 to 98% of the wire on two rails}
+  compute: {value: 15 %, origin: tuned, source: GPU work cost an x86 server 28% of its rate where the model gave none}

@@ -24,9 +24,8 @@ cc_binary(
     srcs = ["diagnosis.cc"],
     tags = ["manual"],
     deps = [
-        "//analysis",
         "//sim",
-        "//tests/analysis/diagnose:seeded_cells",
+        "//tests/analysis/diagnose:seeded_logs",
         "//third_party:fmt",
     ],
 )

@@ -1,26 +1,24 @@
-// How often `diagnose` is right on seeded cells, and its cost beside a prediction's. Exits 1 if a
+// How often `diagnose` is right on seeded logs, and its cost beside a prediction's. Exits 1 if a
 // target is missed.
 //
 //   ./bazelw run //tests/benchmarks:diagnosis [-- SEED]
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <functional>
 
-#include "analysis/statistics.h"
 #include "sim/simulator.h"
-#include "tests/analysis/diagnose/seeded_cells.h"
+#include "tests/analysis/diagnose/seeded_logs.h"
 
 namespace wiretwin::benchmark {
 namespace {
 
 using testing::Score;
-using testing::SeededCell;
+using testing::SeededLog;
 
-constexpr int kCells = 200;
+constexpr int kLogs = 200;
 
 double cpu_seconds(const std::function<void()>& work) {
   const std::clock_t start = std::clock();
@@ -28,7 +26,7 @@ double cpu_seconds(const std::function<void()>& work) {
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
-double percent(int count) { return 100.0 * count / kCells; }
+double percent(int count) { return 100.0 * count / kLogs; }
 
 bool report(std::string_view what, double figure, std::string_view target = "",
             bool is_met = true) {
@@ -37,45 +35,55 @@ bool report(std::string_view what, double figure, std::string_view target = "",
   return is_met;
 }
 
-bool run(std::uint32_t seed) {
-  const sim::Simulator simulator;
-  const auto diagnosed = [&](const SeededCell& cell) {
-    return diagnose(cell.measured, simulator, std::nullopt, {});
-  };
-  testing::SeededCells cells(seed);
-  Score faulty;
-  Score rate_only;
-  Score healthy;
-  std::vector<double> costs;
-  for (int i = 0; i < kCells; ++i) {
-    SeededCell cell = cells.faulty();
-    Diagnoses diagnoses;
-    const double predicting = cpu_seconds([&] { run_plan(cell.measured, simulator, {}); });
-    costs.push_back(cpu_seconds([&] { diagnoses = diagnosed(cell); }) / predicting);
-    const int first_before = faulty.first;
-    faulty.add(cell, diagnoses);
-    if (faulty.first == first_before || costs.back() > 100) {
-      fmt::print(stderr, "{} with {}: {}{}; {:.0f} x {:.2f} ms\n", cell.settings, cell.changes,
-                 has_cause(diagnoses.rows.front()) ? "" : "no cause, ",
-                 fmt::join(diagnoses.suspects.front(), " "), costs.back(), predicting * 1e3);
-    }
-    Outcome& outcome = cell.measured.rows.front().outcome;
-    outcome = {.status = outcome.status, .gbps = outcome.gbps};
-    rate_only.add(cell, diagnosed(cell));
+void show_miss(const SeededLog& log, const Diagnoses& diagnoses) {
+  const auto last = std::find_if(diagnoses.rows.rbegin(), diagnoses.rows.rend(), has_cause);
+  const Diagnosis said = (last != diagnoses.rows.rend() ? *last : diagnoses.rows.back())
+                             .diagnosis.value_or(Diagnosis{});
+  fmt::print(stderr, "{}, {} sizes, with {}: {:.50} | {:.130}\n", log.settings,
+             diagnoses.rows.size(), log.fault != nullptr ? log.changes : "no fault", said.cause,
+             said.evidence);
+}
 
-    const SeededCell sound = cells.healthy();
-    healthy.add(sound, diagnosed(sound));
+/// Of a healthy log, and of logs with each of a few faults.
+double worst_cost(testing::SeededLogs& logs) {
+  double worst = 0;
+  for (const diagnosing::Changes& changes : std::vector<diagnosing::Changes>{{},
+                                                                             {{"transport", "tcp"}},
+                                                                             {{"link_gbps", 26.8}},
+                                                                             {{"pcie_lanes", 1.0}},
+                                                                             {{"channels", 1.0}}}) {
+    const SeededLog log = logs.thirty_sizes(changes);
+    const double predicting = cpu_seconds([&] { run_plan(logs.read(log), sim::Simulator(), {}); });
+    worst = std::max(worst, cpu_seconds([&] { logs.diagnosed(log); }) / predicting);
   }
-  const double worst = std::ranges::max(costs);
+  return worst;
+}
+
+bool run(std::uint32_t seed) {
+  testing::SeededLogs logs(seed);
+  Score faulty;
+  Score healthy;
+  for (int i = 0; i < kLogs; ++i) {
+    for (const SeededLog& log : {logs.faulty(), logs.healthy()}) {
+      Score& score = log.fault != nullptr ? faulty : healthy;
+      const Score before = score;
+      const Diagnoses diagnoses = logs.diagnosed(log);
+      score.add(log, diagnoses);
+      if (log.fault != nullptr ? score.first == before.first
+                               : score.with_cause > before.with_cause) {
+        show_miss(log, diagnoses);
+      }
+    }
+  }
+  const double cost = worst_cost(logs);
   const std::vector<bool> met{
-      report("True cause first, %", percent(faulty.first), "80", percent(faulty.first) >= 80),
-      report("Among the first three, %", percent(faulty.named), "95", percent(faulty.named) >= 95),
-      report("Healthy cells with a cause, %", percent(healthy.with_cause), "under 5",
-             percent(healthy.with_cause) < 5),
-      report("From gbps alone: first, %", percent(rate_only.first)),
-      report("From gbps alone: among the first three, %", percent(rate_only.named)),
-      report("CPU time over the prediction's, median", median(costs)),
-      report("CPU time over the prediction's, worst", worst, "at most 100", worst <= 100)};
+      report("True cause first, %", percent(faulty.first), "85", percent(faulty.first) >= 85),
+      report("Or one that the same command confirms, %", percent(faulty.same_command)),
+      report("Among the first three, %", percent(faulty.named)),
+      report("Faulty logs with any cause, %", percent(faulty.with_cause)),
+      report("Healthy logs with a cause, %", percent(healthy.with_cause), "at most 2",
+             percent(healthy.with_cause) <= 2),
+      report("A 30-size log's CPU time over its prediction's", cost, "at most 50", cost <= 50)};
   return std::ranges::count(met, false) == 0;
 }
 

@@ -39,16 +39,15 @@ std::string verdict_table(std::span<const PlatformFit> fits) {
   std::map<std::string_view, VerdictCounts> files;
   VerdictCounts all;
   for (const PlatformFit& fit : fits) {
-    for (const DataSetErrors& errors : fit.errors) {
-      for (VerdictCounts* sum : {&files[errors.file], &all}) {
-        sum->rows += errors.verdicts.rows;
-        sum->not_ok += errors.verdicts.not_ok;
-        sum->findings += errors.verdicts.findings;
-        sum->slow_at_two_thirds += errors.verdicts.slow_at_two_thirds;
+    for (const auto& [file, counts] : fit.verdicts) {
+      for (VerdictCounts* sum : {&files[file], &all}) {
+        sum->rows += counts.rows;
+        sum->not_ok += counts.not_ok;
+        sum->findings += counts.findings;
+        sum->slow_at_two_thirds += counts.slow_at_two_thirds;
       }
     }
   }
-  std::erase_if(files, [](const auto& file) { return file.second.rows == 0; });
   const auto share = [&](std::ptrdiff_t count) {
     return 100 * static_cast<double>(count) / static_cast<double>(all.rows);
   };

@@ -136,10 +136,18 @@ class PlatformFitter {
       DataSetErrors& errors = fit.errors.emplace_back(errors_of(data, {}, catalog));
       errors.left_out.swap(errors.fitted);
     }
+    for (const auto& [file, healthy] : healthy_) {
+      fit.verdicts[file] = verdicts_on(healthy.measured, healthy.predicted);
+    }
     return fit;
   }
 
  private:
+  struct HealthyRows {
+    Plan measured;
+    std::vector<Row> predicted;
+  };
+
   std::string yaml() const {
     return "# Written by `./bazelw run //scenarios:fit`. Change the priors, and not this file.\n" +
            format_description(fitted_,
@@ -182,14 +190,16 @@ class PlatformFitter {
     return calibration;
   }
 
-  DataSetErrors errors_of(const DataSet& data, std::span<const Row> held_out,
-                          Catalog& catalog) const {
+  DataSetErrors errors_of(const DataSet& data, std::span<const Row> held_out, Catalog& catalog) {
     const Plan measured = plan_of({&data, 1}, catalog);
     const std::vector<Row> predicted = predict_measured(measured, simulator_, options_);
     const std::vector<Row> judged = compare(measured, predicted, std::nullopt);
-    DataSetErrors errors{.title = data.title, .fitted = absolute_errors(judged), .file = data.file};
+    DataSetErrors errors{.title = data.title, .fitted = absolute_errors(judged)};
     if (data.is_healthy) {
-      errors.verdicts = verdicts_on(measured, recentred(predicted, held_out));
+      HealthyRows& healthy = healthy_[data.file];
+      std::ranges::copy(measured.rows, std::back_inserter(healthy.measured.rows));
+      std::ranges::copy(measured.setups, std::back_inserter(healthy.measured.setups));
+      std::ranges::move(recentred(predicted, held_out), std::back_inserter(healthy.predicted));
     }
     for (const Row& row : judged) {
       const Figure loss = measured_loss_pct(row.outcome);
@@ -213,6 +223,7 @@ class PlatformFitter {
   sim::Simulator simulator_;
   RunOptions options_{.threads = std::max(1U, std::thread::hardware_concurrency())};
   Description fitted_;
+  std::map<std::string_view, HealthyRows> healthy_;  ///< By file.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,8 +26,6 @@ struct DataSetErrors {
   std::vector<double> fitted;    ///< Empty if it is in no fit.
   /// In points, of the rows that tell their loss, with the whole fit.
   std::vector<double> of_loss;
-  std::string_view file;
-  VerdictCounts verdicts;
 };
 
 struct PlatformFit {
@@ -34,7 +33,8 @@ struct PlatformFit {
   std::string yaml;  ///< Only what was fitted, over the priors as its base.
   std::size_t fitted_values = 0;
   std::vector<DataSetErrors> errors;
-  std::string report;  ///< What `calibrate` says of each step.
+  std::map<std::string_view, VerdictCounts> verdicts;  ///< By file.
+  std::string report;                                  ///< What `calibrate` says of each step.
 };
 
 /// It sees no built-in platform, so an earlier fit has no say in this one. Throws InputError.

@@ -17,7 +17,7 @@ std::string link_in_words(const Row& row, const Setup& setup) {
     return "two cables";
   }
   return cell.is_collective() ? fmt::format("{} Gb/s of network for each GPU", cell.link.in_gbps())
-                              : "half of a link that another client used too";
+                              : "half of a shared link";
 }
 
 std::string path_in_words(const Row& row, const Setup& setup) {
@@ -29,7 +29,8 @@ std::string path_in_words(const Row& row, const Setup& setup) {
   if (cell.is_ping_pong()) {
     return cell.has_fabric() ? "a path through a switch" : "a direct cable";
   }
-  if (is_from_spark(setup, row) && (parts.empty() || cell.rails > 1)) {
+  const bool knows_rails = !cell.is_collective() || !is_assumed(row, "rails");
+  if (is_from_spark(setup, row) && knows_rails && (parts.empty() || cell.rails > 1)) {
     parts.emplace_back(cell.rails > 1 ? "two rails" : "one rail");
   }
   const bool tells_mtu = setup.platform.nic.layer == LinkLayer::ethernet && !parts.empty() &&

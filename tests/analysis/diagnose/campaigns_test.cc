@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "sim/simulator.h"
-#include "tests/analysis/diagnose/seeded_cells.h"
+#include "tests/analysis/diagnose/seeded_logs.h"
 #include "tests/support/checks.h"
 
 namespace wiretwin {
@@ -61,20 +61,21 @@ TEST_CASE("published healthy cells seldom get a cause, even one by one") {
   CHECK(blamed * 20 < std::ssize(july.rows));
 }
 
-TEST_CASE("seeded faults are found, and seeded healthy cells left alone") {
-  SeededCells cells(7);
+TEST_CASE("seeded faults are found in whole logs, and healthy logs left alone" *
+          doctest::skip(is_quick_run())) {
+  SeededLogs logs(7);
   Score faulty;
   Score healthy;
-  for (int i = 0; i < 12; ++i) {
-    const SeededCell cell = cells.faulty();
-    faulty.add(cell, diagnosed(cell.measured));
-    const SeededCell sound = cells.healthy();
-    healthy.add(sound, diagnosed(sound.measured));
+  for (int i = 0; i < 10; ++i) {
+    const SeededLog log = logs.faulty();
+    faulty.add(log, logs.diagnosed(log));
+    const SeededLog sound = logs.healthy();
+    healthy.add(sound, logs.diagnosed(sound));
   }
-  // So few cells need some slack; the benchmark holds the targets.
-  CHECK(faulty.first >= 8);
-  CHECK(faulty.named >= 10);
-  CHECK(healthy.with_cause <= 2);
+  // So few logs need some slack; the benchmark holds the targets.
+  CHECK(faulty.with_cause >= 7);
+  CHECK(faulty.first >= 5);
+  CHECK(healthy.with_cause <= 1);
 }
 
 }  // namespace

@@ -14,12 +14,17 @@ namespace {
 
 /// A link that came up slow is filled to within this share, and a slow machine seldom by chance.
 constexpr double kExactFill = 0.015;
+constexpr double kUnknownMtu = 0.04;
 
 /// An interval on a measured row says nothing of the model, so only its repeats' spread is kept.
 Symptoms measured_symptoms(const Row& row) {
   Symptoms symptoms = symptoms_of(row, basis_of(row));
   symptoms.sigma_below = symptoms.sigma_above =
       symptoms.basis == Basis::rate ? row.outcome.gbps_std.value_or(0) / symptoms.speed : 0;
+  // A healthy link gives this much less at the other usual MTU.
+  if (is_print_out(row) && is_assumed(row, "mtu") && !was_printed(row, "mtu")) {
+    symptoms.sigma_below = std::max(symptoms.sigma_below, kUnknownMtu);
+  }
   return symptoms;
 }
 

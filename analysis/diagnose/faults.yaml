@@ -40,16 +40,19 @@ faults:
     lower: {pcie_lanes: [8, 4, 2, 1]}
     may_be_at_receiver: true
     odds: 2
-    cause: the NIC's PCIe link has too few lanes
-    confirm: sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:'
-    fix: Check the PCIe link before adding cores. Reseat the card, or move it to a wider slot
+    # Half the lanes and one generation less give the same rates.
+    cause: &pcie the NIC's PCIe link has too few lanes, or has trained at a lower speed
+    confirm: &lspci sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:'
+    fix: &reseat >-
+      Check the PCIe link before adding cores. Reseat the card or move it to a wider slot, power-cycle,
+      and check the slot's speed in the firmware
   slow_pcie:
     lower: {pcie_gen: [5, 4, 3, 2, 1]}
     may_be_at_receiver: true
     odds: 2
-    cause: the NIC's PCIe link has trained at a lower speed
-    confirm: sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:'
-    fix: Check the PCIe link before adding cores. Power-cycle, and check the slot's speed in the firmware
+    cause: *pcie
+    confirm: *lspci
+    fix: *reseat
   small_pcie_payload:
     lower: {pcie.max_payload: [256, 128]}
     odds: 0.5

@@ -73,6 +73,59 @@ TEST_CASE("the tolerance or the cell's spread, whichever is wider") {
   CHECK(verdict_on("30\n50\n50\n0") == Verdict::slow);
 }
 
+/// Of `cells` rows with a prediction of 50 and that interval, the first `odd` measured `gbps`.
+Judgement among(int cells, int odd, double gbps, const std::string& interval) {
+  std::string measured = "batch,gbps\n";
+  std::string predicted = "batch,gbps,gbps_low,gbps_high\n";
+  for (int cell = 1; cell <= cells; ++cell) {
+    measured += std::to_string(cell) + "," + to_text(cell <= odd ? gbps : 50) + "\n";
+    predicted += std::to_string(cell) + ",50," + interval + "\n";
+  }
+  Cells all;
+  return compare(all.plan_of({"m.csv", measured}), all.plan_of({"p.csv", predicted}).rows,
+                 std::nullopt)
+      .front()
+      .judgement;
+}
+
+TEST_CASE("a gap is a finding only if it is both unlikely and large enough to matter") {
+  CHECK(among(1, 1, 47, "49.9,50.1").verdict == Verdict::ok);
+  CHECK_HOLDS(among(1, 1, 47, "49.9,50.1").reason, "too little to matter");
+  CHECK(among(1, 1, 44, "49.9,50.1").verdict == Verdict::slow);
+  CHECK(among(1, 1, 57, "49.9,50.1").verdict == Verdict::fast);
+  CHECK(among(1, 1, 39, "40,60").verdict == Verdict::ok);
+}
+
+TEST_CASE("one cell among many must be further out, but many together need not") {
+  CHECK(among(1, 1, 40, "45,55").verdict == Verdict::slow);
+  CHECK(among(40, 1, 40, "45,55").verdict == Verdict::ok);
+  CHECK(among(40, 20, 40, "45,55").verdict == Verdict::slow);
+  CHECK(among(40, 1, 25, "35,70").verdict == Verdict::slow);
+}
+
+TEST_CASE("an interval that would pass half the rate gives no ok") {
+  CHECK(among(1, 1, 50, "20,90").verdict == Verdict::unchecked);
+  CHECK_HOLDS(among(1, 1, 50, "20,90").reason, "too unsure");
+  CHECK(among(1, 1, 10, "20,90").verdict == Verdict::slow);
+}
+
+TEST_CASE("a slow cable between a file's switches is a ceiling for the flows that cross it") {
+  const std::string path = scratch_file("two.yaml", R"(
+hosts: [a, b, c, d]
+switches: [s, t]
+cables: [[a, s], [b, t], [c, s], [d, t], {from: s, to: t, gbps: 10}]
+)");
+  const auto is_impossible = [&](const std::string& pattern, const std::string& gbps) {
+    Cells cells;
+    const Plan measured = cells.plan_of({"m.csv", "gbps\n" + gbps + "\n"},
+                                        "transport=tcp topology=" + path + pattern);
+    return compare(measured, {}, std::nullopt)[0].judgement.verdict == Verdict::impossible;
+  };
+  CHECK(is_impossible("", "11"));
+  CHECK_FALSE(is_impossible("", "9.8"));
+  CHECK_FALSE(is_impossible(" pattern=incast", "90"));
+}
+
 TEST_CASE("impossible is more than 0.5% past a ceiling, whatever the tolerance") {
   // The wire carries 97.84 Gb/s of 1024 B packets.
   CHECK(verdict_on("98.3", 1000) == Verdict::ok);

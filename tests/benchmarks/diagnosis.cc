@@ -78,7 +78,8 @@ bool run(std::uint32_t seed) {
   const double cost = worst_cost(logs);
   const std::vector<bool> met{
       report("True cause first, %", percent(faulty.first), "85", percent(faulty.first) >= 85),
-      report("Or one that the same command confirms, %", percent(faulty.same_command)),
+      report("The same, with faults as common as their odds, %",
+             100 * faulty.odds_of_first / faulty.odds),
       report("Among the first three, %", percent(faulty.named)),
       report("Faulty logs with any cause, %", percent(faulty.with_cause)),
       report("Healthy logs with a cause, %", percent(healthy.with_cause), "at most 2",

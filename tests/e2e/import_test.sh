@@ -40,6 +40,23 @@ for command in import compare diagnose predict explain calibrate; do
 done
 cmp paste.txt "$corpus/write_bw.txt" || fail "an input was replaced"
 
+# Windows PowerShell's `>` writes UTF-16.
+for order in LE BE; do
+  { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$corpus/write_bw.txt"; } | iconv -f UTF-8 -t "UTF-16$order" >wide.txt
+  exits 0 wiretwin import wide.txt --set link_gbps=100 -o wide.csv
+  cmp wide.csv rows.csv || fail "UTF-16 gives other rows"
+done
+head -c 101 wide.txt >cut.txt
+exits 2 wiretwin import cut.txt
+holds err "cut off or damaged"
+
+# What is inferred does not depend on whether the file was imported first.
+sed /INFO/d "$corpus/all_gather.log" >quiet.log
+exits 0 wiretwin import quiet.log -o quiet.csv
+exits 0 wiretwin diagnose quiet.log --exit-zero -o direct.csv
+exits 0 wiretwin diagnose quiet.csv --exit-zero -o imported.csv
+cmp imported.csv direct.csv || fail "the diagnoses differ"
+
 echo "Dear diary" >other.txt
 cp rows.csv before.csv
 exits 2 wiretwin import other.txt -o rows.csv

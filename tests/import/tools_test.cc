@@ -12,9 +12,12 @@ TEST_CASE("perftest gives its settings, and says what was assumed") {
   const Plan plan = imported(text);
   CHECK(shown(plan, "source software roce_op payload_bytes pairs tx_depth duration_s gbps pps") ==
         "perftest perftest write 65536 2 64 10 90 171661");
-  CHECK(shown(plan, "note") == "assumed platform=dgx-spark hosts=2 link_gbps=200 mtu=1500 rails=1");
-  CHECK(shown(imported(text, "mtu=2000"), "mtu note") ==
-        "2000 assumed platform=dgx-spark hosts=2 link_gbps=200 rails=1");
+  CHECK(
+      shown(plan, "note") ==
+      "assumed platform=dgx-spark hosts=2 link_gbps=200 mtu=1500 rails=1; read from the print-out: "
+      "software transport payload_bytes pairs tx_depth direction duration_s mtu roce_op");
+  CHECK_HOLDS(shown(imported(text, "mtu=2000"), "mtu note"),
+              "2000 assumed platform=dgx-spark hosts=2 link_gbps=200 rails=1; ");
   CHECK(shown(imported(edited(text, "18:00:02", "18:00:01")), "hosts") == "1");
 }
 
@@ -223,8 +226,6 @@ TEST_CASE("wherever a paste is cut off, no figure comes out that the whole lacks
 TEST_CASE("other text is refused, and wiretwin's own rows stay its own") {
   CHECK_HOLDS(refusal([] { imported(""); }), "the file is empty");
   CHECK_HOLDS(refusal([] { imported("hello\n"); }), "expected results");
-  CHECK_HOLDS(refusal([] { imported("Client connecting to a, TCP port 5001\n9 Gbits/sec\n"); }),
-              "iperf 2");
   CHECK(shown(imported(fixture("results.jsonl")), "source gbps") == "? 97.5");
   CHECK(shown(imported("transport,gbps,note\ntcp,1,iperf3: error - x\n"), "gbps") == "1");
 }

@@ -137,8 +137,17 @@ TEST_CASE("a broken or ambiguous file is refused, with its line") {
   for (const auto& each : cases) {
     CHECK_HOLDS(refusal([&] { rows_of(each.first); }), each.second);
   }
-  const std::string wide = scratch_file("wide.csv", std::string("\xFF\xFEg\0b\0", 6));
+  const std::string wide = scratch_file("wide.csv", std::string("g\0b\0", 4));
   CHECK_HOLDS(refusal([&] { read_text_file(wide, kResultsSizeLimit); }), "save it as UTF-8");
+}
+
+TEST_CASE("a unit in capitals could be bits or bytes") {
+  CHECK(rows_of("gbps\n12 GB/s\n")[0].outcome.gbps == 96);
+  CHECK(rows_of("gbps\n12 gb/s\n")[0].outcome.gbps == 12);
+  CHECK(rows_of("gbps\n12 GBIT/S\n")[0].outcome.gbps == 12);
+  for (const std::string unit : {"GB/S", "GBPS", "MB/S", "gB/s"}) {
+    CHECK_HOLDS(refusal([&] { rows_of("gbps\n12 " + unit + "\n"); }), "is ambiguous");
+  }
 }
 
 TEST_CASE("a spreadsheet's error in the first column does not make its row a comment") {

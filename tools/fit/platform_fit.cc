@@ -61,6 +61,7 @@ std::vector<double> absolute_errors(const std::vector<Row>& judged) {
 }
 
 /// The whole fit's predictions and intervals, each moved to where the fit without its size put it.
+/// A transport that has only that size was not fitted at all then, and has the priors' interval.
 std::vector<Row> recentred(std::vector<Row> predicted, std::span<const Row> held_out) {
   for (Row& row : predicted) {
     const auto unseen = std::ranges::find(held_out, loose_identity(row.cell), [](const Row& other) {
@@ -74,7 +75,12 @@ std::vector<Row> recentred(std::vector<Row> predicted, std::span<const Row> held
         figure = figure && std::isnormal(factor) ? *figure * factor : figure;
       }
     };
-    if (unseen != held_out.end()) {
+    const bool has_other_sizes = std::ranges::any_of(held_out, [&](const Row& other) {
+      return other.cell.transport == row.cell.transport && other.cell.payload != row.cell.payload;
+    });
+    if (unseen != held_out.end() && !has_other_sizes) {
+      row.outcome = unseen->outcome;
+    } else if (unseen != held_out.end()) {
       move(&Outcome::gbps, &Outcome::gbps_low, &Outcome::gbps_high);
       move(&Outcome::time_us, &Outcome::time_us_low, &Outcome::time_us_high);
       move(&Outcome::latency_p50_us, &Outcome::latency_p50_us_low, &Outcome::latency_p50_us_high);

@@ -66,14 +66,17 @@ std::pair<double, double> ranks_allowed(std::string_view collective, const NcclR
   return {fewest, std::max(fewest, std::floor(ranks_at(kBandwidthRounding) + 0.01))};
 }
 
-/// People shorten the list, and give all hosts one name. A GPU's place is its own on each host.
+/// People shorten the list, and give all hosts one name, under which the GPUs' places repeat.
 double ranks_per_host(const NcclRun& run, bool is_whole_list) {
-  std::map<std::string, std::set<std::string>> places;
+  std::map<std::string, double> hosts;
+  std::set<std::string> places;
   double most = 0;
   for (const auto& [rank, listed] : run.ranks) {
-    std::set<std::string>& own = places[listed.host];
-    own.insert(listed.place);
-    most = std::max({most, static_cast<double>(own.size()), is_whole_list ? 0 : listed.device + 1});
+    places.insert(listed.place);
+    most = std::max({most, ++hosts[listed.host], is_whole_list ? 0 : listed.device + 1});
+  }
+  if (hosts.size() == 1 && places.size() > 1 && places.size() < run.ranks.size() && is_whole_list) {
+    most = static_cast<double>(places.size());
   }
   return platform_with(run.gpu) == "dgx-spark" ? 1 : most;
 }

@@ -196,9 +196,51 @@ TEST_CASE_FIXTURE(Files,
 TEST_CASE_FIXTURE(Files, "files in the wrong order are known by their names") {
   const MergeOptions swapped{.older_name = "a-2026-07-01.csv", .newer_name = "a-2026-06-01.csv"};
   CHECK_HOLDS(refusal([&] { merged("gbps\n45\n", "gbps\n20\n", swapped); }), "older file first");
-  CHECK_HOLDS(
-      merge(plan("gbps,date\n45,03/06/2026\n"), plan("gbps,date\n20,01/01/2025\n"), {}).summary,
-      "without checking their dates");
+}
+
+TEST_CASE_FIXTURE(Files,
+                  "dates are read as spreadsheets write them, and refused if they could be two") {
+  const std::string june = "gbps,date\n50,2026-06-01\n";
+  for (const std::string july : {"7/15/2026", "15.07.2026", "2026/7/15", "15-Jul-26",
+                                 "\"Jul 5, 2026\"", "7/15/26 14:00", "7/7/2026"}) {
+    CAPTURE(july);
+    CHECK_HOLDS(refusal([&] { merged("gbps,date\n97," + july + "\n", june); }), "older file first");
+    CHECK(listed(merged(june, "gbps,date\n97," + july + "\n")) == "97");
+  }
+  for (const std::string date : {"7/3/2026", "last week"}) {
+    CHECK_HOLDS(refusal([&] { merged("gbps,date\n97," + date + "\n", june); }), "could be two");
+  }
+  const std::string day_first = "batch,gbps,date\n64,97,7/3/2026\n1,9,25/3/2026\n";
+  CHECK(merged(day_first, june)[1].outcome.date == "25/3/2026");
+  CHECK(merged(june, "gbps\n9\n", {.newer_name = "b-2026-08-01.csv"})[0].outcome.date ==
+        "2026-08-01");
+}
+
+TEST_CASE_FIXTURE(Files, "new loss, a worse latency and a missing cell are regressions") {
+  const auto verdict = [&](const std::string& columns, const std::string& now,
+                           const std::string& before) {
+    return verdicts(compared(columns + "\n" + now + "\n", columns + "\n" + before + "\n"));
+  };
+  CHECK(verdict("gbps,loss_pct", "98,0.1", "98,0") == "slow");
+  CHECK(verdict("gbps,loss_pct", "50,51", "50,50") == "ok");
+  CHECK(verdict("gbps,loss_pct", "98,0", "98,1") == "ok");
+  CHECK(verdict("gbps,latency_p99_us", "98,40", "98,20") == "slow");
+  CHECK(verdict("gbps,latency_p99_us", "98,25", "98,20") == "ok");
+  CHECK(verdict("direction,latency_p50_us", "ping-pong,1.7", "ping-pong,1.5") == "slow");
+  CHECK(verdict("direction,latency_p50_us", "ping-pong,1.52", "ping-pong,1.5") == "ok");
+  CHECK(verdict("gbps,latency_p50_us", "98,10\n98,16\n98,22", "98,7\n98,12\n98,17") == "ok ok ok");
+  const Regressions part = compared("batch,gbps\n1,50\n", "batch,gbps\n1,50\n2,50\n");
+  CHECK(part.found);
+  CHECK_HOLDS(part.summary, "(its row 2)");
+}
+
+TEST_CASE_FIXTURE(Files, "a pending figure is used on neither side") {
+  const std::string head = "batch,gbps,status\n1,50,measured\n";
+  const Regressions stale =
+      compared(head + "2,10,measured\n", head + "2,90,pending\n3,90,pending\n");
+  CHECK(verdicts(stale) == "ok unchecked");
+  CHECK_FALSE(stale.found);
+  CHECK(verdicts(compared(head + "2,10,pending\n", head + "2,90,measured\n")) == "ok unchecked");
 }
 
 TEST_CASE_FIXTURE(Files, "a regression is a change beyond the tolerance and the noise") {

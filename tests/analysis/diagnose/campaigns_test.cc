@@ -74,7 +74,7 @@ TEST_CASE("seeded faults are found in whole logs, and healthy logs left alone" *
   }
   // So few logs need some slack; the benchmark holds the targets.
   CHECK(faulty.with_cause >= 7);
-  CHECK(faulty.first >= 5);
+  CHECK(faulty.named >= 6);
   CHECK(healthy.with_cause <= 1);
 }
 

@@ -282,7 +282,8 @@ TEST_CASE("an all-gather flat at 3 GB/s is told its shortfall, and to check NCCL
     CHECK_HOLDS(of(row).fix, "Check NCCL's transport");
   }
   const std::string gather = "software=nccl collective=all_gather payload_bytes=16MiB ";
-  CHECK_HOLDS(last_of(gather, "time_us\n2800").evidence, "3.00 GB/s against 1");
+  CHECK_HOLDS(last_of(gather, "time_us\n2800").evidence,
+              "3.00 GB/s of bus bandwidth; the model gives 1");
   CHECK_HOLDS(last_of(gather, "time_us\n900000").fix, "Check NCCL's transport");
   CHECK(last_of(gather + "transport=tcp", "time_us\n2500").cause.starts_with("transport=tcp: "));
 }

@@ -158,11 +158,12 @@ void Score::add(const SeededLog& log, const Diagnoses& diagnoses) {
     fullest = has_cause(row) ? row.diagnosis : fullest;
   }
   with_cause += fullest ? 1 : 0;
+  odds += log.fault != nullptr ? log.fault->odds : 0;
   if (fullest && log.fault != nullptr) {
     const Diagnosis& truth = log.fault->words;
     const bool is_first = fullest->cause.ends_with(truth.cause);
     first += is_first ? 1 : 0;
-    same_command += is_first || fullest->confirm == truth.confirm ? 1 : 0;
+    odds_of_first += is_first ? log.fault->odds : 0;
     named += is_first || fullest->other_causes.find(truth.cause) != std::string::npos ? 1 : 0;
   }
 }

@@ -62,9 +62,11 @@ struct Score {
   void add(const SeededLog& log, const Diagnoses& diagnoses);
 
   int with_cause = 0;
-  int first = 0;         ///< The true fault is the cause.
-  int same_command = 0;  ///< The command that confirms the cause would show the true fault.
-  int named = 0;         ///< It is among the three that the diagnosis names.
+  int first = 0;  ///< The true fault is the cause.
+  int named = 0;  ///< It is among the three that the diagnosis names.
+  /// The sums of the faults' `odds`, over all logs and over those of `first`.
+  double odds = 0;
+  double odds_of_first = 0;
 };
 
 }  // namespace wiretwin::testing

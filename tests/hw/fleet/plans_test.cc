@@ -21,6 +21,23 @@ std::vector<Endpoint> hosts_in(const std::string& text, const LaunchOptions& opt
   return read_host_file({"hosts", text}, options);
 }
 
+TEST_CASE("a host file may hold Slurm's ranges and lists") {
+  std::string names;
+  for (const Endpoint& host : hosts_in("r[1-2]n[09-10] slots=8\na:4, b,c[1,3]\n'd,e'\nu@[::1]\n")) {
+    names += host.name + " ";
+  }
+  CHECK(names == "r1n09 r1n10 r2n09 r2n10 a b c1 c3 d,e u@[::1] ");
+  for (const auto& [text, problem] : {std::pair{"n[4-1]", "expected a range"},
+                                      {"n[1-]", "expected a range"},
+                                      {"n[1-999999999]", "limit is 4096"},
+                                      {"a[1-100]b[1-100]", "limit is 4096"},
+                                      {"n[1-2]\nn2", "list each host once"},
+                                      {"a,b address=198.18.0.1", "names several"}}) {
+    const std::string file = text;
+    CHECK_HOLDS(refusal([&] { hosts_in(file); }), problem);
+  }
+}
+
 TEST_CASE("a host file, as MPI writes it and as people type it") {
   const std::vector<Endpoint> hosts = hosts_in(
       "# rack 1\r\n\r\n node1\tslots=8 max-slots = 8 # first\r\nnode2:4\rlocalhost\n"

@@ -167,10 +167,10 @@ TEST_CASE("iperf3's clients that ran at once are one row") {
 }
 
 TEST_CASE("iperf3's full output after its stream is the same run, and --gsro is noted") {
-  const std::string whole =
+  const std::string report =
       R"({"start":{"test_start":{"protocol":"TCP","num_streams":1,"blksize":131072,"duration":3}},)"
       R"("end":{"sum_received":{"seconds":3,"bits_per_second":3e10}}})";
-  CHECK(shown(imported(fixture("iperf3_stream.jsonl") + whole + "\n"), "gbps") == "30");
+  CHECK(shown(imported(fixture("iperf3_stream.jsonl") + report + "\n"), "gbps") == "30");
   CHECK_HOLDS(
       shown(imported("$ iperf3 -c 198.18.0.2 -u --gsro\n" + fixture("iperf3_udp.txt")), "note"),
       "--gsro");

@@ -240,7 +240,8 @@ std::string broken_ceiling(const Setup& setup, Rate measured) {
 
 std::string impossibility(const Setup& setup, const Row& measured) {
   if (basis_of(measured) == Basis::rate) {
-    return broken_ceiling(setup, Rate::gbps(rate_of(measured).value_or(0)));
+    return broken_ceiling(setup,
+                          Rate::gbps(rate_of(measured).value_or(0) * sustained_share(measured)));
   }
   // No message is there before its last byte has crossed the link.
   const double least_us = to_microseconds(ceilings_of(setup).lowest().time_for(setup.cell.payload));

@@ -59,6 +59,14 @@ std::string lack_of(const Row& row) {
   return {};
 }
 
+double sustained_share(const Row& row) {
+  constexpr double kOverlap = 0.94;
+  const bool is_sum = row.outcome.flow_gbps_min && row.cell.direction == Direction::one_way;
+  return is_print_out(row) && (is_sum || find_note(row, Note::Kind::beside_others) != nullptr)
+             ? kOverlap
+             : 1;
+}
+
 Figure in_place_rate(const Row& row) {
   const ExtraColumn* const column = find_named(row.extras, kInPlaceColumn);
   double time_us = 0;

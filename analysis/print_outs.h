@@ -22,6 +22,10 @@ bool is_inferred(const Row& row, std::string_view setting);
 /// Empty unless the row lacks a setting without which it cannot be judged. It says what to do.
 std::string lack_of(const Row& row);
 
+/// The part of a print-out's rate that a ceiling must hold. Clients seldom start and end together,
+/// so their figures add up to a little more than the link ever carried.
+double sustained_share(const Row& row);
+
 /// The rate that nccl-tests' second, in-place timing gives.
 Figure in_place_rate(const Row& row);
 

@@ -73,6 +73,7 @@ cc_module(
         "//analysis/rules",
         "//hw/control",
         "//hw/doctor",
+        "//hw/first_run",
         "//hw/fleet",
         "//hw/host",
         "//hw/runner",

@@ -41,7 +41,8 @@ Plan with_warnings_shown(Plan plan) {
 
 Context::Context(const RowOptions& options)
     : catalog_(built_in_descriptions()),
-      overrides_(read_overrides(options.assignments)),
+      assignments_(options.assignments),
+      overrides_(read_overrides(assignments_)),
       format_(format_of(options)),
       output_path_(options.output),
       output_(options.output),
@@ -69,14 +70,28 @@ TextFile Context::read(const std::string& path) const {
   return read_text_file(path, kResultsSizeLimit);
 }
 
+Plan Context::plan_with(const std::optional<TextFile>& file, const Sweep& overrides) {
+  return file ? plan_any_file(*file, overrides, catalog_) : plan_scenario({}, overrides, catalog_);
+}
+
 Plan Context::plan(const std::string& path) {
-  return with_warnings_shown(path.empty() ? plan_scenario({}, overrides_, catalog_)
-                                          : plan_any_file(read(path), overrides_, catalog_));
+  return with_warnings_shown(
+      plan_with(path.empty() ? std::nullopt : std::optional(read(path)), overrides_));
 }
 
 Plan Context::plan_run(const ScenarioOptions& options) {
-  Plan run =
-      options.shard.empty() ? plan(options.file) : shard_of(plan(options.file), options.shard);
+  const auto file = options.file.empty() ? std::nullopt : std::optional(read(options.file));
+  Plan run = with_warnings_shown(plan_with(file, overrides_));
+  if (options.assignments != assignments_) {
+    try {
+      note_replaced_software(run, plan_with(file, read_overrides(options.assignments)));
+    } catch (const InputError& error) {
+      warn(fmt::format("these cells run with other settings than they ask for ({})", error.what()));
+    }
+  }
+  if (!options.shard.empty()) {
+    run = shard_of(run, options.shard);
+  }
   if (!options.trace.empty()) {
     if (options.trace == (options.output.empty() ? "-" : options.output)) {
       throw InputError("--trace: the rows go there too; name another file");

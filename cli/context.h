@@ -23,7 +23,8 @@ class Context {
 
   /// A scenario or results file; an empty path is the scenario of `--set` alone.
   Plan plan(const std::string& path);
-  /// The same, cut to `--shard` and with `--trace` asked of it.
+  /// The same, cut to `--shard` and with `--trace` asked of it. Rows note any `software` that the
+  /// file or `options` ask for, and that this context's overrides replace.
   Plan plan_run(const ScenarioOptions& options);
   Plan plan_results_only(const std::string& path) { return plan_results_only(read(path)); }
   Plan plan_results_only(const TextFile& file);
@@ -50,7 +51,10 @@ class Context {
   const Sweep& overrides() const { return overrides_; }
 
  private:
+  Plan plan_with(const std::optional<TextFile>& file, const Sweep& overrides);
+
   Catalog catalog_;
+  std::vector<std::string> assignments_;
   Sweep overrides_;
   Format format_;
   std::string output_path_;

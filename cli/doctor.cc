@@ -1,11 +1,16 @@
 #include "hw/doctor/doctor.h"
 
+#include <fmt/format.h>
+
 #include <thread>
 
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "cli/fleet_options.h"
 #include "hw/control/hardware.h"
 #include "hw/control/process/worker_process.h"
+#include "hw/first_run/first_run.h"
+#include "hw/fleet/survey.h"
 #include "hw/host/this_machine.h"
 
 namespace wiretwin::cli {
@@ -14,11 +19,17 @@ namespace {
 struct DoctorOptions : RowOptions {
   std::string root = "/";
   std::string watch;
+  std::string endpoints;
   bool describe = false;
+  bool tries = false;
 };
 
 void declare_doctor(Arguments& arguments, DoctorOptions& options) {
   arguments.output(options);
+  arguments.flag("--try", options.tries,
+                 "Then run each backend for a second; the output names no address or host");
+  arguments.text("--endpoints", "FILE", options.endpoints,
+                 "Where --try sends its traffic, and RoCE's traffic class; loopback by default");
   arguments.flag("--describe", options.describe,
                  "Print a first platform file for this machine, in place of the checks");
   arguments.text("--watch", "SECONDS", options.watch, "Tell which RDMA counters move in this time");
@@ -36,12 +47,30 @@ void watch_counters(hw::HostState& host, const std::string& flag) {
   hw::read_counters_again(host, time);
 }
 
+ExitCode show_first_run(const hw::FirstRun& run, const DoctorOptions& options,
+                        const Context& context) {
+  const bool is_table = context.format() == Format::table;
+  context.show(hw::format_findings(run.findings, context.format(), context.palette()) +
+               (is_table ? "\n" + run.summary : ""));
+  if (!is_table || !options.output.empty()) {
+    fmt::print(stderr, "{}", run.summary);
+  }
+  return run.has_failed ? ExitCode::disagreed : ExitCode::fine;
+}
+
 ExitCode run_doctor(const DoctorOptions& options) {
   if (options.describe && (!options.format.empty() || !options.watch.empty())) {
     throw InputError("--describe writes YAML, and takes no --format or --watch");
   }
+  if (options.tries && (options.describe || options.root != "/")) {
+    throw InputError("--try runs on this machine, and takes no --describe or --root");
+  }
+  hw::Endpoints endpoints = endpoints_of({.endpoints = options.endpoints}, options.output);
   Context context(options);
   hw::HostState host = hw::read_host_state(options.root);
+  if (!endpoints.near.rails.empty()) {
+    host.traffic_class = endpoints.near.rails.front().traffic_class;
+  }
   if (options.describe) {
     context.output().write(hw::describe_machine(host.platform, host.cores, host.nics));
     return ExitCode::fine;
@@ -54,6 +83,16 @@ ExitCode run_doctor(const DoctorOptions& options) {
   }
   const auto findings =
       hw::examine(host, context.catalog(), context.backend(), {check_worker, hw::gpu_plugin});
+  if (options.tries) {
+    try {
+      hw::survey(endpoints);
+      return show_first_run(
+          hw::try_backends(host, findings, endpoints, context.catalog(), context.backend()),
+          options, context);
+    } catch (const hw::Interrupted& interrupted) {
+      return static_cast<ExitCode>(128 + interrupted.signal());
+    }
+  }
   context.show(hw::format_findings(findings, context.format(), context.palette()));
   return ExitCode::fine;
 }
@@ -63,7 +102,7 @@ ExitCode run_doctor(const DoctorOptions& options) {
 Command doctor_command() {
   return {{.name = "doctor",
            .summary = "Say what this host can run, and what will slow it; changes nothing",
-           .example = "--format csv"},
+           .example = "--try -o report.txt"},
           declare_doctor,
           run_doctor};
 }

@@ -70,9 +70,14 @@ hw::PlanOutput output_of(const MeasureOptions& options, const Context& context) 
   if (options.resume && (!context.output().replaces() || context.format() == Format::table)) {
     throw InputError("--resume needs -o with a CSV or JSON Lines file");
   }
-  return {context.output(), context.format(),
-          options.resume ? std::optional(options.output) : std::nullopt, show_progress,
-          show_skipped};
+  const bool may_share =
+      !options.shard.empty() && context.output().replaces() && context.format() != Format::table;
+  return {context.output(),
+          context.format(),
+          options.resume ? std::optional(options.output) : std::nullopt,
+          show_progress,
+          show_skipped,
+          may_share ? std::optional(options.output) : std::nullopt};
 }
 
 Plan cells_of(const MeasureOptions& options, Context& context) {

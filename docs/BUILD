@@ -1,4 +1,5 @@
 exports_files([
     "accuracy.md",
+    "measuring.md",
     "reference.md",
 ])

@@ -11,9 +11,21 @@ touch "$work/debian/control" # dpkg-shlibdeps insists.
 # Depends and Recommends, as the binaries' symbols require. The second omits what the first has.
 mapfile -t essential < <(essential_programs)
 mapfile -t optional < <(optional_programs)
-relations=$(cd "$work" && dpkg-shlibdeps -O -dDepends "${essential[@]}" -dRecommends "${optional[@]}")
-depends=$(sed -n 's/^shlibs:Depends=//p' <<<"$relations")
-recommends=$(sed -n 's/^shlibs:Recommends=//p' <<<"$relations")
+if [[ -z $sysroot ]]; then
+  relations=$(cd "$work" && dpkg-shlibdeps -O -dDepends "${essential[@]}" -dRecommends "${optional[@]}")
+  depends=$(sed -n 's/^shlibs:Depends=//p' <<<"$relations")
+  recommends=$(sed -n 's/^shlibs:Recommends=//p' <<<"$relations")
+else
+  # dpkg knows nothing of the sysroot, so each library must be as new as the one there.
+  owners_for() {
+    local file
+    for file in "$@"; do patchelf --print-needed "$file"; done |
+      awk 'NR == FNR { needed[$1]; next } $1 in needed { sub(/-[^-]*$/, "", $3); print $2, "(>= " $3 ")" }' - \
+        "$sysroot/cross/owners" | sort -u
+  }
+  depends=$(owners_for "${essential[@]}" | paste -sd, | sed 's/,/, /g')
+  recommends=$(owners_for "${optional[@]}" | grep -vxFf <(owners_for "${essential[@]}") | paste -sd, | sed 's/,/, /g')
+fi
 
 # DPDK loads its drivers itself, so no symbol names them.
 if [[ -e $programs/wiretwin-dpdk ]]; then
@@ -33,7 +45,7 @@ fi
 sed '/: $/d' >"$root/DEBIAN/control" <<CONTROL
 Package: wiretwin
 Version: $version
-Architecture: $(dpkg --print-architecture)
+Architecture: $architecture
 Maintainer: wiretwin <wiretwin@packages.invalid>
 Installed-Size: $(find "$root/usr" -printf '%y %s\n' | awk '{ kib += $1 == "f" ? int(($2 + 1023) / 1024) : 1 } END { print kib }')
 Depends: $depends

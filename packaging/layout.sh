@@ -8,6 +8,15 @@ export LC_ALL=C SOURCE_DATE_EPOCH=1767225600
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# With ARM64_SYSROOT, the programs were built against what tools/aarch64_sysroot.sh unpacked there.
+sysroot=${ARM64_SYSROOT:-}
+if [[ -n $sysroot ]]; then
+  emulate=(qemu-aarch64 -L "$sysroot") strip=aarch64-linux-gnu-strip machine=aarch64 architecture=arm64
+else
+  # shellcheck disable=SC2034  # For the scripts that source this one.
+  emulate=() strip=strip machine=$(uname -m) architecture=$(dpkg --print-architecture)
+fi
+
 # lay_out PREFIX FILE... Sets `programs`, their folder, and `version`.
 lay_out() {
   local prefix=$1 file place
@@ -22,7 +31,7 @@ lay_out() {
       *scenarios/*) place=wiretwin/scenarios/${file##*scenarios/} ;;
       *)
         # The program looks for its workers beside itself.
-        install --strip "$file" "$programs"
+        install --strip --strip-program=$strip "$file" "$programs"
         continue
         ;;
     esac
@@ -38,7 +47,7 @@ lay_out() {
     patchelf --set-rpath /usr/local/cuda/lib64 "$plugin"
     chmod 644 "$plugin"
   fi
-  version=$("$programs/wiretwin" --version)
+  version=$("${emulate[@]}" "$programs/wiretwin" --version)
   version=${version#wiretwin }
 }
 
@@ -48,11 +57,20 @@ optional_programs() { find "$programs" -name wiretwin-dpdk -o -name wiretwin-roc
 essential_programs() { find "$programs" -type f -name 'wiretwin*' | sort | grep -vxFf <(optional_programs); }
 
 # libraries_of FILE...: the path of each library that they load.
-libraries_of() { ldd "$@" | awk '$2 == "=>" && $3 ~ /^\// { print $3 }' | sort -u; }
+libraries_of() {
+  local file loader=(ldd)
+  [[ -z $sysroot ]] || loader=("${emulate[@]}" "$sysroot/lib/ld-linux-aarch64.so.1" --list)
+  for file in "$@"; do "${loader[@]}" "$file"; done |
+    awk -v root="$sysroot" '$2 == "=>" && $3 ~ /^\// && $1 !~ /ld-linux/ { print root $3 }' | sort -u
+}
 
 # package_of PATH: the Debian package that has that library, in /lib or /usr/lib.
 package_of() {
   local path
+  if [[ -n $sysroot ]]; then
+    awk -v name="${1##*/}" '$1 == name { print $2; exit }' "$sysroot/cross/owners"
+    return
+  fi
   path=$(realpath "$1")
   dpkg-query --search "*${path#/usr}" | sed -n '/^diversion/d; s/:.*//p' | sort -u
 }

@@ -14,7 +14,7 @@ mkdir "$programs/lib"
 libraries_of "${essential[@]}" | grep -vE '/lib(c|m|gcc_s|stdc\+\+)\.so' | while read -r library; do
   install --mode=644 "$library" "$programs/lib"
   package=$(package_of "$library")
-  install -D --mode=644 "/usr/share/doc/$package/copyright" "$root/share/doc/wiretwin/$package.copyright"
+  install -D --mode=644 "$sysroot/usr/share/doc/$package/copyright" "$root/share/doc/wiretwin/$package.copyright"
 done
 # shellcheck disable=SC2016  # The loader expands it.
 {
@@ -22,7 +22,7 @@ done
   patchelf --set-rpath '$ORIGIN' "$programs"/lib/*
 }
 
-name=wiretwin-$version-linux-$(uname -m)
+name=wiretwin-$version-linux-$machine
 mv "$root" "$work/$name"
 tar --create --directory="$work" --sort=name --mtime="@$SOURCE_DATE_EPOCH" \
   --owner=0 --group=0 --numeric-owner "$name" | gzip --no-name >"$1"

@@ -21,7 +21,11 @@ need_header() {
     g++ -E -x c++ - >/dev/null 2>&1 || missing_packages+=("${@:2}")
 }
 
-can_install() { command -v apt-get >/dev/null && { (($(id -u) == 0)) || sudo -n true 2>/dev/null; }; }
+# As root, or through a sudo that needs no password or has somebody to ask for one.
+can_install() {
+  command -v apt-get >/dev/null &&
+    { (($(id -u) == 0)) || sudo -n true 2>/dev/null || { [[ -t 0 ]] && command -v sudo >/dev/null; }; }
+}
 
 # Installs what the need_* calls found missing, or prints the command that would and exits 3.
 install_packages() {

@@ -10,6 +10,9 @@ set -euo pipefail
 PATH+=:/usr/sbin:/sbin
 
 start() {
+  # Slurm binds a step to cores of its own choice, which a container with a cpuset may not have.
+  local confinement=affinity
+  [[ $(nproc) == "$(nproc --all)" ]] || confinement=none
   mkdir -p "$folder"/{state,spool}
   mungekey --create --force --keyfile "$folder/munge.key"
   munged --force --key-file "$folder/munge.key" --socket "$folder/munge.socket" \
@@ -26,7 +29,9 @@ SlurmdPidFile=$folder/slurmd.pid
 SlurmctldLogFile=$folder/slurmctld.log
 SlurmdLogFile=$folder/slurmd.log
 ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
+TaskPlugin=task/$confinement
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
 MailProg=/bin/true
 SlurmdParameters=config_overrides
 NodeName=node1 NodeAddr=127.0.0.1 CPUs=2

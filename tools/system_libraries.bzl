@@ -19,11 +19,18 @@ def needs(library):
     return [] if library in FOUND else ["@platforms//:incompatible"]
 '''
 
-# The toolkit lies outside the compiler's own folders, so Bazel must be shown its headers.
+# The toolkit lies outside the compiler's own folders, as DPDK may, so Bazel must be shown the headers.
 _BUILD = """cc_library(
     name = "cuda_headers",
     hdrs = glob(["cuda/*.h", "cuda/*.hpp", "cuda/crt/*", "cuda/nv/**"], allow_empty = True),
     includes = ["cuda"],
+    visibility = ["//visibility:public"],
+)
+
+cc_library(
+    name = "dpdk_headers",
+    hdrs = glob(["dpdk/**/*.h"], allow_empty = True),
+    includes = {dpdk_folders},
     visibility = ["//visibility:public"],
 )
 """
@@ -71,11 +78,16 @@ def _system_libraries(ctx):
 
     # As system headers, DPDK's raise no warnings. Its dependencies' folders are not needed: Bazel
     # refuses D-Bus's, and a sysroot's would hide the cross-compiler's own C library.
-    copts = [
-        flag.replace("-I/", "-isystem/")
-        for flag in _pkg_config(ctx, "--cflags")
-        if "dpdk" in flag or not flag.startswith("-I")
-    ]
+    copts = []
+    dpdk_folders = []
+    for flag in _pkg_config(ctx, "--cflags"):
+        if not flag.startswith("-I"):
+            copts.append(flag)
+        elif "dpdk" in flag and flag.startswith("-I" + include):
+            copts.append("-isystem" + flag[2:])
+        elif "dpdk" in flag:  # Such as DOCA's, under /opt.
+            dpdk_folders.append("dpdk/%d" % len(dpdk_folders))
+            ctx.symlink(flag[2:], dpdk_folders[-1])
     linkopts = _pkg_config(ctx, "--libs")
     if linkopts:
         found.append("dpdk")
@@ -86,7 +98,7 @@ def _system_libraries(ctx):
     # Packaging runs what it builds, and asks Debian's database where each library comes from.
     if not sysroot and ctx.which("dpkg-query"):
         found.append("dpkg")
-    ctx.file("BUILD", _BUILD)
+    ctx.file("BUILD", _BUILD.format(dpdk_folders = dpdk_folders))
     ctx.file("libraries.bzl", _TEMPLATE.format(
         found = found,
         copts = copts,

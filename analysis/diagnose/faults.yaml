@@ -466,6 +466,10 @@ readings:
     fix: >-
       Pace the sender. A larger buffer only rides out bursts, and Linux grants at most twice
       net.core.rmem_max
+  ring_overflow:
+    cause: the receive ring overflows, because packets come faster than the receiver takes them
+    confirm: "dpdk-telemetry.py <<< /ethdev/xstats,0  # rx_missed_errors"
+    fix: Add receive queues, each with a fast core of its own. A longer ring only rides out bursts
   byte_limit:
     cause: the limit is bytes, not packets, as where a PCIe link carries less than it should
     confirm: sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:|MaxPayload'

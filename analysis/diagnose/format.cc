@@ -136,7 +136,11 @@ std::string format_diagnoses(std::span<const Row> rows) {
     }
     CauseGroup& group = groups[place->second];
     group.rows.push_back(i);
-    if (diagnosis->evidence.size() > group.fullest->evidence.size()) {
+    // A print-out's sweep is diagnosed at its largest size, or a latency's smallest.
+    const Row& best = rows[group.its_row];
+    if (is_print_out(rows[i]) && has_cause(rows[i]) && rows[i].cell.payload != best.cell.payload
+            ? (rows[i].cell.payload > best.cell.payload) == (basis_of(best) == Basis::rate)
+            : diagnosis->evidence.size() > group.fullest->evidence.size()) {
       group.fullest = &*diagnosis;
       group.its_row = i;
     }

@@ -106,9 +106,14 @@ class RowDiagnoser {
     diagnosis.cause = first.cause();
     diagnosis.evidence = standing_of(measurement_);
     const std::optional<Remedy>& stated = measurement_.stated_fault;
-    append(diagnosis.evidence, stated && first.fault->is_fault
-                                   ? gain_of(*stated)
-                                   : evidence_for(first, measurement_, neighbours_));
+    if (stated && first.fault->is_fault) {
+      // The model's first figure has the fault too, so the sentence needs the sound one.
+      diagnosis.evidence.back() = ';';
+      diagnosis.evidence +=
+          fmt::format(" with {} it gives {}.", text_of(stated->changes), stated->cured.figure());
+    } else {
+      append(diagnosis.evidence, evidence_for(first, measurement_, neighbours_));
+    }
     if (suspects_.size() > 1) {
       diagnosis.other_causes = listed(std::span(suspects_).subspan(1));
       append(diagnosis.other_causes, telling_apart(first, suspects_[1], measurement_, trials_));
@@ -133,6 +138,10 @@ class RowDiagnoser {
         measurement_.is_slower() && measurement_.measured.stalls_per_second > 0;
     reading = counts_stalls ? "rnr_stalls" : reading;
     reading = overflows_socket() ? "socket_overflow" : reading;
+    reading =
+        measurement_.measured.is_lossy() && measurement_.measured.drop_place == DropPlace::ring
+            ? "ring_overflow"
+            : reading;
     Diagnosis diagnosis = words_of(is_impossible() ? "impossible" : reading);
     diagnosis.evidence = standing_of(measurement_);
     append(diagnosis.evidence, on_bytes);

@@ -187,7 +187,7 @@ RankAddresses peers_of(std::size_t rank, const std::vector<RankAddresses>& offer
 
 Row lead(WorkerGroup& workers, const std::vector<RankJob>& ranks) {
   for (const RankJob& rank : ranks) {
-    workers.start(name_of_rank(rank), worker_command(rank.endpoint, rank.job.cell.transport));
+    workers.start(name_of_rank(rank), worker_command(rank.endpoint, rank.job));
     workers.say(static_cast<std::size_t>(rank.job.share.rank), rank.job);
   }
   std::vector<RankAddresses> offers;
@@ -335,10 +335,12 @@ Row collective_row(const Cell& cell, const std::vector<RankReport>& reports,
   set_collective_time(outcome, cell,
                       to_microseconds(busiest.time) / static_cast<double>(busiest.collectives));
   outcome.cpu_tx_pct = outcome.cpu_rx_pct = rounded_figure(100 * ratio(busiest.cpu, busiest.time));
+  outcome.note = disturbances_in(facts);
   if (const Count count = std::ssize(std::set(machines.begin(), machines.end()));
       count < cell.hosts) {
-    outcome.note = fmt::format("the {} ranks shared {}", cell.ranks,
-                               count == 1 ? "one machine" : fmt::format("{} machines", count));
+    add_note(row,
+             {.text = fmt::format("the {} ranks shared {}", cell.ranks,
+                                  count == 1 ? "one machine" : fmt::format("{} machines", count))});
   }
   return row;
 }

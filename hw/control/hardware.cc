@@ -7,6 +7,7 @@
 #include <random>
 
 #include "hw/control/collective_run.h"
+#include "hw/control/jobs/placement.h"
 #include "hw/control/process/supervisor.h"
 #include "hw/control/results/measured_row.h"
 #include "hw/control/results/measured_timeline.h"
@@ -139,7 +140,7 @@ void Hardware::check(const Setup& setup) const {
     return;
   }
   for (const RankJob& rank : rank_jobs_for(setup, options_.endpoints, machine_)) {
-    worker_command(rank.endpoint, setup.cell.transport);
+    worker_command(rank.endpoint, rank.job);
   }
 }
 
@@ -170,8 +171,8 @@ Reports Hardware::perform(Jobs& jobs, const PairRun& pair) const {
   if (pair.is_one_of_many()) {
     return supervise_in_round(pair, jobs, timeout, interruption_);
   }
-  const WorkerCommands commands{worker_command(ends.near, cell.transport),
-                                worker_command(ends.far, cell.transport)};
+  const WorkerCommands commands{worker_command(ends.near, jobs.near),
+                                worker_command(ends.far, jobs.far)};
   return supervise(commands, jobs, timeout, interruption_);
 }
 
@@ -218,6 +219,10 @@ Row Hardware::run_between(const Setup& setup, const PairRun& pair) const {
       keep_expected_link(setup.cell, row);
     }
     note_differences(setup, row);
+    if (const std::string slow = word_on_slow_cores(jobs.near, jobs.far, ends, machine_);
+        !slow.empty()) {
+      add_note(row, slow);
+    }
     // A round's other pairs would not run again in step with this one.
     if (row.outcome.compute_us && !pair.is_one_of_many()) {
       add_hidden_share(jobs, pair, compute_share(setup.cell, reports), row);

@@ -35,6 +35,7 @@ class Hardware final : public Backend {
   Row run_between(const Setup& setup, const PairRun& pair) const;
 
   const std::vector<Endpoint>& hosts() const { return options_.endpoints.hosts; }
+  bool checks_payload() const { return options_.check_payload; }
   /// Throws Interrupted. Call it when runs on several threads have ended.
   void check_interruption() const { interruption_.check(); }
 

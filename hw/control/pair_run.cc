@@ -17,9 +17,9 @@ Reports supervise_in_round(const PairRun& pair, const Jobs& jobs, Duration timeo
     const Cell& cell = jobs.near.cell;
     // Waiting for a pair that hangs must not make this one late too.
     const Duration patience = (timeout - jobs.near.warm_up - cell.duration) / 2;
-    return supervise({worker_command(near, cell.transport), worker_command(far, cell.transport),
-                      near.name, far.name},
-                     jobs, timeout, interruption, [&] { pair.wait_for_others(patience); });
+    return supervise(
+        {worker_command(near, jobs.near), worker_command(far, jobs.far), near.name, far.name}, jobs,
+        timeout, interruption, [&] { pair.wait_for_others(patience); });
   } catch (const HostError& error) {
     throw RunFailure(Status::failed, error.what());
   } catch (const Interrupted& interrupted) {

@@ -10,6 +10,7 @@ cc_module(
     optimisation = "light",
     visibility = [
         "//cli:__pkg__",
+        "//hw/first_run:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

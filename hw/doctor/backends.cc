@@ -60,7 +60,8 @@ Finding gpu_state(const HostState& host, const Installation& installation) {
 }
 
 void check_stalls(Examination& exam, const RdmaPort& port) {
-  const Count refused = read_value<Count>(port.folder / "hw_counters/out_of_buffer").value_or(0);
+  const auto counter = port.counters.find("out_of_buffer");
+  const Count refused = counter == port.counters.end() ? 0 : counter->second;
   if (refused > 0) {
     exam.add({Severity::note, "rnr", port.device,
               fmt::format("{} packets since the boot found no receive posted (out_of_buffer). Each "

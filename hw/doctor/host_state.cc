@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "hw/host/posix.h"
+#include "hw/host/rdma_counters.h"
 #include "hw/host/sysfs.h"
 #include "hw/host/this_machine.h"
 #include "model/base/error.h"
@@ -39,8 +40,12 @@ std::string interface_of(const fs::path& device, const fs::path& port) {
   return read_line(port / "gid_attrs/ndevs/0");
 }
 
-std::map<std::string, Count> counters_of(const fs::path& port) {
+std::map<std::string, Count> counters_of(const fs::path& root, const fs::path& port) {
   std::map<std::string, Count> counters;
+  if (root == "/") {
+    counters = read_rdma_counters(port.parent_path().parent_path().filename(),
+                                  static_cast<std::uint32_t>(std::stoul(port.filename())));
+  }
   for (const char* folder : {"counters", "hw_counters"}) {
     for (const fs::path& file : entries_of(port / folder)) {
       if (const auto value = read_value<Count>(file); value && *value >= 0) {
@@ -64,7 +69,7 @@ std::vector<RdmaPort> read_rdma_ports(const fs::path& root) {
                        .gid = ipv4_gid_of(port),
                        .interface = interface,
                        .mtu = Bytes{mtu.value_or(0)},
-                       .counters = counters_of(port)});
+                       .counters = counters_of(root, port)});
     }
   }
   return ports;
@@ -160,7 +165,7 @@ HostState read_host_state(const fs::path& root) {
 void read_counters_again(HostState& host, Duration watched) {
   host.watched = watched;
   for (RdmaPort& port : host.rdma_ports) {
-    port.earlier_counters = std::exchange(port.counters, counters_of(port.folder));
+    port.earlier_counters = std::exchange(port.counters, counters_of(host.root, port.folder));
   }
 }
 

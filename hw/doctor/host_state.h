@@ -56,6 +56,7 @@ struct HostState {
   std::multimap<std::string, std::string> subnets;    ///< IPv4, by interface.
   std::vector<KernelMessage> kernel_log;              ///< Empty if the user may not read it.
   std::optional<Duration> watched;  ///< The time between two readings of the RDMA counters.
+  Count traffic_class = 0;          ///< The one that `measure` would use for RoCE.
 };
 
 /// `root` is `/`, or a copy of some machine's `sys` and `proc`. Throws InputError and HostError.

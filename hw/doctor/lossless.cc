@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "hw/doctor/checks.h"
 #include "model/network/wire.h"
@@ -36,9 +37,22 @@ void check_flow_control(Examination& exam, const RdmaPort& port) {
   const std::string name = shell_word(port.interface);
   const std::string state = fmt::format("On {}, {}; {}.", port.interface, pfc_text(settings.pfc),
                                         pause_text(settings.pause));
-  if (settings.has_pfc()) {
-    exam.add({Severity::ok, "pfc", port.device,
-              state + " RoCE must use such a priority, and the switch must pause the same one."});
+  const std::size_t used = priority_of(exam.host.traffic_class);
+  if (settings.pfc && settings.pfc->priorities.test(used)) {
+    exam.add(
+        {Severity::ok, "pfc", port.device,
+         fmt::format("{} RoCE uses priority {}, which the switch must pause too.", state, used)});
+  } else if (settings.pfc && settings.has_pfc()) {
+    const auto paused = std::countr_zero(settings.pfc->priorities.to_ulong());
+    exam.add(
+        {Severity::warning, "pfc", port.device,
+         fmt::format("{} With traffic class {}, RoCE takes priority {}, which drops packets "
+                     "when a buffer fills.",
+                     state, exam.host.traffic_class, used),
+         fmt::format("Put `traffic_class: {0}` in the endpoints, and give `doctor --endpoints` "
+                     "that file. perftest takes --tclass={0}, and NCCL takes NCCL_IB_TC={0}.",
+                     // DSCP 26 and ECN, the usual class for RoCE, in that priority.
+                     32 * paused + 10)});
   } else if (settings.pause && settings.pause->sends && settings.pause->obeys) {
     exam.add({Severity::ok, "pfc", port.device,
               state + " That serves a direct cable, but not a switch that expects PFC."});

@@ -84,6 +84,19 @@ void check_power(Examination& exam) {
   }
 }
 
+void check_read_requests(Examination& exam, const PciDevice& nic) {
+  const Bytes modelled = exam.platform().pcie.max_read_request;
+  if (nic.max_read_request && *nic.max_read_request < modelled) {
+    exam.add({Severity::note, "pcie", nic.address,
+              fmt::format("Its largest read request is {} B. The platform's figures are for {} B, "
+                          "so sending may be slower than predicted.",
+                          nic.max_read_request->count(), modelled.count()),
+              fmt::format("Predict with --set pcie.max_read_request={}. Or, with Secure Boot off, "
+                          "raise it: sudo setpci -s {} CAP_EXP+8.w=5000:7000",
+                          nic.max_read_request->count(), nic.address)});
+  }
+}
+
 void check_interrupts(Examination& exam, const PciDevice& nic) {
   if (nic.interrupt_cores.size() != 1 || exam.host.cores.size() < 4 || !nic.link) {
     return;
@@ -215,6 +228,7 @@ void check_buses(Examination& exam) {
   for (const PciDevice& nic : exam.host.nics) {
     if (nic.narrowest && rails.insert(nic.rail()).second) {
       check_bus(exam, nic, *nic.narrowest);
+      check_read_requests(exam, nic);
       check_interrupts(exam, nic);
     }
   }

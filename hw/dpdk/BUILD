@@ -11,6 +11,7 @@ cc_module(
     hdrs = [
         "frame.h",
         "plan.h",
+        "pool_layout.h",
     ],
     optimisation = "full",
     visibility = ["//tests:__subpackages__"],

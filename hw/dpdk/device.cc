@@ -107,7 +107,9 @@ void EthernetDevice::borrow_memory(Engine& engine) {
   }
   const Bytes size = Pool::memory_for(plan_.rx_buffers() + plan_.kept, plan_.buffer);
   for (Count queue = 0; queue < plan_.rx_queues; ++queue) {
-    Memory memory = is_discrete ? engine.device_memory(size) : engine.host_memory(size);
+    Memory memory = whole_pages(size, [&](Bytes wanted) {
+      return is_discrete ? engine.device_memory(wanted) : engine.host_memory(wanted);
+    });
     if (plan_.is_pci() && !map_for_device(memory, size, info_.device)) {
       return;
     }
@@ -271,11 +273,7 @@ DeviceCounts EthernetDevice::totals() {
   return totals;
 }
 
-DeviceCounts EthernetDevice::counts() {
-  DeviceCounts since_start = totals();
-  add_counts(since_start, at_start_, -1);
-  return since_start;
-}
+DeviceCounts EthernetDevice::counts() { return counts_since(at_start_, totals()); }
 
 Facts EthernetDevice::facts() const {
   Facts facts = plan_.interface ? plan_.interface->facts() : Facts{};
@@ -299,15 +297,6 @@ Facts EthernetDevice::facts() const {
     add_pcie_facts(pci_folder(plan_.name), facts);
   }
   return facts;
-}
-
-void add_counts(DeviceCounts& counts, const DeviceCounts& other, Count sign) {
-  for (const auto member : {&DeviceCounts::drops_sender, &DeviceCounts::drops_nic,
-                            &DeviceCounts::drops_ring, &DeviceCounts::phy_packets}) {
-    if (const std::optional<Count> count = other.*member) {
-      counts.*member = (counts.*member).value_or(0) + sign * *count;
-    }
-  }
 }
 
 }  // namespace wiretwin::hw::dpdk

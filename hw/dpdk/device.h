@@ -85,7 +85,4 @@ class EthernetDevice {
   DeviceCounts at_start_;
 };
 
-/// Adds `sign` times each of `other`'s counts that is known.
-void add_counts(DeviceCounts& counts, const DeviceCounts& other, Count sign = 1);
-
 }  // namespace wiretwin::hw::dpdk

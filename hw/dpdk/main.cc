@@ -66,7 +66,7 @@ class DpdkLink final : public Link {
   DeviceCounts counts() override {
     DeviceCounts sum;
     for (EthernetDevice& device : devices_) {
-      add_counts(sum, device.counts());
+      add_rail(sum, device.counts());
     }
     return sum;
   }

@@ -7,8 +7,10 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <vector>
 
 #include "hw/dpdk/plan.h"
+#include "hw/dpdk/pool_layout.h"
 #include "model/base/error.h"
 
 namespace wiretwin::hw::dpdk {
@@ -31,11 +33,16 @@ rte_mempool* create(const std::string& name, Count buffers, Bytes room, int numa
                     const Memory& memory) {
   const std::uint16_t size = with_headroom(room);
   const auto count = static_cast<unsigned>(buffers);
-  const rte_pktmbuf_extmem external{memory.get(), io_address(memory),
-                                    size_of(Pool::memory_for(buffers, room)), size};
+  const PoolLayout layout{buffers, Bytes{size}};
+  std::vector<rte_pktmbuf_extmem> areas;
+  for (Count page = 0; memory && page < layout.pages(); ++page) {
+    const std::size_t offset = size_of(PoolLayout::area_offset(page));
+    areas.push_back(
+        {memory.get() + offset, io_address(memory) + offset, size_of(layout.area_size()), size});
+  }
   rte_mempool* const pool =
       memory ? rte_pktmbuf_pool_create_extbuf(name.c_str(), count, kPoolCache, 0, size, numa_node,
-                                              &external, 1)
+                                              areas.data(), static_cast<unsigned>(areas.size()))
              : rte_pktmbuf_pool_create(name.c_str(), count, kPoolCache, 0, size, numa_node);
   if (pool == nullptr) {
     throw HostError(fmt::format(
@@ -48,8 +55,15 @@ rte_mempool* create(const std::string& name, Count buffers, Bytes room, int numa
 
 }  // namespace
 
+Memory whole_pages(Bytes size, const std::function<Memory(Bytes)>& allocate) {
+  const Memory block = allocate(size + PoolLayout::kPageSize);
+  const std::size_t page = size_of(PoolLayout::kPageSize);
+  return {block, block.get() + (page - io_address(block) % page) % page};
+}
+
 bool map_for_device(const Memory& memory, Bytes size, rte_device* device) {
-  if (rte_extmem_register(memory.get(), size_of(size), nullptr, 0, size_of(kPage)) != 0) {
+  if (rte_extmem_register(memory.get(), size_of(size), nullptr, 0,
+                          size_of(PoolLayout::kPageSize)) != 0) {
     return false;
   }
   if (rte_dev_dma_map(device, memory.get(), io_address(memory), size_of(size)) != 0) {
@@ -67,7 +81,7 @@ Pool::Pool(const std::string& name, Count buffers, Bytes room, int numa_node, Me
       pool_(create(name, buffers, room, numa_node, memory_), &rte_mempool_free) {}
 
 Bytes Pool::memory_for(Count buffers, Bytes room) {
-  return rounded_up(Bytes{with_headroom(room)} * buffers, kPage);
+  return PoolLayout{buffers, Bytes{with_headroom(room)}}.size();
 }
 
 }  // namespace wiretwin::hw::dpdk

@@ -4,6 +4,7 @@
 #include <rte_dev.h>
 #include <rte_mempool.h>
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,9 @@
 #include "model/base/units.h"
 
 namespace wiretwin::hw::dpdk {
+
+/// That much of what `allocate` gives, from the start of one of `PoolLayout`'s pages.
+Memory whole_pages(Bytes size, const std::function<Memory(Bytes)>& allocate);
 
 /// Lets a PCI device write to memory that is not DPDK's, for as long as the process lasts. Returns
 /// whether its driver could.
@@ -20,7 +24,7 @@ class Pool {
  public:
   /// `name` must be unique in the process. Throws HostError if the NUMA node lacks the memory.
   Pool(const std::string& name, Count buffers, Bytes room, int numa_node);
-  /// The same, with the frames in `memory`, which has `memory_for` them.
+  /// The same, with the frames in `memory`, which is `whole_pages` of `memory_for` them.
   Pool(const std::string& name, Count buffers, Bytes room, int numa_node, Memory memory);
 
   static Bytes memory_for(Count buffers, Bytes room);

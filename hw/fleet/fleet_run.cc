@@ -93,6 +93,7 @@ void FleetRun::add_round(const Row& cell, const Setup& setup, const Round& round
   for (const HostPair& pair : round) {
     rows.push_back(plan_.rows.size());
     plan_.rows.push_back({.cell = cell.cell, .outcome = {.round = number}, .extras = cell.extras});
+    plan_.rows.back().notes = cell.notes;
     plan_.setups.push_back(cell.cell.is_collective() ? setup : for_a_pair(setup, pair));
     pairs_.push_back(pair);
   }

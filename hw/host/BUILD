@@ -9,7 +9,6 @@ package(default_visibility = [
 SURVEY = [
     "cores",
     "pci",
-    "sysfs",
     "this_machine",
 ]
 

@@ -4,8 +4,11 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <iterator>
+#include <tuple>
 
 #include "hw/host/posix.h"
+#include "hw/host/sysfs.h"
 #include "model/base/text.h"
 
 namespace wiretwin::hw {
@@ -50,20 +53,65 @@ std::vector<HostCore> online_cores(const fs::path& sysfs) {
   }
 }
 
+void set_affinity(const std::set<int>& cores) {
+  cpu_set_t mask{};
+  for (const int id : cores) {
+    CPU_SET(static_cast<std::size_t>(id), &mask);
+  }
+  checked(sched_setaffinity(0, sizeof mask, &mask), "choosing the cores");
+}
+
+/// The kernel cuts any affinity down to the control group's cpuset.
+std::set<int> cpuset_among(std::set<int> cores, const std::set<int>& affinity) {
+  cores.insert(affinity.begin(), affinity.end());
+  set_affinity(cores);
+  std::set<int> granted = own_affinity();
+  set_affinity(affinity);
+  return granted;
+}
+
 }  // namespace
+
+std::set<int> own_affinity() {
+  cpu_set_t mask{};
+  checked(sched_getaffinity(0, sizeof mask, &mask), "reading the allowed cores");
+  std::set<int> cores;
+  for (int id = 0; id < CPU_SETSIZE; ++id) {
+    if (CPU_ISSET(static_cast<std::size_t>(id), &mask)) {
+      cores.insert(id);
+    }
+  }
+  return cores;
+}
+
+std::set<int> allowed_cores(const std::set<int>& affinity, const std::set<int>& cpuset,
+                            const std::set<int>& isolated) {
+  std::set<int> inherited;
+  std::ranges::set_difference(cpuset, isolated, std::inserter(inherited, inherited.end()));
+  return affinity == inherited ? cpuset : affinity;
+}
 
 Machine read_machine(const fs::path& sysfs) {
   utsname system{};
   uname(&system);
   Machine machine{system.nodename, system.release, platform_of(sysfs), online_cores(sysfs)};
-  cpu_set_t allowed{};
-  checked(sched_getaffinity(0, sizeof allowed, &allowed), "reading the allowed cores");
-  for (int id = 0; id < CPU_SETSIZE; ++id) {
-    if (CPU_ISSET(static_cast<std::size_t>(id), &allowed)) {
-      machine.allowed.push_back(id);
-    }
+  machine.isolated = parse_core_list(read_line(sysfs / "devices/system/cpu/isolated"));
+  std::set<int> allowed = own_affinity();
+  if (!machine.isolated.empty()) {
+    std::set<int> online;
+    std::ranges::transform(machine.cores, std::inserter(online, online.end()), &HostCore::id);
+    allowed = allowed_cores(allowed, cpuset_among(online, allowed), machine.isolated);
   }
+  machine.allowed.assign(allowed.begin(), allowed.end());
   return machine;
+}
+
+bool is_fast(const Machine& machine, int core) {
+  const auto found = std::ranges::find(machine.cores, core, &HostCore::id);
+  return found == machine.cores.end() ||
+         static_cast<double>(found->speed) >=
+             kSameSpeed * static_cast<double>(
+                              std::ranges::max_element(machine.cores, {}, &HostCore::speed)->speed);
 }
 
 std::vector<HostCore> best_cores(const Machine& machine) {
@@ -72,10 +120,11 @@ std::vector<HostCore> best_cores(const Machine& machine) {
     const auto found = std::ranges::find(machine.cores, id, &HostCore::id);
     cores.push_back(found == machine.cores.end() ? HostCore{id} : *found);
   }
-  const double fast =
-      kSameSpeed * static_cast<double>(std::ranges::max(cores, {}, &HostCore::speed).speed);
+  std::set<int> fast;
+  std::ranges::copy_if(machine.allowed, std::inserter(fast, fast.end()),
+                       [&](int id) { return is_fast(machine, id); });
   std::ranges::sort(cores, std::greater(), [&](const HostCore& core) {
-    return std::pair(static_cast<double>(core.speed) >= fast, core.id);
+    return std::tuple(fast.contains(core.id), machine.isolated.contains(core.id), core.id);
   });
   return cores;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,12 +24,24 @@ struct Machine {
   std::string platform;         ///< By the firmware's name for it; `generic` if that is not known.
   std::vector<HostCore> cores;  ///< All that are online.
   std::vector<int> allowed;     ///< Those that this process may use.
+  std::set<int> isolated;       ///< By `isolcpus`.
 };
 
 Machine read_machine(const std::filesystem::path& sysfs = "/sys");
 
-/// The allowed ones: fast ones first, and from the top, because the low cores tend to serve
-/// interrupts.
+/// Linux starts every process without the isolated cores, which is no choice of the user's. So if
+/// `affinity` is just the `cpuset` less those, all of the `cpuset` is allowed.
+std::set<int> allowed_cores(const std::set<int>& affinity, const std::set<int>& cpuset,
+                            const std::set<int>& isolated);
+
+/// Those that this thread may run on now.
+std::set<int> own_affinity();
+
+/// Beside the best of all that are online. One that is not known counts as fast.
+bool is_fast(const Machine& machine, int core);
+
+/// The allowed ones: fast ones first, of those the isolated ones, and from the top, because the low
+/// cores tend to serve interrupts.
 std::vector<HostCore> best_cores(const Machine& machine);
 
 }  // namespace wiretwin::hw

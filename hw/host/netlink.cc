@@ -20,15 +20,17 @@ struct CloseSocket {
 
 struct AttributeSearch {
   int type = 0;
-  std::string_view payload;
+  std::vector<std::string_view> payloads;
 };
 
 }  // namespace
 
 void ask(std::uint16_t type, std::uint16_t flags, const std::function<void(nlmsghdr&)>& fill,
-         std::function<void(const nlmsghdr&)> take) {
-  const std::unique_ptr<mnl_socket, CloseSocket> socket(
-      mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC));
+         std::function<void(const nlmsghdr&)> take, int family) {
+  const std::unique_ptr<mnl_socket, CloseSocket> socket(mnl_socket_open2(family, SOCK_CLOEXEC));
+  if (!socket && errno == EPROTONOSUPPORT) {
+    return;
+  }
   checked(socket ? mnl_socket_bind(socket.get(), 0, MNL_SOCKET_AUTOPID) : -1, "opening netlink");
   std::vector<char> buffer(kBufferSize);
   nlmsghdr& request = *mnl_nlmsg_put_header(buffer.data());
@@ -58,21 +60,25 @@ std::string_view payload_of(const nlmsghdr& message, std::size_t skipped) {
   return payload.substr(std::min(skipped, payload.size()));
 }
 
-std::string_view attribute(std::string_view attributes, int type) {
+std::vector<std::string_view> all_attributes(std::string_view attributes, int type) {
   AttributeSearch search{type};
   const auto on_attribute = [](const nlattr* found, void* data) {
     auto& wanted = *static_cast<AttributeSearch*>(data);
-    if (std::cmp_not_equal(mnl_attr_get_type(found), wanted.type)) {
-      return MNL_CB_OK;
+    if (std::cmp_equal(mnl_attr_get_type(found), wanted.type)) {
+      wanted.payloads.emplace_back(static_cast<const char*>(mnl_attr_get_payload(found)),
+                                   mnl_attr_get_payload_len(found));
     }
-    wanted.payload = {static_cast<const char*>(mnl_attr_get_payload(found)),
-                      mnl_attr_get_payload_len(found)};
-    return MNL_CB_STOP;
+    return MNL_CB_OK;
   };
   if (!attributes.empty()) {
     mnl_attr_parse_payload(attributes.data(), attributes.size(), on_attribute, &search);
   }
-  return search.payload;
+  return search.payloads;
+}
+
+std::string_view attribute(std::string_view attributes, int type) {
+  const std::vector<std::string_view> all = all_attributes(attributes, type);
+  return all.empty() ? std::string_view() : all.front();
 }
 
 }  // namespace wiretwin::hw::netlink

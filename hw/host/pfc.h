@@ -16,6 +16,11 @@ struct Pfc {
   Count pauses_received = 0;
 };
 
+/// By the usual map, in which the top three bits of the DSCP are the priority.
+constexpr std::size_t priority_of(Count traffic_class) {
+  return static_cast<std::size_t>(traffic_class) >> 5U;
+}
+
 /// Empty if the kernel or the driver does not tell.
 std::optional<Pfc> read_pfc(const std::string& interface);
 

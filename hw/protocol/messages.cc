@@ -1,5 +1,6 @@
 #include "hw/protocol/messages.h"
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "model/scenario/settings.h"
@@ -57,7 +58,8 @@ static void from_json(const Json& in, Cell& cell) {
 
 namespace hw {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Port, interface, address, port, pci, vdev, rdma_device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Port, interface, address, port, pci, vdev, rdma_device,
+                                   traffic_class)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, rank, parts, block, window)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, cell, is_near, ports, sender_cores, receiver_cores, run_id,
                                    warm_up, burst_offsets, check_payload, is_buffer_stated,
@@ -77,7 +79,7 @@ static void from_json(const Json& in, JournalEntry& entry) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Journal, activity, from_ns, until_ns, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, mtu, link, socket_buffer, tx_depth, rx_depth, pcie_gen,
-                                   pcie_lanes, versions)
+                                   pcie_lanes, versions, longest_freeze, missing_cores)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCounts, drops_sender, drops_nic, drops_ring, drops_socket,
                                    rnr_retries, retries, phy_packets, corrupt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tallies, sent, sent_timed, received, received_timed,
@@ -94,6 +96,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, cause, host_lacks)
 
 namespace {
 
+constexpr std::array kDeviceCounters{&DeviceCounts::drops_sender, &DeviceCounts::drops_nic,
+                                     &DeviceCounts::drops_ring,   &DeviceCounts::drops_socket,
+                                     &DeviceCounts::rnr_retries,  &DeviceCounts::retries,
+                                     &DeviceCounts::phy_packets};
+
 template <std::size_t Index = 0>
 Message alternative(std::size_t index, const Json& body) {
   if constexpr (Index == std::variant_size_v<Message>) {
@@ -108,6 +115,26 @@ Message alternative(std::size_t index, const Json& body) {
 }
 
 }  // namespace
+
+void add_rail(DeviceCounts& end, DeviceCounts rail) {
+  if (end.phy_packets && rail.phy_packets) {
+    rail.phy_packets = rail.drops_nic = std::nullopt;
+  }
+  for (const auto counter : kDeviceCounters) {
+    if (const std::optional<Count> count = rail.*counter) {
+      end.*counter = (end.*counter).value_or(0) + *count;
+    }
+  }
+}
+
+DeviceCounts counts_since(const DeviceCounts& start, DeviceCounts now) {
+  for (const auto counter : kDeviceCounters) {
+    if (std::optional<Count>& count = now.*counter) {
+      *count -= (start.*counter).value_or(0);
+    }
+  }
+  return now;
+}
 
 void Tallies::add(const Tallies& other) {
   sent += other.sent;

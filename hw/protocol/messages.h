@@ -47,6 +47,7 @@ struct Port {
   std::string pci;      ///< For DPDK, with any device arguments after a comma.
   std::string vdev;     ///< For DPDK, in place of `pci`.
   std::string rdma_device;
+  Count traffic_class = 0;  ///< For RoCE: the IP header's byte, which is four times the DSCP.
 };
 
 /// Which rank of a collective a worker is, and the collective's `Cut`.
@@ -97,7 +98,9 @@ struct Facts {
   std::optional<Count> rx_depth;
   std::optional<Count> pcie_gen;
   std::optional<Count> pcie_lanes;
-  std::string versions;  ///< Such as `DPDK 22.11.4 net_memif`.
+  std::string versions;       ///< Such as `DPDK 22.11.4 net_memif`.
+  Duration longest_freeze{};  ///< For which the whole worker stood still during the run.
+  Count missing_cores = 0;    ///< How many more threads it had than cores to run them on.
 };
 
 template <class T>
@@ -119,6 +122,12 @@ struct DeviceCounts {
   /// Found by the backend where the measuring loop cannot see the data, as after an RDMA write.
   Count corrupt = 0;
 };
+
+/// Adds one rail's counts to its end's. Rails that have PHY counters are functions of one port, so
+/// each shows the same `phy_packets` and `drops_nic`.
+void add_rail(DeviceCounts& end, DeviceCounts rail);
+/// What has been counted since `start`.
+DeviceCounts counts_since(const DeviceCounts& start, DeviceCounts now);
 
 enum class Activity { sending, receiving, computing, copying, in_flight };
 

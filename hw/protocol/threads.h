@@ -1,6 +1,8 @@
 // How many threads a cell needs. wiretwin chooses their cores, and the backends make them.
 #pragma once
 
+#include <algorithm>
+
 #include "model/network/wire.h"
 #include "model/scenario/cell.h"
 
@@ -32,6 +34,14 @@ inline ThreadCounts thread_counts(const Cell& cell, bool is_near) {
   const bool receives = (both || !is_near) && !is_one_sided(cell);
   return {initiates ? flows_of(cell) * cell.tx_queues : 0,
           receives ? flows_of(cell) * cell.rx_queues : 0};
+}
+
+/// How many of an end's threads want a core each. A collective's rank has one.
+inline Count busy_threads(const Cell& cell, bool is_near) {
+  const auto [senders, receivers] = thread_counts(cell, is_near);
+  return cell.is_collective()
+             ? 1
+             : std::max<Count>(1, takes_turns(cell) ? senders : senders + receivers);
 }
 
 }  // namespace wiretwin::hw

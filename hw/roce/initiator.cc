@@ -65,12 +65,12 @@ Count Initiator::send() {
     *request.sg_list = ring_.segment(posted_);
     aim(request, posted_);
     request.wr_id = static_cast<std::uint64_t>(++posted_);
-    request.send_flags = 0;
+    request.send_flags = pair_.sends_inline() ? IBV_SEND_INLINE : 0;
     request.next = &request + 1;
   }
   chain.back().next = nullptr;
   if (posted_ - signalled_ >= signal_interval_) {
-    chain.back().send_flags = IBV_SEND_SIGNALED;
+    chain.back().send_flags |= IBV_SEND_SIGNALED;
     signalled_ = posted_;
   }
   pair_.post(chain.front());

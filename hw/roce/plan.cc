@@ -28,6 +28,12 @@ std::vector<QueuePairPlan> streams_of(const Cell& cell, bool is_near) {
   return streams;
 }
 
+bool wants_inline(const Cell& cell) {
+  // With a write's headers, this fills the 256 B that a ConnectX takes with its doorbell.
+  constexpr Bytes kLargestInline{220};
+  return cell.roce_op != RoceOp::read && cell.payload <= kLargestInline;
+}
+
 Count signal_interval(const Cell& cell) {
   // A paced message may be the last for a long time, and its latency ends at its completion.
   if (cell.is_paced() || cell.has_bursts() || cell.is_ping_pong()) {

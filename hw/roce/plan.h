@@ -25,6 +25,10 @@ struct QueuePairPlan {
 /// In the same order at both ends.
 std::vector<QueuePairPlan> streams_of(const Cell& cell, bool is_near);
 
+/// Whether its messages are small enough to go to the NIC inside their requests, which spares it
+/// fetching them.
+bool wants_inline(const Cell& cell);
+
 /// The last request of a post asks for a completion once this many have gone without one.
 Count signal_interval(const Cell& cell);
 

@@ -5,15 +5,6 @@
 #include <algorithm>
 
 namespace wiretwin::hw::roce {
-namespace {
-
-void add_rise(std::optional<Count>& sum, std::optional<Count> before, std::optional<Count> after) {
-  if (before && after) {
-    sum = sum.value_or(0) + *after - *before;
-  }
-}
-
-}  // namespace
 
 Rails::Rails(const std::vector<Port>& ports) {
   allow_locked_memory();
@@ -36,10 +27,7 @@ void Rails::check_running() const {
 DeviceCounts Rails::counts() const {
   DeviceCounts counts;
   for (const auto& [device, before] : baselines_) {
-    const DeviceCounts after = device->totals();
-    add_rise(counts.rnr_retries, before.rnr_retries, after.rnr_retries);
-    add_rise(counts.retries, before.retries, after.retries);
-    add_rise(counts.phy_packets, before.phy_packets, after.phy_packets);
+    add_rail(counts, counts_since(before, device->totals()));
   }
   return counts;
 }

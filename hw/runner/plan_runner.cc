@@ -28,6 +28,14 @@ Shortfall shortfall_of(const Row& row) {
   return row.outcome.has_failed() ? Shortfall::failed : Shortfall::none;
 }
 
+/// With what the plan says was replaced before the run.
+Row with_planned_notes(Row row, const Row& planned) {
+  if (const Note* const replaced = find_note(planned, Note::Kind::ignored_settings)) {
+    add_note(row, *replaced);
+  }
+  return row;
+}
+
 std::optional<Row> try_row(const PlanWork& work, const PlanOutput& output, std::size_t index) {
   try {
     return run_row(work.cells, index, work.backend);
@@ -49,8 +57,9 @@ Shortfall run_rows(const PlanWork& work, const PlanOutput& output, RowLog& log) 
                                        ? try_row(work, output, i)
                                        : run_row(work.cells, i, work.backend);
     if (row) {
-      output.on_row(i, work.cells.rows.size(), *row);
-      log.add(i, *row);
+      const Row noted = with_planned_notes(*row, work.cells.rows[i]);
+      output.on_row(i, work.cells.rows.size(), noted);
+      log.add(i, noted);
     }
     worst = std::max(worst, row ? shortfall_of(*row) : Shortfall::skipped);
   }
@@ -63,11 +72,13 @@ Shortfall run_rounds(const FleetRun& fleet, const Hardware& hardware, const Plan
   fleet.run(
       hardware, [&](std::size_t i) { return log.is_done(i); },
       [&](std::span<const std::size_t> indices, std::span<const Row> rows) {
+        std::vector<Row> noted;
         for (std::size_t i = 0; i < rows.size(); ++i) {
-          output.on_row(indices[i], fleet.plan().rows.size(), rows[i]);
+          noted.push_back(with_planned_notes(rows[i], fleet.plan().rows[indices[i]]));
+          output.on_row(indices[i], fleet.plan().rows.size(), noted.back());
           worst = std::max(worst, shortfall_of(rows[i]));
         }
-        log.add(indices, rows);
+        log.add(indices, noted);
       });
   return worst;
 }
@@ -82,6 +93,11 @@ MeasuredPlan measure_plan(const PlanWork& work, const PlanOutput& output) {
              work.fleet ? work.fleet->identity() : work.search);
   if (output.resume_from) {
     log.resume(earlier_rows(*output.resume_from));
+  } else if (output.shared_with_shards) {
+    log.keep_others(earlier_rows(*output.shared_with_shards));
+  }
+  if (work.hardware.checks_payload()) {
+    log.require_checked_payload();
   }
   MeasuredPlan measured;
   try {

@@ -33,6 +33,8 @@ struct PlanOutput {
   /// Each takes the row's index, and how many rows there are.
   std::function<void(std::size_t, std::size_t, const Row&)> on_row;
   std::function<void(std::size_t, std::size_t, const std::exception&)> on_skipped;
+  /// A file that other shards may have written, whose rows stay. It need not exist.
+  std::optional<std::string> shared_with_shards;
 };
 
 /// From the mildest to the worst.

@@ -124,27 +124,17 @@ Facts SocketEnd::interface_facts() const {
 }
 
 DeviceCounts SocketEnd::read_counters() const {
-  // The rails share a port, so its counters are read once; rings belong to each interface.
-  const Interface& first = rails_.front().interface;
-  DeviceCounts counts{.drops_nic = first.driver_counter("rx_discards_phy"),
-                      .phy_packets = first.driver_counter("rx_packets_phy")};
+  DeviceCounts counts;
   for (const LocalPort& rail : rails_) {
-    if (const auto dropped = rail.interface.driver_counter("rx_out_of_buffer")) {
-      counts.drops_ring = counts.drops_ring.value_or(0) + *dropped;
-    }
+    add_rail(counts, {.drops_nic = rail.interface.driver_counter("rx_discards_phy"),
+                      .drops_ring = rail.interface.driver_counter("rx_out_of_buffer"),
+                      .phy_packets = rail.interface.driver_counter("rx_packets_phy")});
   }
   return counts;
 }
 
 DeviceCounts SocketEnd::interface_counts() const {
-  DeviceCounts counts = job_.receives() ? read_counters() : DeviceCounts{};
-  for (const auto count :
-       {&DeviceCounts::drops_nic, &DeviceCounts::drops_ring, &DeviceCounts::phy_packets}) {
-    if (std::optional<Count>& value = counts.*count) {
-      *value -= (counts_at_start_.*count).value_or(0);
-    }
-  }
-  return counts;
+  return job_.receives() ? counts_since(counts_at_start_, read_counters()) : DeviceCounts{};
 }
 
 }  // namespace wiretwin::hw

@@ -9,9 +9,12 @@
 #include <thread>
 
 #include "hw/collective/rank.h"
+#include "hw/host/machine.h"
 #include "hw/host/posix.h"
+#include "hw/protocol/threads.h"
 #include "hw/worker/affinity.h"
 #include "hw/worker/engines.h"
+#include "hw/worker/freeze_watch.h"
 #include "hw/worker/link.h"
 #include "hw/worker/traffic_threads.h"
 #include "model/base/error.h"
@@ -88,14 +91,22 @@ class ControlChannel {
               {.spins = affinity.has_core, .is_over = [] { return has_input(POLLIN, 0); }});
     say(Ready{});
     expect<Go>();
+    FreezeWatch watch;
     RankReport report = rank.measure(job_.warm_up, job_.cell.duration);
+    const Duration freeze = watch.longest_freeze();
     report.is_pinned = affinity.is_pinned;
     report.device = mesh_->counts();
     report.facts = mesh_->facts();
+    report.facts.longest_freeze = freeze;
     say(report);
   }
 
   void work(OpenLink open) {
+    // Before DPDK changes this thread's affinity.
+    const Count missing_cores =
+        job_.cell.placement == Placement::unpinned
+            ? std::max<Count>(0, busy_threads(job_.cell, job_.is_near) - std::ssize(own_affinity()))
+            : 0;
     if (job_.cell.has_workload() && job_.receives()) {
       engine_ = open_engine(job_.cell.workload_device);
     }
@@ -113,13 +124,17 @@ class ControlChannel {
         throw InputClosed{};
       }
     });
+    FreezeWatch watch;
     threads_->wait_for_senders();
     say(Ready{});
+    const Duration freeze = watch.longest_freeze();
     while (!has_input(POLLIN, 100)) {
       threads_->check();
     }
     expect<Go>();
     StreamReport report{threads_->drain(), link_->counts(), link_->facts()};
+    report.facts.longest_freeze = freeze;
+    report.facts.missing_cores = missing_cores;
     if (engine_) {
       report.facts.versions += "; " + engine_->version();
     }

@@ -1,7 +1,9 @@
 #include "model/base/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -72,6 +74,41 @@ void replace_file(const fs::path& path, std::string_view text) {
   }
 }
 
+/// Two runs that replace one file would lose each other's rows. The lock is a file beside it, since
+/// the file itself is replaced, and a POSIX one, which NFS honours and any death releases.
+class WritersLock {
+ public:
+  explicit WritersLock(const fs::path& target)
+      : path_(target.parent_path() / ("." + target.filename().string().substr(0, 200) + ".lock")) {
+    // The last holder may remove the file between its opening and its locking.
+    for (bool is_current = false; !is_current;) {
+      file_.reset(std::fopen(path_.c_str(), "ae"));
+      struct flock whole{.l_type = F_WRLCK};
+      if (!file_ || fcntl(fileno(file_.get()), F_SETLK, &whole) != 0) {
+        if (file_ && (errno == EAGAIN || errno == EACCES)) {
+          throw InputError({target.string()},
+                           "another run is writing this file; give each its own, and join them "
+                           "with `wiretwin import`");
+        }
+        return;  // This file system has no locks.
+      }
+      struct stat status{};
+      is_current = fstat(fileno(file_.get()), &status) != 0 || status.st_nlink > 0;
+    }
+  }
+  WritersLock(const WritersLock&) = delete;
+  WritersLock& operator=(const WritersLock&) = delete;
+  ~WritersLock() {
+    if (file_) {
+      unlink(path_.c_str());
+    }
+  }
+
+ private:
+  fs::path path_;
+  File file_;
+};
+
 }  // namespace
 
 TextFile read_text_file(const std::string& path, Bytes limit) {
@@ -125,7 +162,13 @@ Output::Output(const std::string& path) {
       replace_ ? fs::weakly_canonical(fs::absolute(path), error) : fs::path(path);
   if ((fs::exists(status) && access(path.c_str(), W_OK) != 0) ||
       (replace_ && access((target.parent_path() / ".").c_str(), W_OK) != 0) || target.empty()) {
+    if (errno == EACCES || errno == EPERM || errno == EROFS) {
+      throw HostError(fmt::format("cannot write {}: {}", path, last_error()));
+    }
     throw InputError({path}, "cannot write it: " + last_error());
+  }
+  if (replace_) {
+    lock_ = std::make_shared<WritersLock>(target);
   }
   path_ = target.string();
 }

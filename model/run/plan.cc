@@ -1,6 +1,7 @@
 #include "model/run/plan.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -231,6 +232,24 @@ Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& c
   Plan plan = planner.take();
   plan.warnings.insert(plan.warnings.begin(), results.warnings.begin(), results.warnings.end());
   return plan;
+}
+
+void note_replaced_software(Plan& plan, const Plan& asked) {
+  std::set<std::string> swept;
+  for (const Row& row : asked.rows) {
+    swept.insert(row.cell.software);
+  }
+  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+    // A sweep of it has become one row.
+    std::set<std::string> names =
+        asked.rows.size() == plan.rows.size() ? std::set{asked.rows[i].cell.software} : swept;
+    names.erase(plan.rows[i].cell.software);
+    if (!names.empty()) {
+      add_note(plan.rows[i], {Note::Kind::ignored_settings,
+                              fmt::format("asked for but not in effect: software={}",
+                                          fmt::join(names, " software="))});
+    }
+  }
 }
 
 Plan shard_of(const Plan& plan, std::string_view part) {

@@ -27,6 +27,10 @@ Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& c
 /// Either of those, by the kind of file.
 Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog);
 
+/// Notes on each row the `software` that was asked for, if it has another. `asked` is the plan of
+/// the same file without the overrides that replaced it.
+void note_replaced_software(Plan& plan, const Plan& asked);
+
 /// Part `I/N` of the plan, from 1. The parts follow each other, and differ by at most one row.
 /// Throws InputError.
 Plan shard_of(const Plan& plan, std::string_view part);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 
 #include "model/scenario/settings.h"
 
@@ -63,9 +64,18 @@ void RowLog::resume(std::vector<Row> earlier) {
   }
 }
 
+void RowLog::keep_others(std::vector<Row> earlier) {
+  const std::set<std::string_view> own(ids_.begin(), ids_.end());
+  std::erase_if(earlier, [&](const Row& row) {
+    return row.outcome.cell_id.empty() || own.contains(row.outcome.cell_id);
+  });
+  others_ = std::move(earlier);
+}
+
 bool RowLog::is_done(std::size_t index) const {
   const std::optional<Row>& row = rows_[index];
-  return row && row->outcome.status == Status::measured;
+  return row && row->outcome.status == Status::measured &&
+         (!needs_check_ || row->outcome.corrupt_packets || row->outcome.wrong_values);
 }
 
 std::vector<Row> RowLog::rows() const {

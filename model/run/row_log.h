@@ -21,6 +21,10 @@ class RowLog {
   /// Takes over an earlier run's rows. Those that were measured need not run again; those of
   /// other cells are kept.
   void resume(std::vector<Row> earlier);
+  /// Keeps only the rows that `measure` wrote for other cells, as another shard does.
+  void keep_others(std::vector<Row> earlier);
+  /// Has the rows of streams run again whose data was not checked.
+  void require_checked_payload() { needs_check_ = true; }
   bool is_done(std::size_t index) const;
 
   /// Throws HostError.
@@ -39,6 +43,7 @@ class RowLog {
   std::vector<ExtraColumn> blank_extras_;
   std::vector<std::optional<Row>> rows_;
   std::vector<Row> others_;
+  bool needs_check_ = false;
   bool has_header_ = false;
 };
 

@@ -42,8 +42,8 @@ roce:
   post_cost: {value: 30 ns, origin: estimated, source: none}
   reap_cost: {value: 30 ns, origin: estimated, source: none}
   shared_lines: {value: 0, origin: spec, source: it has no worker}
-  inline_size: {value: 0 B, origin: spec}
-  inlines_streams: {value: false, origin: spec}
+  inline_size: {value: 220 B, origin: spec}
+  inlines_streams: {value: true, origin: spec}
   signal_every: {value: 1, origin: estimated, source: it signals less often but leaves three quarters of the queue free}
   signal_size: {value: 1 GiB, origin: spec}
 

@@ -54,14 +54,21 @@ cc_binary(
             "calibrate",
             ["//scenarios:files"],
         ),
-        ("dpdk", []),
+        (
+            "dpdk",
+            ["pairs.sh"],
+        ),
         (
             "roce",
-            ["//tools/vm"],
+            [
+                "pairs.sh",
+                "//tools/vm",
+            ],
         ),
         (
             "sockets",
             [
+                "pairs.sh",
                 "//tests/hw:bridge.sh",
                 "//tests/hw:veth.sh",
             ],

@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Our DPDK backend beside dpdk-testpmd (txonly to rxonly) on memif, in turn, with the same frames,
-# bursts, rings and cores. Exits 1 if our best rate is below 0.9 of its best.
+# bursts, rings and cores. Exits 1 if the median ratio of their rates is below 0.95.
 #
-#   tests/benchmarks/dpdk.sh [ROUNDS]
+#   ./bazelw run //tests/benchmarks:dpdk
+# shellcheck disable=SC2317  # in_pairs calls the functions.
 set -euo pipefail
+# shellcheck source=tests/benchmarks/pairs.sh
+source tests/benchmarks/pairs.sh
 
-rounds=${1:-5}
 burst=64
 ring_log2=12
-seconds=2
+seconds=1
 
 if ! command -v dpdk-testpmd >/dev/null; then
   echo "dpdk-testpmd is missing. Run: sudo apt-get install dpdk-dev" >&2
@@ -28,12 +30,11 @@ scratch=$(mktemp -d)
 trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
 printf 'near: {cores: [%s]}\nfar: {cores: [%s]}\n' "${cores[0]}" "${cores[1]}" >"$scratch/endpoints.yaml"
 
-# Each of these two takes the payload's size, and sets `pps`.
+# Each of these two takes the payload's size, and prints packets a second.
 run_ours() {
-  pps=$(cli/wiretwin measure --format csv --endpoints "$scratch/endpoints.yaml" --warm-up 0.5 \
+  cli/wiretwin measure --format csv --endpoints "$scratch/endpoints.yaml" --warm-up 0.5 \
     --set transport=dpdk --set payload_bytes="$1" --set batch=$burst --set duration_s=$seconds \
-    --set tx_depth=$((1 << ring_log2)) --set rx_depth=$((1 << ring_log2)) |
-    awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "pps") at = i; next } { printf "%d", $at }')
+    --set tx_depth=$((1 << ring_log2)) --set rx_depth=$((1 << ring_log2)) | column pps
 }
 
 run_testpmd() {
@@ -45,7 +46,7 @@ run_testpmd() {
   sender=$!
   # The period in which frames start to arrive is the warm-up.
   await server 'Rx-pps: *[1-9]' 2
-  pps=$(awk '$1 == "Rx-pps:" && $2 > 0 && ++seen == 2 { print $2 }' "$scratch/server")
+  awk '$1 == "Rx-pps:" && $2 > 0 && ++seen == 2 { print $2 }' "$scratch/server"
   kill -9 "$sender" "$receiver"
   wait "$sender" "$receiver" 2>/dev/null || true
 }
@@ -68,6 +69,7 @@ await() {
     if ((SECONDS > deadline)); then
       echo "testpmd did not run:" >&2
       tail "$scratch"/{server,client} >&2
+      jobs -p | xargs -r kill -9
       exit 1
     fi
     sleep 0.5
@@ -75,17 +77,7 @@ await() {
 }
 
 status=0
-printf '%-10s %14s %14s %6s\n' payload 'wiretwin pps' 'testpmd pps' ratio
 for payload in 64 8000; do
-  ours=0 theirs=0
-  for ((round = 0; round < rounds; round++)); do
-    run_ours $payload
-    ours=$((pps > ours ? pps : ours))
-    run_testpmd $payload
-    theirs=$((pps > theirs ? pps : theirs))
-  done
-  percent=$((100 * ours / theirs))
-  printf '%-10s %14d %14d %3d.%02d\n' "$payload B" $ours $theirs $((percent / 100)) $((percent % 100))
-  ((percent >= 90)) || status=1
+  in_pairs "DPDK on memif, $payload B, beside testpmd" "x >= 0.95" run_ours run_testpmd $payload || status=1
 done
 exit $status

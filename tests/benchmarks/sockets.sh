@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# TCP and UDP beside iperf3; pacing; the model against shaped links and a stall; memory. Exits 1 on a miss.
+# TCP and UDP beside iperf3 and sockperf; pacing; the model against shaped links and a stall; memory. Exits 1 on a miss.
 #
-#   ./bazelw run //tests/benchmarks:sockets [-- peers|pacing|twin|bursts|stall|memory ...]
+#   ./bazelw run //tests/benchmarks:sockets [-- peers|ping-pong|pacing|twin|bursts|stall|memory ...]
 set -euo pipefail
 # shellcheck source=tests/hw/veth.sh
 source tests/hw/veth.sh
 # shellcheck source=tests/hw/bridge.sh
 source tests/hw/bridge.sh
+# shellcheck source=tests/benchmarks/pairs.sh
+source tests/benchmarks/pairs.sh
 enter_own_namespaces "$@"
 unset BUILD_WORKING_DIRECTORY
 PATH=$PWD/cli:$PATH
@@ -21,32 +23,53 @@ report() {
   printf '%-58s %8.3f   %-22s %s\n' "$1" "$2" "$3" "$verdict"
 }
 ratio() { awk "BEGIN { print $1 / $2 }"; }
-median() { jq -s 'sort | .[length / 2 | floor]'; }
 measure() { wiretwin measure --format jsonl "$@" 2>/dev/null; }
 
-# beside_iperf3 NAME TARGET "OUR FLAGS" "ITS FLAGS"
-beside_iperf3() {
-  local sender receiver ours theirs
-  read -r sender receiver < <(awk '/^Cpus_allowed_list/ { split($2, core, /[-,]/); print core[2], core[1] }' /proc/self/status)
-  printf 'near: {cores: %s}\nfar: {cores: %s}\n' "$sender" "$receiver" >cores.yaml
-  read -ra ours <<<"$3"
-  read -ra theirs <<<"$4"
-  rm -f ours theirs
-  # A virtual machine's speed can halve for seconds at a time, so each run is held against its neighbour.
-  for _ in {1..15}; do
-    measure --endpoints cores.yaml --set duration_s=1 "${ours[@]}" | jq .gbps >>ours
+read -r sender receiver < <(awk '/^Cpus_allowed_list/ { split($2, core, /[-,]/); print core[2], core[1] }' /proc/self/status)
+printf 'near: {cores: %s}\nfar: {cores: %s}\n' "$sender" "$receiver" >cores.yaml
+
+# Each of these four takes a transport and a size, and prints Gb/s or microseconds.
+# shellcheck disable=SC2317  # in_pairs calls them.
+{
+  our_rate() { measure --endpoints cores.yaml --set duration_s=1 --set "transport=$1" --set "payload_bytes=$2" | jq .gbps; }
+  iperf3_rate() {
+    local flags=(-l "$2")
+    [[ $1 == tcp ]] || flags+=(-u -b 0 -w 2M)
     timeout 20 iperf3 -s -1 -B 127.0.0.1 -A "$receiver" >/dev/null &
     sleep 0.3
-    iperf3 -c 127.0.0.1 -t 1 -A "$sender" -J "${theirs[@]}" | jq '.end.sum_received.bits_per_second / 1e9' >>theirs
+    iperf3 -c 127.0.0.1 -t 1 -A "$sender" -J "${flags[@]}" | jq '.end.sum_received.bits_per_second / 1e9'
     wait
-  done
-  report "$(printf '%s: %.1f Gb/s to iperf3'\''s %.1f' "$1" "$(median <ours)" "$(median <theirs)")" \
-    "$(paste ours theirs | awk '{ print $1 / $2 }' | median)" "x >= $2"
+  }
+  our_latency() {
+    measure --endpoints cores.yaml --set duration_s=1 --set "transport=$1" --set "payload_bytes=$2" \
+      --set direction=ping-pong | jq .latency_p50_us
+  }
+  sockperf_latency() {
+    local flags=(--ip 127.0.0.1)
+    [[ $1 == udp ]] || flags+=(--tcp)
+    # A TCP port is not free again at once.
+    flags+=(--port $((20000 + RANDOM % 10000)))
+    timeout 20 taskset -c "$receiver" sockperf server "${flags[@]}" >/dev/null &
+    sleep 0.3
+    taskset -c "$sender" sockperf ping-pong "${flags[@]}" --time 1 --msg-size "$2" | awk '/percentile 50.000/ { print $NF }'
+    kill $!
+    wait
+  }
 }
 
 peers() {
-  beside_iperf3 "TCP, 128 KiB" 1 "--set transport=tcp --set payload_bytes=128KiB" "-l 128K"
-  beside_iperf3 "UDP, 1200 B, delivered" 2 "--set transport=udp --set payload_bytes=1200" "-u -b 0 -l 1200 -w 2M"
+  in_pairs "TCP, 128 KiB, beside iperf3" "x >= 1.15" our_rate iperf3_rate tcp 131072 || missed=1
+  in_pairs "UDP, 1200 B, delivered, beside iperf3" "x >= 2" our_rate iperf3_rate udp 1200 || missed=1
+}
+
+ping_pong() {
+  if ! command -v sockperf >/dev/null; then
+    echo "sockperf is missing. Run: sudo apt-get install sockperf" >&2
+    exit 3
+  fi
+  for transport in tcp udp; do
+    in_pairs "Ping-pong, $transport, 64 B, beside sockperf" "x <= 1.1" our_latency sockperf_latency $transport 64 || missed=1
+  done
 }
 
 pacing() {
@@ -111,10 +134,11 @@ memory() {
   done
 }
 
-(($#)) || set -- peers pacing twin bursts stall memory
+(($#)) || set -- peers ping-pong pacing twin bursts stall memory
 for part in "$@"; do
   case $part in
     peers) peers ;;
+    ping-pong) ping_pong ;;
     pacing) pacing ;;
     twin) twin ;;
     bursts) bursts ;;

@@ -64,6 +64,7 @@ sh_test(
     name = "docs_test",
     srcs = ["docs_test.sh"],
     data = [
+        "//docs:measuring.md",
         "//docs:reference.md",
         "//tools:reference",
     ],

@@ -24,6 +24,16 @@ holds err "missing: g++ libcli11-dev"
 holds err "sudo sh -c 'apt-get update && apt-get install -y --no-install-recommends g++ libcli11-dev"
 [[ ! -e apt.log ]] || fail "it ran apt-get without the rights"
 
+# A build without the backends' libraries says so, unless sudo can ask for a password.
+stand_in g++ 'case $(cat) in *dpdk*) exit 1 ;; esac'
+stand_in bazel 'echo bazel 7.4.0'
+stand_in sudo '[ "$1" != -n ] && exec "$@"'
+exits 0 bazelw build //:wiretwin
+holds err "left out. For all, run: sudo apt-get install libdpdk-dev"
+exits 0 script -qec "env PATH='$PWD/bin' WIRETWIN_CACHE='$PWD/cache' checkout/bazelw build //:wiretwin" /dev/null
+holds apt.log "libdpdk-dev"
+rm apt.log bin/sudo
+
 # As root it installs only what is missing, and uses a suitable Bazel from PATH.
 stand_in id 'echo 0'
 stand_in g++ 'case $(cat) in *yaml* | *ns3*) exit 1 ;; esac'

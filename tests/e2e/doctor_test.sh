@@ -87,3 +87,15 @@ exits 0 wiretwin doctor
 holds out "net.ipv4.tcp_wmem grants a tcp socket at most 65536 B"
 exits 0 wiretwin doctor --describe
 holds out "version: 1"
+
+# A first run: what works, and why the rest does not, with no address or host's name.
+exits 0 wiretwin doctor --try -o report.txt
+grep -Eq '^Works: tcp.*, udp' report.txt || fail "the sockets do not work: $(tail report.txt)"
+grep -Eq ' try +tcp +Measured [0-9.]+ Gb/s.*predicted [0-9]' report.txt || fail "there is no prediction"
+holds err "Works: "
+printf '{near: {address: 127.0.0.1}, far: {address: 198.18.0.9}}\n' >foreign.yaml
+exits 1 wiretwin doctor --try --endpoints foreign.yaml
+holds out "Failed: tcp. "
+holds out "has the address ADDRESS"
+! grep -qF 198.18 out || fail "an address is in the report"
+exits 2 wiretwin doctor --try --root copy

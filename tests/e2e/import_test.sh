@@ -18,7 +18,9 @@ cmp imported.csv direct.csv || fail "the verdicts differ"
 exits 1 wiretwin compare "$corpus/write_bw.txt" --set link_gbps=50
 holds out impossible
 
-exits 0 wiretwin compare "$corpus/iperf3_tcp.txt" --exit-zero
+exits 0 wiretwin compare "$corpus/iperf3_tcp.txt"
+holds out unchecked
+exits 0 wiretwin compare "$corpus/iperf3_tcp.txt" --set platform=dgx-spark --exit-zero
 holds out predicted_gbps
 exits 0 wiretwin compare "$corpus/all_gather.log" --exit-zero
 holds out predicted_time_us

@@ -12,6 +12,7 @@ unit_tests(
     deps = [
         "//hw/compute",
         "//hw/control",
+        "//hw/first_run",
         "//hw/worker",
     ],
 )

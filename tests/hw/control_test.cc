@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
 #include "hw/control/jobs/jobs.h"
+#include "hw/control/jobs/placement.h"
 #include "hw/control/process/launcher.h"
 #include "hw/control/results/measured_row.h"
+#include "hw/first_run/redaction.h"
+#include "hw/host/sysfs.h"
 #include "model/scenario/settings.h"
 #include "tests/support/cells.h"
 #include "tests/support/checks.h"
@@ -54,6 +57,62 @@ TEST_CASE("threads go to fast cores, as the placement asks") {
   const Jobs read = jobs_on(spark(), "transport=roce roce_op=read");
   CHECK(read.far.sender_cores == Cores{19});
   CHECK(read.near.sender_cores.empty());
+}
+
+TEST_CASE("isolated cores are taken first, unless the user chose others") {
+  using Cores = std::vector<int>;
+  const std::set<int> all = parse_core_list("0-19");
+  const auto isolating = [&](const std::string& isolated, const std::string& affinity) {
+    scratch_file("sys/devices/system/cpu/isolated", isolated + "\n");
+    Machine machine = spark();
+    scratch_file("sys/devices/system/cpu/isolated", "\n");
+    const std::set<int> allowed = allowed_cores(parse_core_list(affinity), all, machine.isolated);
+    machine.allowed.assign(allowed.begin(), allowed.end());
+    return machine;
+  };
+  const auto slow_cores = [](const Machine& machine) {
+    const Jobs jobs = jobs_on(machine, "transport=roce");
+    return word_on_slow_cores(jobs.near, jobs.far, {}, machine);
+  };
+  const Machine reference = isolating("5-9,15-19", "0-4,10-14");
+  CHECK(jobs_on(reference, "transport=roce").near.sender_cores == Cores{19});
+  CHECK(slow_cores(reference).empty());
+  CHECK(jobs_on(isolating("6-7", "0-5,8-19"), "transport=dpdk").far.receiver_cores == Cores{6});
+  CHECK(slow_cores(isolating("5-9,15-19", "0-3")) == "threads ran on the slow cores 2-3");
+}
+
+TEST_CASE("two rails of one port count its PHY once") {
+  DeviceCounts port;
+  DeviceCounts cards;
+  for (int rail = 0; rail < 2; ++rail) {
+    add_rail(port, {.drops_nic = 7, .drops_ring = 1, .phy_packets = 100});
+    add_rail(cards, {.drops_nic = 7});
+  }
+  CHECK(port.phy_packets == 100);
+  CHECK(port.drops_nic == 7);
+  CHECK(port.drops_ring == 2);
+  CHECK(cards.drops_nic == 14);
+}
+
+TEST_CASE("outside an allocation, srun asks for the worker's cores and its GPU") {
+  Endpoint node{.name = "n1", .launcher = Launcher::srun, .worker_folder = "/w"};
+  const Job job = jobs_on(spark(), "transport=tcp pairs=3 workload=fft").far;
+  const auto asks = [&](const char* word) {
+    return std::ranges::count(worker_command(node, job), word) > 0;
+  };
+  CHECK((asks("--cpus-per-task=3") && asks("--gpus-per-node=1")));
+  node.is_in_allocation = true;
+  CHECK_FALSE((asks("--cpus-per-task=3") || asks("--gpus-per-node=1")));
+}
+
+TEST_CASE("a report loses addresses, hosts and users, and keeps versions and PCI addresses") {
+  const Redaction redaction({"Lab-7.example.org", "me@far", ""});
+  CHECK(redaction.of("lab-7 cannot reach me@far: 198.18.0.2:5000, fe80::1 or 02:00:00:00:00:01.") ==
+        "HOST cannot reach HOST: ADDRESS, ADDRESS or ADDRESS.");
+  CHECK(redaction.of("enx0200000000aa, /home/me/bin, 198.18.0.0/24") ==
+        "ADDRESS, /home/USER/bin, ADDRESS/24");
+  const std::string kept = "libibverbs 1.14.44.0 on 0000:01:00.0, Linux 6.11.0-1; farther";
+  CHECK(redaction.of(kept) == kept);
 }
 
 TEST_CASE("with too few cores, a default placement gives way and a stated one is an error") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "analysis/diagnose/measurement.h"
 #include "analysis/diagnose/set_up/restating.h"
@@ -25,6 +26,10 @@ constexpr double kNearMiss = 1.4;
 constexpr double kSlowestLatency = 3;
 /// Nor does any RDMA link carry less than this of large messages.
 constexpr Rate kSlowestRdma = Rate::gbps(4);
+
+constexpr Rate kFastestRj45 = Rate::gbps(10);
+/// The same command this many times slower on the same machine is a fault of it.
+constexpr double kCollapse = 3;
 
 struct OrdinaryValue {
   Value value;
@@ -81,6 +86,9 @@ class SweepInference {
       return undescribed(
           "no NIC was in the path, so the rate is that of cores which the print-out does not name");
     }
+    if (std::optional<Restatement> filled = as_ordinary_port()) {
+      return *filled;
+    }
     if (is_described) {
       return choice_among(tried(ordinary_set_ups({})));
     }
@@ -133,6 +141,10 @@ class SweepInference {
     if (setup->platform.nic.layer == LinkLayer::ethernet && cell.transport != Transport::dpdk) {
       vary("mtu", {{9000.0}, {1500.0}});
     }
+    // Older versions of NCCL, and many virtual machines, have no NVLS.
+    if (cell.algorithm == Algorithm::nvls && is_open("algorithm")) {
+      all = crossed(all, "node.switch_reduces", {{}, {std::string("false"), 0.3}});
+    }
     if (cell.is_ping_pong()) {
       vary("topology", {{}, {std::string("switch")}});
     } else if (cell.is_collective() && cell.ranks > cell.hosts) {
@@ -149,7 +161,8 @@ class SweepInference {
     return std::ranges::all_of(sweep_, [&](std::size_t row) {
       const std::optional<Setup> setup = changed(row, changes);
       return setup && (basis_ == Basis::latency ||
-                       speed(row) <= ceilings_of(*setup).lowest().in_gbps() * kCeilingMargin);
+                       speed(row) * sustained_share(plan_.rows[row]) <=
+                           ceilings_of(*setup).lowest().in_gbps() * kCeilingMargin);
     });
   }
 
@@ -207,9 +220,13 @@ class SweepInference {
     }
     const OrdinarySetUp* const best = best_of(set_ups);
     if (best == nullptr) {
-      const auto nearest = std::ranges::find_if(set_ups, [](const OrdinarySetUp& set_up) {
-        return set_up.odds == 1 && set_up.deviation.gap > -std::log(kNearMiss);
-      });
+      const auto first_within = [&](double factor) {
+        return std::ranges::find_if(set_ups, [&](const OrdinarySetUp& set_up) {
+          return set_up.odds == 1 && set_up.deviation.gap > -std::log(factor);
+        });
+      };
+      // To beat an ordinary set-up is no fault.
+      const auto nearest = first_within(first_within(1) != set_ups.end() ? 1 : kNearMiss);
       return {.assumed = (nearest != set_ups.end() ? *nearest : set_ups.front()).changes};
     }
     Restatement choice;
@@ -240,6 +257,9 @@ class SweepInference {
 
   /// Whatever the machine, a stream that fills its link or keeps its pace is healthy.
   std::optional<Restatement> as_filled_link() const {
+    if (row_.outcome.loss_pct >= kNotableLossPct) {
+      return std::nullopt;  // The sender outran it, so it is not the sender's link.
+    }
     for (const double mtu : {1500.0, 9000.0}) {
       Restatement filled{.assumed = {platform_named("generic")}, .judges_only_full_rate = true};
       if (is_open("mtu")) {
@@ -257,6 +277,14 @@ class SweepInference {
       }
     }
     return std::nullopt;
+  }
+
+  /// A paste that only mentions a Spark may be of its RJ45 port, or of another machine.
+  std::optional<Restatement> as_ordinary_port() const {
+    const bool may_be = is_assumed(row_, "platform") && is_socket(row_.cell.transport) &&
+                        !row_.cell.is_collective() && basis_ == Basis::rate && !is_partly_given() &&
+                        speed(lead_) < kFastestRj45.in_gbps();
+    return may_be ? as_filled_link() : std::nullopt;
   }
 
   /// Whether its rate is just that of a state that only Sparks get into.
@@ -329,6 +357,24 @@ class SweepInference {
   const Setup& setup_;
 };
 
+/// A paste is one machine, so a command that filled a link once describes it for its other runs.
+void judge_collapses_by_repeats(const Plan& plan, std::span<Restatement> restatements) {
+  std::map<std::string, std::size_t> filled;
+  for (std::size_t i = 0; i < plan.rows.size(); ++i) {
+    if (restatements[i].judges_only_full_rate) {
+      filled.emplace(identity(plan.rows[i].cell), i);
+    }
+  }
+  for (std::size_t i = 0; i < plan.rows.size() && !filled.empty(); ++i) {
+    const auto repeat = filled.find(identity(plan.rows[i].cell));
+    if (!restatements[i].why_undescribed.empty() && repeat != filled.end() &&
+        rate_of(plan.rows[repeat->second]) > kCollapse * rate_of(plan.rows[i]).value_or(0)) {
+      restatements[i] = restatements[repeat->second];
+      restatements[i].judges_only_full_rate = false;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace diagnosing
 
@@ -348,6 +394,7 @@ Plan with_inferred_set_ups(Plan plan, Catalog& catalog, const Backend& backend) 
       }
     }
   }
+  judge_collapses_by_repeats(plan, restatements);
   return restated(std::move(plan), restatements, catalog);
 }
 

@@ -49,6 +49,9 @@ std::string set_up_in_words(const Row& row, const Setup& setup) {
     set_up = fmt::format("{} GPUs of the platform {}{}", cell.ranks, cell.platform,
                          set_up.empty() ? "" : ", with " + set_up);
   }
+  if (is_inferred(row, "node.switch_reduces")) {
+    set_up += ", without NVLS";
+  }
   if (set_up.empty()) {
     return {};
   }

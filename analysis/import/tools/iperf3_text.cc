@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "analysis/import/paste.h"
 #include "analysis/import/tools/iperf3.h"
@@ -13,6 +14,7 @@ namespace wiretwin::importing {
 namespace {
 
 constexpr double kDefaultUdpBps = 1 << 20;
+constexpr std::size_t kMostMixedLines = 512;
 
 /// One end of one direction: its `SUM` line, or else its streams added up.
 class Total {
@@ -173,7 +175,7 @@ class Iperf3Scanner {
 
   std::vector<Iperf3Run> finish() {
     draft_.has_output |= draft_.command.was_typed() && sides_.empty();
-    begin_run();
+    end_runs();
     std::vector<Iperf3Run> runs;
     for (Iperf3End& side : sides_) {
       // The client's side of the same run says more.
@@ -203,6 +205,16 @@ class Iperf3Scanner {
       findings_.check_count(sides_.size(), line_);
     }
     draft_ = {.run = {.line = line_}};
+    for (const RateLine& line : std::exchange(other_summaries_, {})) {
+      add_summary(line);
+    }
+  }
+
+  void end_runs() {
+    while (!other_summaries_.empty()) {
+      begin_run();
+    }
+    begin_run();
   }
 
   /// Clients ran at once if they were started in the background, or connected together.
@@ -224,7 +236,7 @@ class Iperf3Scanner {
 
   void take_command(CommandLine command) {
     const bool follows_at_once = !draft_.has_output && draft_.command.is_in_background();
-    begin_run();
+    end_runs();
     if (!follows_at_once) {
       batch_ = command.is_in_background() ? line_ : 0;
       awaited_ = 0;
@@ -312,20 +324,38 @@ class Iperf3Scanner {
 
   void take_rate(const RateLine& line) {
     const bool is_summary = !line.end.empty() || (draft_.is_in_old_summary && line.datagrams);
-    const bool is_next_clients =
-        !is_summary && !draft_.totals.empty() && (draft_.clients > 1 || awaited_ > 1);
-    if (is_next_clients || (is_summary && draft_.totals[line.role][line.end].has(line.stream))) {
+    const bool has_company = draft_.clients > 1 || awaited_ > 1;
+    if (is_summary ? is_taken(line) && (!has_company || other_summaries_.size() > kMostMixedLines)
+                   : has_company && !draft_.totals.empty()) {
       begin_run();
     }
-    draft_.has_heading |= is_summary;
+    if (is_summary) {
+      add_summary(line);
+    } else {
+      note_traffic(line);
+      draft_.interval_gigabits += line.stream != "SUM" ? line.bytes * 8e-9 : 0;
+    }
+  }
+
+  bool is_taken(const RateLine& line) {
+    return draft_.totals[line.role][line.end].has(line.stream);
+  }
+
+  /// Clients that end together mix their summaries, line by line.
+  void add_summary(const RateLine& line) {
+    if (is_taken(line)) {
+      other_summaries_.push_back(line);
+      return;
+    }
+    note_traffic(line);
+    draft_.has_heading = true;
+    draft_.totals[line.role][line.end].add(line);
+  }
+
+  void note_traffic(const RateLine& line) {
     draft_.has_output = true;
     if (line.datagrams) {
       draft_.run.protocol = "udp";
-    }
-    if (is_summary) {
-      draft_.totals[line.role][line.end].add(line);
-    } else if (line.stream != "SUM") {
-      draft_.interval_gigabits += line.bytes * 8e-9;
     }
   }
 
@@ -334,6 +364,7 @@ class Iperf3Scanner {
   std::vector<Iperf3End> sides_;
   std::set<std::string> clients_;  ///< Their connections.
   Draft draft_;
+  std::vector<RateLine> other_summaries_;  ///< Lines that wait for their client's turn.
   IperfVersion version_;
   int batch_ = 0;
   CommandLine batch_command_;

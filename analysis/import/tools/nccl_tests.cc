@@ -175,8 +175,9 @@ void reveal_network(const NcclRun& run, Reading& reading) {
     }
     if (!run.network.empty() && run.network != "Socket" && !run.network.starts_with("IB") &&
         !contains(run.network, "RDMA")) {
-      reading.remarks.push_back(fmt::format("NCCL's network is {}, and the model's is a ConnectX",
-                                            in_quotes(run.network)));
+      reading.lack("platform", "generic",
+                   fmt::format("NCCL's network is {}, and the model's is a ConnectX",
+                               in_quotes(run.network)));
     }
     reveal_rails(run, reading);
   }
@@ -276,7 +277,19 @@ Figure next_size(const NcclRun& run) {
   return next > last && next <= most ? Figure(next) : std::nullopt;
 }
 
+/// One rank copies within its GPU, for which nccl-tests prints a bus bandwidth of 0.
+bool has_one_rank(const NcclRun& run) {
+  const auto is_copy = [](const NcclResult& result) {
+    return result.algbw >= kTellingBandwidth && result.busbw == 0;
+  };
+  return run.ranks.size() <= 1 && std::ranges::any_of(run.results, is_copy);
+}
+
 void add_rows(const NcclRun& run, Findings& findings) {
+  if (has_one_rank(run)) {
+    findings.warn(run.line, "left out: a run of one rank, which uses no network");
+    return;
+  }
   const NcclShape shape = shape_of(run);
   bool shows_failure = false;
   for (const NcclResult& result : run.results) {

@@ -76,6 +76,9 @@ void reveal_operation(const PerftestRun& run, Reading& reading) {
 void reveal_requests(const PerftestRun& run, Reading& reading) {
   const Cell& cell = reading.row.cell;
   const Value inline_size = setting(run, "max inline data", "-I", "--inline_size");
+  if (is_known(inline_size)) {
+    reading.vouched_for.emplace_back("roce.inline_size");
+  }
   const double usual = cell.roce_op == RoceOp::send ? kInlineSend : kInlineWrite;
   if (is_known(inline_size) && cell.roce_op != RoceOp::read &&
       inline_size != Value{cell.is_ping_pong() ? usual : 0}) {

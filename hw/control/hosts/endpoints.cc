@@ -17,6 +17,7 @@ constexpr std::array kPortFields{
     field<&Port::pci>("pci", Domain::text(), ""),
     field<&Port::vdev>("vdev", Domain::text(), ""),
     field<&Port::rdma_device>("rdma_device", Domain::text(), ""),
+    field<&Port::traffic_class>("traffic_class", Domain::whole(0, 255), ""),
 };
 
 const std::vector<YamlNode>& entries_of(const YamlNode& node, YamlNode::Kind kind,
@@ -115,6 +116,7 @@ void choose_launcher(Endpoint& host, const LaunchOptions& options) {
   const Launcher usual = options.is_in_allocation ? Launcher::srun : Launcher::ssh;
   host.launcher = options.launcher.value_or(host.name == "localhost" ? Launcher::local : usual);
   host.ssh_config = options.ssh_config;
+  host.is_in_allocation = options.is_in_allocation;
   if (host.worker_folder.empty()) {
     host.worker_folder = options.worker_folder;
   }

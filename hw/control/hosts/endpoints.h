@@ -38,6 +38,7 @@ struct Endpoint {
   /// With none, traffic within one host stays on loopback or memif.
   std::vector<Port> rails;
   HostSurvey survey;
+  bool is_in_allocation = false;  ///< Whether srun makes a step there, and not a job.
 };
 
 struct Endpoints {

@@ -135,8 +135,8 @@ std::vector<std::string> names_in(std::string_view list) {
 }
 
 void set_value(Endpoint& host, const std::string& key, const std::string& value) {
-  const std::vector<std::string_view> keys{"address", "interface", "rdma_device", "namespace",
-                                           "workers", "slots",     "max_slots"};
+  const std::vector<std::string_view> keys{"address",   "interface", "rdma_device", "traffic_class",
+                                           "namespace", "workers",   "slots",       "max_slots"};
   if (std::ranges::find(keys, key) == keys.end()) {
     throw SettingError(in_quotes(key), "not known here; " + suggestion(key, keys));
   }

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "hw/host/sysfs.h"
 #include "hw/protocol/threads.h"
 #include "model/base/error.h"
 
@@ -139,6 +140,20 @@ void assign_cores(Job& near, Job& far, const Endpoints& endpoints, const Machine
   if (!takes_turns(cell)) {
     place(far, far_cores, near, near_cores);
   }
+}
+
+std::string word_on_slow_cores(const Job& near, const Job& far, const Endpoints& endpoints,
+                               const Machine& machine) {
+  std::set<int> slow;
+  for (const Job* job : {&near, &far}) {
+    for (const std::vector<int>* cores : {&job->sender_cores, &job->receiver_cores}) {
+      std::ranges::copy_if(*cores, std::inserter(slow, slow.end()), [&](int core) {
+        return !(job->is_near ? endpoints.near : endpoints.far).is_remote() &&
+               !is_fast(machine, core);
+      });
+    }
+  }
+  return slow.empty() ? "" : "threads ran on the slow cores " + core_list(slow);
 }
 
 }  // namespace wiretwin::hw

@@ -11,4 +11,8 @@ namespace wiretwin::hw {
 /// SettingError.
 void assign_cores(Job& near, Job& far, const Endpoints& endpoints, const Machine& machine);
 
+/// For the row's note. Empty unless a thread on this machine is pinned to a slow core.
+std::string word_on_slow_cores(const Job& near, const Job& far, const Endpoints& endpoints,
+                               const Machine& machine);
+
 }  // namespace wiretwin::hw

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "hw/protocol/threads.h"
 #include "model/base/error.h"
 #include "model/quoting/escape.h"
 
@@ -39,12 +40,27 @@ CommandWords through_ssh(const Endpoint& endpoint, const CommandWords& program) 
   return joined(command, {"--", endpoint.name, "exec " + shell_arguments(program)});
 }
 
-/// Steps overlap, because a node may hold several workers at once.
-CommandWords through_srun(const Endpoint& endpoint, const CommandWords& program) {
-  return joined(
-      {"srun", "--quiet", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--overlap", "--whole",
-       "--mpi=none", "--immediate=20", "--job-name=wiretwin", "--nodelist=" + endpoint.name},
-      program);
+/// Steps overlap, because a node may hold several workers at once. A step has all that its job has,
+/// but a job has one CPU unless it asks for more.
+CommandWords through_srun(const Endpoint& endpoint, const CommandWords& program, Needs needs) {
+  CommandWords command{"srun",
+                       "--quiet",
+                       "--nodes=1",
+                       "--ntasks=1",
+                       "--ntasks-per-node=1",
+                       "--overlap",
+                       "--whole",
+                       "--mpi=none",
+                       "--immediate=20",
+                       "--job-name=wiretwin",
+                       "--nodelist=" + endpoint.name};
+  if (!endpoint.is_in_allocation) {
+    command.push_back(fmt::format("--cpus-per-task={}", needs.cores));
+  }
+  if (!endpoint.is_in_allocation && needs.gpu) {
+    command.emplace_back("--gpus-per-node=1");
+  }
+  return joined(command, program);
 }
 
 /// Beside this program once installed, and in its backend's folder of Bazel's output before that.
@@ -65,7 +81,7 @@ std::string backend_of(Transport transport) {
 
 }  // namespace
 
-CommandWords command_on(const Endpoint& endpoint, CommandWords program) {
+CommandWords command_on(const Endpoint& endpoint, CommandWords program, Needs needs) {
   if (!endpoint.network_namespace.empty()) {
     program = joined({"ip", "netns", "exec", endpoint.network_namespace}, program);
   }
@@ -76,16 +92,21 @@ CommandWords command_on(const Endpoint& endpoint, CommandWords program) {
   // Without --norc, a bash whose input is a socket reads the user's start-up file.
   return joined({"bash", "--norc", "-c", kSkipToMarker, "wiretwin"},
                 endpoint.launcher == Launcher::ssh ? through_ssh(endpoint, program)
-                                                   : through_srun(endpoint, program));
+                                                   : through_srun(endpoint, program, needs));
 }
 
-CommandWords worker_command(const Endpoint& endpoint, Transport transport) {
-  if (endpoint.worker_folder.empty()) {
-    return command_on(endpoint, {worker_for(transport)});
-  }
+CommandWords worker_command(const Endpoint& endpoint, const Job& job) {
+  const Cell& cell = job.cell;
   // A relative folder gains `./`, so that none looks like an option.
+  const std::string worker =
+      endpoint.worker_folder.empty()
+          ? worker_for(cell.transport)
+          : (fs::path(".") / endpoint.worker_folder / ("wiretwin-" + backend_of(cell.transport)))
+                .string();
   return command_on(
-      endpoint, {fs::path(".") / endpoint.worker_folder / ("wiretwin-" + backend_of(transport))});
+      endpoint, {worker},
+      {busy_threads(cell, job.is_near),
+       cell.has_workload() && job.receives() && cell.workload_device == WorkloadDevice::gpu});
 }
 
 std::string worker_for(Transport transport) {

@@ -11,12 +11,18 @@ namespace wiretwin::hw {
 
 using CommandWords = std::vector<std::string>;
 
+/// What a scheduler must grant a program.
+struct Needs {
+  Count cores = 1;
+  bool gpu = false;
+};
+
 /// What to run here so that `program` runs on the endpoint, with this end's input and output.
 /// Whatever a remote login prints first goes to standard error.
-CommandWords command_on(const Endpoint& endpoint, CommandWords program);
+CommandWords command_on(const Endpoint& endpoint, CommandWords program, Needs needs = {});
 
-/// The same for the transport's worker. Throws HostError if it is not built.
-CommandWords worker_command(const Endpoint& endpoint, Transport transport);
+/// The same for the job's worker. Throws HostError if it is not built.
+CommandWords worker_command(const Endpoint& endpoint, const Job& job);
 
 /// Their paths on this machine. Both throw HostError if it is not built.
 std::string worker_for(Transport transport);

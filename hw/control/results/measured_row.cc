@@ -94,8 +94,9 @@ void add_figures(const Cell& cell, const Tallies& tallies, Outcome& outcome) {
   outcome.cpu_rx_pct = rounded_figure(100 * ratio(tallies.receiver_cpu, cell.duration));
 }
 
-std::string warnings_on(const Cell& cell, const Tallies& tallies, const Outcome& outcome) {
-  std::vector<std::string> warnings;
+std::string warnings_on(const Cell& cell, const Tallies& tallies, const Outcome& outcome,
+                        std::span<const Facts> facts) {
+  std::vector<std::string> warnings{disturbances_in(facts)};
   // Each message that crossed the cable took at least this many full frames.
   const double frames =
       static_cast<double>(tallies.received) * cell.payload.bits() /
@@ -108,10 +109,26 @@ std::string warnings_on(const Cell& cell, const Tallies& tallies, const Outcome&
   if (tallies.out_of_order > 0) {
     warnings.push_back(fmt::format("{} packets came out of order", tallies.out_of_order));
   }
+  std::erase(warnings, "");
   return fmt::to_string(fmt::join(warnings, "; "));
 }
 
 }  // namespace
+
+std::string disturbances_in(std::span<const Facts> facts) {
+  std::vector<std::string> words;
+  if (const Duration freeze = std::ranges::max(facts, {}, &Facts::longest_freeze).longest_freeze;
+      freeze > Duration{}) {
+    words.push_back(fmt::format(
+        "a worker was frozen for {:.2f} s, as in a paused machine, so run this cell again",
+        to_seconds(freeze)));
+  }
+  if (const Count missing = std::ranges::max(facts, {}, &Facts::missing_cores).missing_cores;
+      missing > 0) {
+    words.push_back(fmt::format("a worker had {} more threads than cores", missing));
+  }
+  return fmt::to_string(fmt::join(words, "; "));
+}
 
 Cell cell_in_effect(Cell cell, std::span<const Facts> facts) {
   apply(cell, "mtu", facts, &Facts::mtu);
@@ -140,15 +157,15 @@ double compute_share(const Cell& cell, const Reports& reports) {
 Row measured_row(const Job& job, const Reports& reports) {
   Tallies tallies = reports.near.tallies;
   tallies.add(reports.far.tallies);
-  Row row{.cell = cell_in_effect(job.cell, std::array{reports.near.facts, reports.far.facts}),
-          .outcome = counts_of(job, reports, tallies)};
+  const std::array facts{reports.near.facts, reports.far.facts};
+  Row row{.cell = cell_in_effect(job.cell, facts), .outcome = counts_of(job, reports, tallies)};
   Outcome& outcome = row.outcome;
   outcome.versions = reports.far.facts.versions;  // The receiver also knows how it steers.
   outcome.note = failure_of(row.cell, tallies, outcome);
   outcome.status = outcome.note.empty() ? Status::measured : Status::failed;
   if (outcome.status == Status::measured) {
     add_figures(row.cell, tallies, outcome);
-    outcome.note = warnings_on(row.cell, tallies, outcome);
+    outcome.note = warnings_on(row.cell, tallies, outcome, facts);
     if (const Cell& cell = row.cell; cell.has_bursts()) {
       note_unsent(row, {mean_target(cell), cell.duration, cell.burst_period,
                         1e9 * outcome.tx_gbps.value_or(0) * to_seconds(cell.duration)});

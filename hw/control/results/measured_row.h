@@ -16,4 +16,7 @@ Row measured_row(const Job& job, const Reports& reports);
 /// The share of the duration that the GPU, or the mean workload thread, spent computing.
 double compute_share(const Cell& cell, const Reports& reports);
 
+/// For the row's note: what held the workers back, besides the traffic. Empty if nothing did.
+std::string disturbances_in(std::span<const Facts> facts);
+
 }  // namespace wiretwin::hw

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
 
-#include "hw/host/posix.h"
+#include "hw/host/rdma_counters.h"
 
 namespace wiretwin::hw::roce {
 namespace {
@@ -13,14 +14,28 @@ namespace {
 // Soft-RoCE's last.
 constexpr std::array kRnrCounters{"rnr_nak_retry_err", "rcvd_rnr_err"};
 constexpr std::array kRetryCounters{"local_ack_timeout_err", "packet_seq_err",
-                                    "implied_nak_seq_err", "completer_retry_err"};
+                                    "implied_nak_seq_err", "roce_adp_retrans",
+                                    "completer_retry_err"};
+
+/// Of those that the driver has.
+std::optional<Count> sum_of(const std::map<std::string, Count>& counters,
+                            std::span<const char* const> names) {
+  std::optional<Count> sum;
+  for (const char* const name : names) {
+    if (const auto found = counters.find(name); found != counters.end()) {
+      sum = sum.value_or(0) + found->second;
+    }
+  }
+  return sum;
+}
 
 }  // namespace
 
 VerbsDevice::VerbsDevice(const Port& wanted)
     : attachment_(find_attachment(wanted)),
       domain_(created(ibv_alloc_pd(&context()), "creating a protection domain")),
-      interface_(Interface::with_address(ipv4_address(gid().gid))) {
+      interface_(Interface::with_address(ipv4_address(gid().gid))),
+      traffic_class_(static_cast<std::uint8_t>(wanted.traffic_class)) {
   check(ibv_query_device(&context(), &limits_), "querying an RDMA device");
 }
 
@@ -36,8 +51,9 @@ void VerbsDevice::check_running() const {
 }
 
 DeviceCounts VerbsDevice::totals() const {
-  return {.rnr_retries = sum_of(kRnrCounters),
-          .retries = sum_of(kRetryCounters),
+  const std::map<std::string, Count> counters = read_rdma_counters(name(), gid().port_num);
+  return {.rnr_retries = sum_of(counters, kRnrCounters),
+          .retries = sum_of(counters, kRetryCounters),
           .phy_packets = interface_.driver_counter("rx_packets_phy")};
 }
 
@@ -50,18 +66,6 @@ Facts VerbsDevice::facts() const {
     facts.versions += " firmware " + firmware;
   }
   return facts;
-}
-
-std::optional<Count> VerbsDevice::sum_of(std::span<const char* const> counters) const {
-  const std::filesystem::path folder =
-      fmt::format("{}/ports/{}/hw_counters", context().device->ibdev_path, gid().port_num);
-  std::optional<Count> sum;
-  for (const char* const counter : counters) {
-    if (const auto value = read_value<Count>(folder / counter)) {
-      sum = sum.value_or(0) + *value;
-    }
-  }
-  return sum;
 }
 
 }  // namespace wiretwin::hw::roce

@@ -1,8 +1,7 @@
 // One port of an open RDMA device: one end's way onto one rail.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <cstdint>
 #include <string>
 
 #include "hw/host/interface.h"
@@ -19,6 +18,7 @@ class VerbsDevice {
   ibv_pd& domain() const { return *domain_; }
   const ibv_gid_entry& gid() const { return attachment_.gid; }
   const ibv_device_attr& limits() const { return limits_; }
+  std::uint8_t traffic_class() const { return traffic_class_; }
   ibv_port_attr port() const { return query_port(context(), gid().port_num); }
 
   /// The same for two processes only if they use the same port.
@@ -32,12 +32,10 @@ class VerbsDevice {
   Facts facts() const;
 
  private:
-  /// The sum of those that the driver has.
-  std::optional<Count> sum_of(std::span<const char* const> counters) const;
-
   Attachment attachment_;
   Owned<ibv_pd> domain_;
   Interface interface_;
+  std::uint8_t traffic_class_;
   ibv_device_attr limits_{};
 };
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "hw/host/pfc.h"
+
 namespace wiretwin::hw::roce {
 namespace {
 
@@ -53,7 +55,10 @@ VerbsQueuePair::VerbsQueuePair(const VerbsDevice& device, const Cell& cell, Queu
   create({.queues = {.max_send_wr = sends,
                      .max_recv_wr = receives,
                      .max_send_sge = 1,
-                     .max_recv_sge = ring_.is_on_gpu() ? 2U : 1U},
+                     .max_recv_sge = ring_.is_on_gpu() ? 2U : 1U,
+                     .max_inline_data = role == QueuePairRole::initiator && wants_inline(cell)
+                                            ? static_cast<std::uint32_t>(cell.payload.count())
+                                            : 0},
           .completions = static_cast<int>(std::max(sends, receives))},
          nullptr);
 }
@@ -73,7 +78,15 @@ void VerbsQueuePair::create(QueueSizes sizes, ibv_comp_channel* events) {
                           .qp_type = IBV_QPT_RC};
   const std::string doing =
       fmt::format("creating a queue pair of depth {} on {}", ring_.slots(), device_.name());
-  pair_ = created(ibv_create_qp(&device_.domain(), &wanted), doing.c_str());
+  ibv_qp* pair = ibv_create_qp(&device_.domain(), &wanted);
+  // No query tells how much a device takes inline.
+  if (pair == nullptr && sizes.queues.max_inline_data > 0) {
+    sizes.queues.max_inline_data = 0;
+    wanted.cap = sizes.queues;
+    pair = ibv_create_qp(&device_.domain(), &wanted);
+  }
+  pair_ = created(pair, doing.c_str());
+  sends_inline_ = sizes.queues.max_inline_data > 0;
   initialise();
 }
 
@@ -98,7 +111,10 @@ QueuePairAddress VerbsQueuePair::contact() const {
 void VerbsQueuePair::connect(const QueuePairAddress& peer, const Job& job) {
   peer_ = peer;
   ibv_ah_attr path{.grh = {.sgid_index = static_cast<std::uint8_t>(device_.gid().gid_index),
-                           .hop_limit = kHopLimit},
+                           .hop_limit = kHopLimit,
+                           .traffic_class = device_.traffic_class()},
+                   // A port that trusts VLAN tags takes its priority from this, and not from DSCP.
+                   .sl = static_cast<std::uint8_t>(priority_of(device_.traffic_class())),
                    .is_global = 1,
                    .port_num = static_cast<std::uint8_t>(device_.gid().port_num)};
   std::ranges::copy(peer.gid, path.grh.dgid.raw);

@@ -30,6 +30,7 @@ class VerbsQueuePair {
 
   const VerbsDevice& device() const { return device_; }
   const BufferRing& ring() const { return ring_; }
+  bool sends_inline() const { return sends_inline_; }
 
   QueuePairAddress contact() const;
   void connect(const QueuePairAddress& peer, const Job& job);
@@ -58,6 +59,7 @@ class VerbsQueuePair {
   Owned<ibv_cq> completions_;
   Owned<ibv_qp> pair_;
   QueuePairAddress peer_;
+  bool sends_inline_ = false;
   bool awaits_event_ = false;
   std::array<ibv_wc, kPollBatch> polled_{};
 };

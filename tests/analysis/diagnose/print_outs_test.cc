@@ -100,11 +100,32 @@ TEST_CASE(
   CHECK(!has_cause(repaired.rows[1]));
 }
 
+TEST_CASE("clients that overlap in part may add up to a little more than the link carries") {
+  std::string second = write_bw(97.3, "mtu=1500");
+  second.replace(second.find("rocep1s0f0"), 10, "roceP2p1s0f0");
+  const Answer both = answer_to(write_bw(92.6, "mtu=1500") + second);
+  CHECK(both.text.starts_with("Healthy."));
+  CHECK(both.rows.size() == 2);
+}
+
+TEST_CASE("a latency between a direct cable's and a switch's is healthy") {
+  const std::string ping = "software=perftest roce_op=write direction=ping-pong";
+  CHECK(answer_to(printed(ping, {{2, 1 / 1.9}})).text.starts_with("Healthy."));
+}
+
+TEST_CASE("a full 10 Gb/s link is healthy beside the word Spark, and its collapse is not") {
+  const auto run = [](double gbps) {
+    return printed("software=iperf3 transport=tcp", {{0x1p17, gbps}});
+  };
+  CHECK(answer_to("I may buy a Spark.\n" + run(9.41)).text.starts_with("Healthy."));
+  CHECK(answer_to(run(9.41) + run(0.61)).text.starts_with("At fault"));
+}
+
 TEST_CASE("a dip is reported as that, and a slow first timing as a cold start") {
   const Answer dip =
       answer_to(all_reduce({{0x1p25, 104}, {0x1p26, 30}, {0x1p27, 108}, {0x1p28, 110}}));
   CHECK(dip.text.starts_with("Healthy, but for a dip."));
-  CHECK_HOLDS(dip.text, "a dip at one size");
+  CHECK_HOLDS(dip.rows[1].judgement.reason, "a dip at one size");
   CHECK(dip.rows[1].judgement.verdict == Verdict::unchecked);
   CHECK(answer_to(all_reduce({{0x1p25, 104}, {0x1p26, 106}, {0x1p27, 108}, {0x1p28, 70}})).cause ==
         "");

@@ -303,6 +303,16 @@ Tree spark_with_two_roce_ports() {
   return tree;
 }
 
+TEST_CASE("a Spark whose read requests are smaller than the platform's is told so") {
+  const Tree tree = Tree::spark();
+  HostState host = read_host_state(tree.root());
+  for (const Count size : {512, 4096}) {
+    host.nics.front().max_read_request = Bytes{size};
+    CHECK((examined(host).table().find("pcie.max_read_request=") != std::string::npos) ==
+          (size < 4096));
+  }
+}
+
 TEST_CASE("a port that lost its PFC in a reboot is named, with each port's MTU") {
   const Tree tree = spark_with_two_roce_ports();
   HostState host = read_host_state(tree.root());
@@ -311,6 +321,8 @@ TEST_CASE("a port that lost its PFC in a reboot is named, with each port's MTU")
 
   host.port_settings[kPort] = {.pause = Pause{}, .pfc = Pfc{}};
   host.port_settings[kOtherRail] = {.pause = Pause{}, .pfc = Pfc{0b1000, 5, 7}};
+  CHECK_HOLDS(examined(host).of("pfc", "roceP2p1s0f0").fix, "traffic_class: 106");
+  host.traffic_class = 106;
   const Report report = examined(host);
   CHECK(report.warnings() == "pfc");
   CHECK_HOLDS(report.of("pfc", "rocep1s0f0").text, "PFC is off; global pause is rx off, tx off");

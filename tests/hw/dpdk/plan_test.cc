@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "hw/dpdk/pool_layout.h"
 #include "model/base/error.h"
 #include "tests/support/checks.h"
 
@@ -91,6 +92,27 @@ TEST_CASE("what a device cannot do is an error") {
 TEST_CASE("a missing PCI device is the host's lack") {
   CHECK_THROWS_WITH_AS(plan_device(job_on({.pci = "ffff:ff:1f.7,mprq_en=1"}), 0),
                        doctest::Contains("no PCI device ffff:ff:1f.7."), HostError);
+}
+
+TEST_CASE("each of a pool's buffers ends in the page that it starts in, and the pages are few") {
+  constexpr Bytes kPageSize = PoolLayout::kPageSize;
+  for (const Count stride : {192, 2176, 8320, 9344, 65535}) {
+    for (const Count buffers : {1, 224, 225, 22'592, 268'352}) {
+      const PoolLayout layout{buffers, Bytes{stride}};
+      Count room = 0;
+      bool is_within = true;
+      for (Count page = 0; page < layout.pages(); ++page) {
+        const Bytes start = PoolLayout::area_offset(page);
+        const Bytes end = start + layout.area_size();
+        is_within &= start / kPageSize == (end - Bytes{1}) / kPageSize && end <= layout.size();
+        room += layout.area_size() / layout.stride;
+      }
+      CHECK(is_within);
+      CHECK(room >= buffers);
+      CHECK(layout.size().count() <= stride * buffers * 33 / 32 + 2 * kPageSize.count());
+    }
+  }
+  CHECK(PoolLayout{268'352, Bytes{9344}}.pages() < 1200);
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ TEST_CASE("a bad host file is refused, with the line and the cause") {
   CHECK_HOLDS(why("a slots=1 slots=2"), "twice");
   CHECK_HOLDS(why("a\033[2J"), "control characters");
   CHECK_HOLDS(why(std::string(9000, 'a')), "the limit");
-  CHECK_HOLDS(refusal([] { hosts_in("n[1-2]", {.launcher = Launcher::srun}); }), "one node");
+  CHECK_HOLDS(refusal([] { hosts_in("'n[1-2]'", {.launcher = Launcher::srun}); }), "one node");
 }
 
 TEST_CASE("in pair-wise rounds every two hosts meet once, and nobody twice in a round") {

@@ -33,4 +33,16 @@ echo node1 >hosts
 exits 0 wiretwin measure --hostfile hosts --launcher srun "${brief[@]}"
 column_is out status measured
 
+# Slurm grants one CPU unless it is asked for more.
+if grep -q task/affinity $SLURM_CONF; then
+  exits 0 salloc --quiet wiretwin measure --launcher srun "${brief[@]}" --set pairs=2
+  holds out "more threads than cores"
+  exits 0 salloc --quiet --cpus-per-task=2 wiretwin measure --launcher srun "${brief[@]}" --set pairs=2
+  lacks out "more threads than cores"
+  exits 0 wiretwin measure --hostfile hosts --launcher srun "${brief[@]}" --set pairs=2
+  lacks out "more threads than cores"
+else
+  echo "Skipped: this machine's cpuset keeps Slurm from confining its steps"
+fi
+
 no_worker_outlives wiretwin measure --hostfile hosts --launcher srun

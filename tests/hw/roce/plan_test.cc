@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hw/protocol/threads.h"
+#include "tests/support/cells.h"
 
 namespace wiretwin::hw::roce {
 namespace {
@@ -81,6 +82,13 @@ TEST_CASE("unsignalled requests never keep the next batch out of the queue") {
       CHECK(interval - 1 + batch <= depth);
     }
   }
+}
+
+TEST_CASE("sends and writes go inline up to the size that the profile has") {
+  const Bytes most = testing::Cells().setup("transport=roce").software.roce.inline_size;
+  CHECK(wants_inline({.payload = most, .roce_op = RoceOp::write}));
+  CHECK_FALSE(wants_inline({.payload = most + Bytes{1}}));
+  CHECK_FALSE(wants_inline({.payload = most, .roce_op = RoceOp::read}));
 }
 
 }  // namespace

@@ -151,6 +151,39 @@ test_receiver_not_ready() {
   expect "$stalls > 0 && $stalls <= 2 * ($SECONDS - $before + 1)"
 }
 
+test_counters_need_no_sysfs() {
+  # Another namespace's sysfs has none, but Soft-RoCE sends only from the first. So `measure` runs
+  # there with them hidden, and `doctor` in a real namespace.
+  # shellcheck disable=SC2016  # The inner shell expands it.
+  local wrapper=(unshare --mount sh -c
+    'for port in /sys/class/infiniband/*/ports/1; do mount -t tmpfs none "$port/hw_counters"; done; exec "$@"' sh)
+  intact rx_depth=1 batch=8 rnr_timer_ms=0.64
+  expect "$(column out rnr_retries) > 0"
+  ip netns add apart
+  exits 2 ip netns exec apart ls /sys/class/infiniband/rxe0/ports/1/hw_counters
+  exits 0 ip netns exec apart wiretwin doctor --format csv
+  holds out "rcvd_rnr_err is $(counter rxe0 rcvd_rnr_err)"
+  ip netns delete apart
+}
+
+test_a_traffic_class_and_a_failed_completion() {
+  # Only packets of that class are lost, until the sender has no retries left.
+  ip rule add priority 1 tos 0x10 iif veth1 blackhole
+  intact payload_bytes=64
+  echo '{near: {rdma_device: rxe0, traffic_class: 16}, far: {rdma_device: rxe1, traffic_class: 16}}' >class.yaml
+  endpoints=class.yaml roce 1 duration_s=20
+  ip rule delete priority 1
+  column_is out status failed
+  column_is out gbps ''
+  holds out 'the other end does not answer'
+}
+
+test_the_first_run() {
+  # These endpoints name no address, so the sockets fail.
+  exits 1 wiretwin doctor --try --endpoints cable.yaml -o report.txt
+  grep -qE '^Works: .*roce' report.txt || fail "RoCE does not work: $(tail report.txt)"
+}
+
 test_workloads() {
   local small=(workload_device=cpu gemm_n=32 fft_length=16 rnr_timer_ms=0.64 duration_s=2)
   # One message to a call is computed on where it lies; several are reordered.

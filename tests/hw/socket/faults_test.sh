@@ -35,6 +35,17 @@ kill -STOP "${workers[1]}"
 ends_with 124
 first_cell_is timeout " after 5 s"
 
+# A run that stood still says so, and no other run may take its file meanwhile.
+start wiretwin measure "${two_cells[@]}" --set transport=udp --set duration_s=3 -o frozen.csv
+await_traffic
+kill -STOP "${workers[@]}"
+exits 2 wiretwin predict -o frozen.csv
+holds err "another run is writing this file"
+sleep 0.6
+kill -CONT "${workers[@]}"
+ends_with 0
+holds frozen.csv "a worker was frozen for"
+
 for transport in tcp udp; do
   start wiretwin measure "${two_cells[@]}" --set transport=$transport
   await_traffic
@@ -81,6 +92,25 @@ for signal in INT:130 KILL:137; do
 done
 exits 0 wiretwin measure "${sweep[@]}" --resume
 lines err 0
+
+# Shards that take turns on a file keep all its rows, and a row says which software was asked for.
+shards=(--set transport=tcp --set "payload_bytes=100,200" --set duration_s=0.1 --set software=daqiri -o shards.csv)
+for part in 1/2 2/2 1/2; do
+  exits 0 wiretwin measure "${shards[@]}" --shard $part
+done
+column_is shards.csv payload_bytes "200 100"
+holds shards.csv "asked for but not in effect: software=daqiri"
+
+# A row that was not checked is not done, if checks are asked for.
+exits 0 wiretwin measure "${shards[@]}" --resume --check-payload
+column_is shards.csv corrupt_packets "0 0"
+exits 0 wiretwin measure "${shards[@]}" --resume --check-payload
+lines err 0
+
+mkdir forbidden
+mount -t tmpfs -o ro none forbidden
+exits 3 wiretwin measure "${shards[@]::8}" -o forbidden/rows.csv
+holds err "Read-only file system"
 
 # A full disk: two pages hold the file and its next draft only while each fits one.
 mkdir small

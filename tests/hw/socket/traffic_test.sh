@@ -81,16 +81,34 @@ column_is out total_received "$(column out total_sent)"
 RUNFILES_DIR=$project/.. exits 0 "$project/scenarios/socket_pairs.measure.sh" "${brief[@]}" --set pairs=1 --set payload_bytes=1000
 column_is out transport "tcp udp"
 
-# The Spark's set-up, on veth pairs that bear its interfaces' names.
-ip link add enp1s0f0np0 type veth peer name enP2p1s0f1np1
-ip link add enP2p1s0f0np0 type veth peer name enp1s0f1np1
-exits 0 "$project/tools/spark_loop.sh" up
-are_all_up() { [[ $({ ip -n wiretwin-near link && ip -n wiretwin-far link; } | grep -c "state UP") == 4 ]]; }
-eventually are_all_up
-exits 0 wiretwin measure --endpoints "$project/scenarios/endpoints/spark-both-rails.yaml" "${brief[@]}" \
-  --set transport=udp --set rails=2 --set pairs=2 --set target_gbps=0.1
-for interface in enP2p1s0f1np1 enp1s0f1np1; do
+# The Spark's set-up, on veth pairs that stand under its PCI addresses with names of their own.
+loop=$project/tools/spark_loop.sh
+mount -t tmpfs none /sys/bus
+exits 3 "$loop" up
+holds err "no PCI device 0000:01:00.0"
+ip link add odd0 type veth peer name odd3
+ip link add odd2 type veth peer name odd1
+mkdir -p /sys/bus/pci/devices/{0000:01:00.0/net/odd0,0000:01:00.1/net/odd1,0002:01:00.0/net/odd2,0002:01:00.1/net/odd3}
+exits 0 "$loop" up
+spark=(--endpoints "$project/scenarios/endpoints/spark-both-rails.yaml")
+exits 0 wiretwin measure "${spark[@]}" "${brief[@]}" --set transport=udp --set rails=2 --set pairs=2 --set target_gbps=0.1
+for interface in odd1 odd3; do
   is "$(ip -n wiretwin-far -s link show $interface | awk '/RX:/ { getline; print $1 }') > 100000"
 done
-exits 0 "$project/tools/spark_loop.sh" down
-exits 0 ip link show enp1s0f1np1
+# Two of these ranks talk within each namespace.
+exits 0 wiretwin measure "${spark[@]}" --set transport=tcp --set collective=all_to_all --set ranks=4 \
+  --set payload_bytes=4096 --set duration_s=0.1
+exits 0 "$loop" down
+exits 0 ip link show odd1
+
+# It waits for the links, and names one that stays down.
+ip link delete odd0
+ip link add odd0 type veth peer name unplugged0
+ip link add odd3 type veth peer name unplugged3
+ip link set unplugged0 up
+LINK_WAIT=2 exits 3 "$loop" up
+holds err "No link on odd3."
+exits 0 "$loop" down
+(sleep 1 && ip link set unplugged3 up) &
+exits 0 "$loop" up
+exits 0 "$loop" down

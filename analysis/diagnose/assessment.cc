@@ -15,6 +15,7 @@ namespace {
 /// A link that came up slow is filled to within this share, and a slow machine seldom by chance.
 constexpr double kExactFill = 0.015;
 constexpr double kUnknownMtu = 0.04;
+constexpr double kHeavyLossPct = 10;
 
 /// An interval on a measured row says nothing of the model, so only its repeats' spread is kept.
 Symptoms measured_symptoms(const Row& row) {
@@ -46,6 +47,16 @@ void look_for_slow_link(Measurement& measurement, Judgement& judgement) {
       link && *link < row.cell.link) {
     measurement.is_off = true;
     call_slow(judgement, fmt::format("this is just what a {} Gb/s link carries", link->in_gbps()));
+  }
+}
+
+/// A fair rate at the receiver says nothing of how much was sent for it.
+void look_for_loss(Measurement& measurement, Judgement& judgement) {
+  const double lost = measurement.measured.loss_pct.value_or(0);
+  if (judgement.verdict == Verdict::ok && is_print_out(measurement.row) && lost >= kHeavyLossPct &&
+      !measurement.predicted.is_lossy()) {
+    measurement.is_off = true;
+    call_slow(judgement, fmt::format("it lost {:.0f}%, and the model loses nothing", lost));
   }
 }
 
@@ -96,6 +107,7 @@ Assessment assessment_of(const Plan& measured, std::span<const Row> predicted,
     // A tolerance is the user's own test.
     if (!tolerance_pct) {
       look_for_slow_link(measurement, row.judgement);
+      look_for_loss(measurement, row.judgement);
       look_for_stated_fault(measurement, row.judgement, trials);
     }
   }

@@ -51,6 +51,9 @@ std::string printed_settings(const Reading& reading, const Cell& shown, const Sw
       names.push_back(setting.name);
     }
   }
+  std::ranges::copy_if(reading.vouched_for, std::back_inserter(names), [&](std::string_view name) {
+    return find_named(settings(), name) == nullptr && !is_given(overrides, name);
+  });
   return fmt::to_string(fmt::join(names, " "));
 }
 

@@ -113,7 +113,7 @@ TEST_CASE("a slow cable between a file's switches is a ceiling for the flows tha
   const std::string path = scratch_file("two.yaml", R"(
 hosts: [a, b, c, d]
 switches: [s, t]
-cables: [[a, s], [b, t], [c, s], [d, t], {from: s, to: t, gbps: 10}]
+cables: [[a, s], [b, s], [c, t], [d, t], {from: s, to: t, gbps: 10}]
 )");
   const auto is_impossible = [&](const std::string& pattern, const std::string& gbps) {
     Cells cells;

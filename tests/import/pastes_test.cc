@@ -57,6 +57,23 @@ TEST_CASE("ranks, time stamps, pods and line numbers before the lines change not
   }
 }
 
+TEST_CASE("clients whose summaries are mixed line by line are added up") {
+  std::string paste;
+  for (const char* line :
+       {"Connecting to host 198.18.0.2, port 5201",
+        "[  5] local 198.18.0.1 port 40000 connected to 198.18.0.2 port 5201",
+        "[ ID] Interval           Transfer     Bitrate         Retr",
+        "[  5]   0.00-10.00  sec  27.9 GBytes  24.0 Gbits/sec    0   sender",
+        "[  5]   0.00-10.00  sec  27.9 GBytes  24.0 Gbits/sec        receiver", "iperf Done."}) {
+    paste += fmt::format("s1:  {0}\ns2:  {0}\ns3:  {0}\n", line);
+  }
+  CHECK(shown(imported(paste), "status pairs gbps") == "measured 3 72");
+}
+
+TEST_CASE("a run of one rank is no measurement of a network") {
+  CHECK_HOLDS(refusal([] { imported(nccl_log("", 1, {0})); }), "one rank");
+}
+
 TEST_CASE("a launcher's tag within a row changes nothing") {
   const std::string paste = with_each_line(fixture("all_gather.log"), [](std::string line, int) {
     return "[0] " + (line.find("-1 ") != std::string::npos ? edited(line, "-1 ", "-1[0] ") : line);

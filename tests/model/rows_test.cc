@@ -193,9 +193,11 @@ TEST_CASE("an output file is replaced whole, through links, keeping its mode") {
   const std::string path = scratch_file("out/rows.csv", "old");
   fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink(path, path + ".link");
-  const Output output(path + ".link");
-  CHECK(read_text_file(path, kResultsSizeLimit).text == "old");
-  output.write("new");
+  {
+    const Output output(path + ".link");
+    CHECK(read_text_file(path, kResultsSizeLimit).text == "old");
+    output.write("new");
+  }
   CHECK(read_text_file(path, kResultsSizeLimit).text == "new");
   CHECK(fs::status(path).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   CHECK(std::distance(fs::directory_iterator(fs::path(path).parent_path()), {}) == 2);

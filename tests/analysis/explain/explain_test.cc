@@ -105,8 +105,9 @@ TEST_CASE("ping-pong is judged by its latency") {
   CHECK(trial_of(explanation, "more PCIe lanes").helps);
   CHECK(!trial_of(explanation, "cores twice as fast").helps);
 
-  const Explanation small =
-      explained("transport=roce direction=ping-pong payload_bytes=64 topology=switch");
+  const Explanation small = explained(
+      "transport=roce direction=ping-pong payload_bytes=64 topology=switch "
+      "roce.inline_size=0");
   CHECK(settings_of(small.trials.at(0).change) == "roce.inline_size=64");
   CHECK(trial_of(small, "a direct cable").helps);
   CHECK(!trial_of(small, "more PCIe lanes").helps);

@@ -166,16 +166,26 @@ test_counters_need_no_sysfs() {
   ip netns delete apart
 }
 
-test_a_traffic_class_and_a_failed_completion() {
-  # Only packets of that class are lost, until the sender has no retries left.
+test_a_traffic_class() {
+  echo '{near: {rdma_device: rxe0, traffic_class: 16}, far: {rdma_device: rxe1, traffic_class: 16}}' >class.yaml
+  endpoints=class.yaml intact payload_bytes=64
+  # Now only packets of that class are lost, and Soft-RoCE sends them again for ever.
   ip rule add priority 1 tos 0x10 iif veth1 blackhole
   intact payload_bytes=64
-  echo '{near: {rdma_device: rxe0, traffic_class: 16}, far: {rdma_device: rxe1, traffic_class: 16}}' >class.yaml
-  endpoints=class.yaml roce 1 duration_s=20
+  endpoints=class.yaml roce 124 --timeout=5
   ip rule delete priority 1
+}
+
+# shellcheck disable=SC2317  # `during` calls it.
+remove_address() { ip address delete 198.18.0.1/32 dev veth0; }
+
+test_a_failed_completion() {
+  during remove_address 1 duration_s=20
+  ip address add 198.18.0.1/32 dev veth0
+  ip route replace 198.18.0.2 dev veth0 table 100
   column_is out status failed
   column_is out gbps ''
-  holds out 'the other end does not answer'
+  holds out 'operation error'
 }
 
 test_the_first_run() {

@@ -269,10 +269,17 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
 
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
                          std::optional<double> tolerance_pct) {
+  Plan judged = measured;
+  compare_in_place(judged, predicted, tolerance_pct);
+  return std::move(judged.rows);
+}
+
+void compare_in_place(Plan& measured, std::span<const Row> predicted,
+                      std::optional<double> tolerance_pct) {
   const Predictions predictions(predicted);
   const std::vector<bool> outliers = find_outliers(measured.rows);
   std::map<std::string, double> spreads = spread_of_repeats(measured, outliers);
-  std::vector<Row> rows = measured.rows;
+  std::vector<Row>& rows = measured.rows;
   std::vector<std::optional<Deviation>> deviations(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Row& row = rows[i];
@@ -298,7 +305,6 @@ std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
     }
   }
   give_verdicts(rows, deviations);
-  return rows;
 }
 
 bool is_finding(const Row& row) {

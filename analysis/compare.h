@@ -31,6 +31,9 @@ std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
 /// their settings, which must all be filled in; duration, repeats and seed may differ.
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,
                          std::optional<double> tolerance_pct);
+/// The same without a copy of the rows.
+void compare_in_place(Plan& measured, std::span<const Row> predicted,
+                      std::optional<double> tolerance_pct);
 
 /// Whether a judged row failed, or differs from the model.
 bool is_finding(const Row& row);

@@ -11,16 +11,24 @@
 namespace wiretwin {
 namespace {
 
+bool is_stale_figure(const Row& row) {
+  return row.outcome.status == Status::pending || row.outcome.status == Status::deferred;
+}
+
 std::string verdict_counts(std::span<const Row> judged) {
   std::vector<std::string> counts;
   for (std::size_t i = 0; i < kVerdictNames.size(); ++i) {
-    const auto count = std::ranges::count(judged, static_cast<Verdict>(i),
-                                          [](const Row& row) { return row.judgement.verdict; });
+    const auto count = std::ranges::count_if(judged, [&](const Row& row) {
+      return row.judgement.verdict == static_cast<Verdict>(i) && !is_stale_figure(row);
+    });
     if (count > 0) {
       counts.push_back(fmt::format("{} {}", count, kVerdictNames.at(i)));
     }
   }
   const auto failed = std::ranges::count_if(judged, &Outcome::has_failed, &Row::outcome);
+  if (const auto stale = std::ranges::count_if(judged, is_stale_figure); stale > 0) {
+    counts.push_back(fmt::format("{} pending or deferred, which do not count", stale));
+  }
   return fmt::format("Verdicts: {}{}\n", fmt::join(counts, ", "),
                      failed > 0 ? fmt::format("; {} failed to run", failed) : "");
 }
@@ -39,7 +47,7 @@ std::string error_summary(std::span<const Row> judged) {
   std::vector<double> latencies;
   std::vector<double> all;
   for (const Row& row : judged) {
-    if (row.judgement.error_pct) {
+    if (row.judgement.error_pct && !is_stale_figure(row)) {
       all.push_back(std::abs(*row.judgement.error_pct));
       if (row.cell.has_traffic_file()) {
         mixed.push_back(all.back());
@@ -51,11 +59,11 @@ std::string error_summary(std::span<const Row> judged) {
       }
     }
   }
-  std::string text = verdict_counts(judged);
   if (all.empty()) {
-    return text + "No row has an error to summarise.\n";
+    return "No row has an error to summarise.\n" + verdict_counts(judged);
   }
-  text += "\nAbsolute error of the prediction\ntransport  cells   median     mean    worst\n";
+  std::string text =
+      "Absolute error of the prediction\ntransport  cells   median     mean    worst\n";
   for (const auto& [transport, errors] : by_transport) {
     text += line(name_of(transport), errors);
   }
@@ -70,7 +78,8 @@ std::string error_summary(std::span<const Row> judged) {
   return text + line("all", all) +
          (is_unfitted ? "\nThe platform `generic` is a guess at any machine. `wiretwin calibrate` "
                         "fits yours.\n"
-                      : "");
+                      : "") +
+         "\n" + verdict_counts(judged);
 }
 
 }  // namespace wiretwin

@@ -8,7 +8,8 @@
 
 namespace wiretwin {
 
-/// The number of each verdict, then the median, mean and worst absolute error per transport.
+/// The median, mean and worst absolute error per transport, and last the number of each verdict.
+/// Pending and deferred figures are stale, and do not count.
 std::string error_summary(std::span<const Row> judged);
 
 }  // namespace wiretwin

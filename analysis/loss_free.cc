@@ -53,8 +53,8 @@ Row LossFreeSearch::run(const Setup& setup) const {
     (passes(last) ? low : high) = paced.cell.target.in_gbps();
   }
   if (best) {
-    return with_note(*best, fmt::format("the highest rate with at most {}% loss, of {} tried",
-                                        allowed_loss_pct_, trials));
+    const Note& found = best->notes.emplace_back(Note::highest_rate(allowed_loss_pct_, trials));
+    return with_note(*best, found.text);
   }
   const Outcome& seen = last.outcome;
   last.outcome = {

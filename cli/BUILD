@@ -8,19 +8,33 @@ WORKERS = {
     "verbs": "//hw/roce:wiretwin-roce",
 }
 
+cc_module(
+    name = "terminal",
+    srcs = glob(["terminal/*.cc"]),
+    hdrs = glob(["terminal/*.h"]),
+    optimisation = "light",
+    deps = [
+        "//model:internal",
+        "//third_party:fmt",
+    ],
+)
+
 cc_library(
     name = "command",
     srcs = ["command.cc"],
     hdrs = ["command.h"],
     copts = optimisation_copts("light"),
     deps = [
-        "//model:internal_headers",
+        ":terminal",
+        "//model:internal",
         "//third_party:cli11",
     ],
 )
 
 # `predict` and `compare`, with what all commands share.
 PREDICTING = [
+    "brief.cc",
+    "brief.h",
     "commands.h",
     "compare.cc",
     "context.cc",
@@ -30,16 +44,18 @@ PREDICTING = [
 
 cc_module(
     name = "predicting",
-    srcs = PREDICTING + glob(["terminal/*"]),
+    srcs = PREDICTING,
     optimisation = "light",
     deps = [
         ":command",
         "//analysis",
         "//analysis/campaign",
         "//analysis/diagnose",
+        "//analysis/explain",
         "//analysis/import",
         "//hw/host:survey",
         "//model:internal",
+        "//model/quoting",
         "//scenarios:built_in",
         "//sim",
         "//third_party:fmt",

@@ -95,7 +95,7 @@ ExitCode run_calibrate(const CalibrateOptions& options) {
   context.output().write(format_platform(catalog.describe("platform", calibration.start),
                                          calibration, fmt::to_string(fmt::join(names, ", "))));
   const bool is_stdout_free = !options.output.empty() && options.output != "-";
-  fmt::print(is_stdout_free ? stdout : stderr, "{}", format_report(calibration));
+  tell(format_report(calibration), is_stdout_free ? stdout : stderr);
   return ExitCode::fine;
 }
 

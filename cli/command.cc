@@ -3,9 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 #include <filesystem>
-#include <iostream>
+#include <sstream>
 
+#include "cli/terminal/terminal.h"
 #include "model/base/error.h"
+#include "model/base/text.h"
 #include "model/base/version.h"
 
 namespace wiretwin::cli {
@@ -45,13 +47,58 @@ Argument argument_of(const CLI::Option& option) {
   return argument;
 }
 
+/// Throws InputError with the nearest name.
+void require_command(std::span<const Command> commands, std::string_view word) {
+  std::vector<std::string_view> names{"help"};
+  for (const Command& command : commands) {
+    names.emplace_back(command.text.name);
+  }
+  if (std::ranges::count(names, word) == 0) {
+    throw InputError("expected a command first, and " + in_quotes(word) + " is none; " +
+                     suggestion(word, names));
+  }
+}
+
+/// In reverse, as the parser takes them. `help predict` is `predict --help`.
+std::vector<std::string> words_to_parse(std::span<const Command> commands, std::span<char*> typed) {
+  std::vector<std::string> words(typed.begin(), typed.end());
+  if (!words.empty() && words.front() == "help") {
+    words.resize(std::min<std::size_t>(words.size(), 2));
+    std::erase(words, "help");
+    words.emplace_back("--help");
+  }
+  if (!words.empty() && !words.front().starts_with('-')) {
+    require_command(commands, words.front());
+  }
+  return {words.rbegin(), words.rend()};
+}
+
+/// For a flag that the command lacks, or a setting without its `--set`.
+std::string advice_on_extras(const CLI::App& command) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* const option : command.get_options()) {
+    flags.push_back(option->get_name());
+  }
+  for (const std::string& word : command.remaining()) {
+    const std::string flag = word.substr(0, word.find('='));
+    if (const auto near = nearest_name(flag, {flags.begin(), flags.end()});
+        near && word.starts_with("--")) {
+      return "wiretwin: did you mean " + std::string(*near) + "?\n";
+    }
+    if (flag != word) {
+      return "wiretwin: each setting follows its own --set\n";
+    }
+  }
+  return {};
+}
+
 ExitCode dispatch(std::span<const Command> commands, int argc, char** argv) {
   CLI::App app("Predicts and measures throughput from NIC to GPU, and compares the two.",
                "wiretwin");
   app.option_defaults()->take_last();
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", "wiretwin " + std::string(kVersion));
-  app.footer(example_of(commands.front()));
+  app.footer("`wiretwin help COMMAND` lists a command's flags.\n" + example_of(commands.front()));
   for (const Command& command : commands) {
     CLI::App& parser = *app.add_subcommand(command.text.name, command.text.summary);
     Arguments arguments(parser);
@@ -59,17 +106,18 @@ ExitCode dispatch(std::span<const Command> commands, int argc, char** argv) {
     parser.footer(example_of(command));
   }
   try {
-    app.parse(argc, argv);
+    app.parse(words_to_parse(commands, std::span(argv, static_cast<std::size_t>(argc)).subspan(1)));
   } catch (const CLI::ParseError& error) {
     const bool is_extra = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     if (is_extra && app.get_subcommands().empty()) {
-      std::cerr << "wiretwin: expected a command first\n\n" << app.help();
+      tell("wiretwin: expected a command first\n\n" + app.help());
       return ExitCode::bad_input;
     }
-    if (is_extra && std::string_view(error.what()).find('=') != std::string_view::npos) {
-      std::cerr << "wiretwin: each setting follows its own --set\n";
-    }
-    return app.exit(error) == 0 ? ExitCode::fine : ExitCode::bad_input;
+    std::ostringstream text;
+    const bool was_asked_for = app.exit(error, text, text) == 0;
+    tell(text.str() + (is_extra ? advice_on_extras(*app.get_subcommands().front()) : ""),
+         was_asked_for ? stdout : stderr);
+    return was_asked_for ? ExitCode::fine : ExitCode::bad_input;
   }
   return_to_users_directory();
   for (const Command& command : commands) {
@@ -77,7 +125,7 @@ ExitCode dispatch(std::span<const Command> commands, int argc, char** argv) {
       return command.run();
     }
   }
-  std::cerr << app.help();
+  tell(app.help());
   return ExitCode::bad_input;
 }
 
@@ -110,13 +158,15 @@ void Arguments::settings(RowOptions& options) {
   command_
       .add_option_function<std::string>(
           "--set", [&](const std::string& text) { options.assignments.push_back(text); },
-          "Override a setting; a,b,c sweeps it. Repeatable")
+          "Override a setting; a,b,c or 8..1M sweeps it. Repeatable")
       ->type_name("NAME=VALUE")
       ->trigger_on_parse();
 }
 
 void Arguments::output(RowOptions& options) {
-  text("--format", "FORMAT", options.format, "table, csv or jsonl; by default, as -o's extension");
+  text("--format", "FORMAT", options.format,
+       "table, csv, jsonl or markdown; by default, as -o's extension");
+  text("--columns", "A,B", options.columns, "The table's columns, in place of the usual ones");
   text("-o,--output", "FILE", options.output, "Write the rows here");
 }
 
@@ -162,7 +212,7 @@ std::vector<Usage> usage_of(std::span<const Command> commands) {
 
 int run_program(std::vector<Command> (*commands)(), int argc, char** argv) {
   const auto fail = [](const std::exception& error, ExitCode code) {
-    std::cerr << "wiretwin: " << error.what() << '\n';
+    tell("wiretwin: " + std::string(error.what()) + "\n");
     return static_cast<int>(code);
   };
   try {

@@ -1,6 +1,7 @@
 // How a command describes itself and its arguments. Only `command.cc` sees the parser.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <span>
@@ -15,11 +16,15 @@ namespace wiretwin::cli {
 
 enum class ExitCode { fine = 0, disagreed = 1, bad_input = 2, host_lacks = 3, timed_out = 124 };
 
+inline constexpr auto kOutputFormats =
+    std::to_array<std::string_view>({"table", "csv", "jsonl", "markdown"});
+
 /// For every command that writes rows. Empty text is a flag left out.
 struct RowOptions {
   std::vector<std::string> assignments;
   std::string format;
   std::string output;
+  std::string columns;
   bool exact = false;
   unsigned threads = 0;  ///< 0 is one for each core.
 };
@@ -47,7 +52,7 @@ class Arguments {
   void flag(const std::string& name, bool& value, const std::string& help);
 
   void settings(RowOptions& options);       ///< `--set`.
-  void output(RowOptions& options);         ///< `--format` and `-o`.
+  void output(RowOptions& options);         ///< `--format`, `--columns` and `-o`.
   void simulator(RowOptions& options);      ///< `--exact` and `--threads`.
   void tolerance(std::string& percent);     ///< `--tolerance`.
   void scenario(ScenarioOptions& options);  ///< The file, `settings`, `output` and the rest.

@@ -15,6 +15,7 @@ Command import_command();
 Command merge_command();
 Command report_command();
 Command doctor_command();
+Command list_command();
 
 /// In the order that the help lists them.
 std::vector<Command> all_commands();

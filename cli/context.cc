@@ -8,28 +8,65 @@
 
 #include "analysis/diagnose/set_up/inference.h"
 #include "analysis/import/import.h"
-#include "cli/terminal/colour.h"
 #include "cli/terminal/progress_bar.h"
 #include "hw/host/this_machine.h"
 #include "model/base/text.h"
+#include "model/quoting/escape.h"
+#include "model/rows/table_columns.h"
 #include "model/rows/trace_file.h"
 #include "scenarios/built_in.h"
 
 namespace wiretwin::cli {
 namespace {
 
-/// As asked, or else by the output's extension.
-Format format_of(const RowOptions& options) {
-  if (!options.format.empty()) {
-    constexpr Domain kDomain = Domain::one_of(kFormatNames);
-    return field_detail::from_value<Format>(kDomain.parse("--format", options.format), kDomain);
-  }
+/// One of `kOutputFormats`: as asked, or else by the output's extension.
+std::string format_name(const RowOptions& options) {
   const std::string extension =
       lower_case(std::filesystem::path(options.output).extension().string());
-  if (extension == ".csv") {
-    return Format::csv;
+  constexpr auto kUnwritten = std::to_array<std::string_view>(
+      {".xlsx", ".xls", ".ods", ".parquet", ".pdf", ".gz", ".zip", ".xz", ".zst", ".bz2"});
+  if (std::ranges::count(kUnwritten, extension) > 0) {
+    throw InputError(
+        fmt::format("-o: wiretwin does not write {} files. Write .csv, which any spreadsheet "
+                    "opens, or .jsonl or .md",
+                    extension));
   }
-  return extension == ".jsonl" || extension == ".json" ? Format::jsonl : Format::table;
+  if (!options.format.empty()) {
+    return options.format == "md"
+               ? "markdown"
+               : std::get<std::string>(
+                     Domain::one_of(kOutputFormats).parse("--format", options.format));
+  }
+  if (extension == ".csv" || extension == ".jsonl" || extension == ".json") {
+    return extension == ".csv" ? "csv" : "jsonl";
+  }
+  return extension == ".md" || extension == ".markdown" ? "markdown" : "table";
+}
+
+Format format_of(const RowOptions& options) {
+  const auto* const found = std::ranges::find(kFormatNames, format_name(options));
+  return found == kFormatNames.end() ? Format::table
+                                     : static_cast<Format>(found - kFormatNames.begin());
+}
+
+TableStyle style_of(const RowOptions& options) {
+  TableStyle style;
+  if (format_of(options) != Format::table) {
+    if (!options.columns.empty()) {
+      warn("--columns is for tables; CSV and JSON Lines keep every column");
+    }
+    return style;
+  }
+  for (const std::string_view name : words_of(options.columns, ",")) {
+    style.columns.emplace_back(name);
+  }
+  if (format_name(options) == "markdown") {
+    style.escape_markdown = escape_markdown;
+  } else if (options.output.empty() || options.output == "-") {
+    style.palette = {wants_colour()};
+    style.width = width_of(stdout);
+  }
+  return style;
 }
 
 Plan with_warnings_shown(Plan plan) {
@@ -44,6 +81,7 @@ Context::Context(const RowOptions& options)
       assignments_(options.assignments),
       overrides_(read_overrides(assignments_)),
       format_(format_of(options)),
+      style_(style_of(options)),
       output_path_(options.output),
       output_(options.output),
       simulator_(options.exact ? sim::Fidelity::exact : sim::Fidelity::fast),
@@ -89,6 +127,9 @@ Plan Context::plan_run(const ScenarioOptions& options) {
       warn(fmt::format("these cells run with other settings than they ask for ({})", error.what()));
     }
   }
+  for (const std::string& name : style_.columns) {
+    column_of(run.rows, name);  // A wrong name should not wait for a long run.
+  }
   if (!options.shard.empty()) {
     run = shard_of(run, options.shard);
   }
@@ -109,13 +150,19 @@ void Context::show(std::string_view text) const {
   output_.write(text);
 }
 
-Palette Context::palette() const {
-  return {(output_path_.empty() || output_path_ == "-") && wants_colour()};
+void Context::write(std::span<const Row> rows) const {
+  show(format_ == Format::table ? format_styled_table(rows, style_) : format_rows(rows, format_));
 }
 
-void Context::write(std::span<const Row> rows) const {
-  show(format_ == Format::table ? format_painted_table(rows, palette())
-                                : format_rows(rows, format_));
+void Context::write_with_summary(std::span<const Row> rows, std::string_view summary) const {
+  if (style_.is_markdown()) {
+    show(format_styled_table(rows, style_) + preformatted(summary, style_));
+  } else {
+    write(rows);
+  }
+  if (!style_.is_markdown() || !output_path_.empty()) {
+    tell(fmt::format("\n{}", summary));
+  }
 }
 
 void Context::write_trace(std::span<const Row> rows) const {
@@ -132,8 +179,6 @@ Plan Context::plan_to_judge(const std::string& path) {
   return with_warnings_shown(with_inferred_set_ups(
       plan_any_results(read(path), overrides_, catalog_), catalog_, simulator_));
 }
-
-void warn(std::string_view warning) { fmt::print(stderr, "wiretwin: warning: {}\n", warning); }
 
 std::optional<double> tolerance_of(const std::string& flag) {
   if (flag.empty()) {

@@ -6,6 +6,7 @@
 
 #include "analysis/loss_free.h"
 #include "cli/command.h"
+#include "cli/terminal/terminal.h"
 #include "model/rows/row_writer.h"
 #include "model/run/backend.h"
 #include "model/scenario/catalog.h"
@@ -39,10 +40,12 @@ class Context {
   const RunOptions& run_options() const { return run_options_; }
 
   void write(std::span<const Row> rows) const;
-  /// It has colour only for a terminal.
-  Palette palette() const;
+  /// It has colour and a width only for a terminal. Markdown is a style of `Format::table`.
+  const TableStyle& style() const { return style_; }
   /// Writes text that is in `format()`.
   void show(std::string_view text) const;
+  /// Writes the rows, and then their summary: to standard error, or with them in Markdown.
+  void write_with_summary(std::span<const Row> rows, std::string_view summary) const;
 
   /// If `plan_run` was asked for one.
   void write_trace(std::span<const Row> rows) const;
@@ -57,6 +60,7 @@ class Context {
   std::vector<std::string> assignments_;
   Sweep overrides_;
   Format format_;
+  TableStyle style_;
   std::string output_path_;
   Output output_;
   std::optional<Output> trace_;
@@ -64,8 +68,6 @@ class Context {
   std::optional<LossFreeSearch> search_;
   RunOptions run_options_;
 };
-
-void warn(std::string_view warning);
 
 /// The value of `--tolerance`, if it was given.
 std::optional<double> tolerance_of(const std::string& flag);

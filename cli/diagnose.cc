@@ -11,6 +11,7 @@
 #include "analysis/rules/superbench.h"
 #include "cli/commands.h"
 #include "cli/context.h"
+#include "model/base/wrap.h"
 
 namespace wiretwin::cli {
 
@@ -56,6 +57,9 @@ ExitCode check_rules(const DiagnoseOptions& options) {
   if (!options.tolerance.empty()) {
     throw InputError("--tolerance does not go with --rules, whose criteria set the marks");
   }
+  if (!options.columns.empty()) {
+    throw InputError("--columns does not go with --rules, whose table has a line for each finding");
+  }
   const rules::VerdictFormat format = rules::verdict_format(options.format, options.output);
   RowOptions without_format = static_cast<const RowOptions&>(options);
   without_format.format.clear();
@@ -79,11 +83,13 @@ ExitCode check_rules(const DiagnoseOptions& options) {
       rules::judge(results, rule_file, baseline,
                    options.output_all ? rules::Listing::all : rules::Listing::defective);
   std::ranges::for_each(verdicts.warnings, warn);
-  context.output().write(rules::format_verdicts(verdicts, format));
-  fmt::print(stderr, "\nNodes: {} defective, {} passed{}\n", verdicts.defective, verdicts.passed,
-             options.baseline.empty() && !baseline.source.empty()
-                 ? ". The baseline is " + baseline.source
-                 : "");
+  context.output().write(
+      fit_lines(rules::format_verdicts(verdicts, format),
+                format == rules::VerdictFormat::table ? context.style().width : 0));
+  tell(fmt::format("\nNodes: {} defective, {} passed{}\n", verdicts.defective, verdicts.passed,
+                   options.baseline.empty() && !baseline.source.empty()
+                       ? ". The baseline is " + baseline.source
+                       : ""));
   return verdicts.defective > 0 && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
 }
 
@@ -116,8 +122,11 @@ ExitCode run_diagnose(const DiagnoseOptions& options) {
   const std::vector<Fleet> fleets = examine_fleets(rows);
   add_fleet_causes(fleets, rows);
   if (context.format() == Format::table) {
-    context.show(format_diagnoses(rows) + format_fleets(fleets) + "\n" +
-                 format_painted_table(rows, context.palette()));
+    const TableStyle& style = context.style();
+    context.show(
+        preformatted(format_diagnoses(rows, style.width) + format_fleets(fleets, style.width),
+                     style) +
+        "\n" + format_styled_table(rows, style));
   } else {
     context.write(rows);
   }
@@ -125,8 +134,8 @@ ExitCode run_diagnose(const DiagnoseOptions& options) {
   const auto unchecked = std::ranges::count_if(rows, [](const Row& row) {
     return !has_cause(row) && row.judgement.verdict == Verdict::unchecked;
   });
-  fmt::print(stderr, "\nRows: {} at fault, {} with no fault found, {} unchecked\n", causes,
-             std::ssize(rows) - causes - unchecked, unchecked);
+  tell(fmt::format("\nRows: {} at fault, {} with no fault found, {} unchecked\n", causes,
+                   std::ssize(rows) - causes - unchecked, unchecked));
   const bool found = causes > 0 || std::ranges::any_of(rows, is_finding);
   return found && !options.exit_zero ? ExitCode::disagreed : ExitCode::fine;
 }

@@ -1,7 +1,5 @@
 #include "hw/doctor/doctor.h"
 
-#include <fmt/format.h>
-
 #include <thread>
 
 #include "cli/commands.h"
@@ -50,10 +48,10 @@ void watch_counters(hw::HostState& host, const std::string& flag) {
 ExitCode show_first_run(const hw::FirstRun& run, const DoctorOptions& options,
                         const Context& context) {
   const bool is_table = context.format() == Format::table;
-  context.show(hw::format_findings(run.findings, context.format(), context.palette()) +
-               (is_table ? "\n" + run.summary : ""));
+  context.show(hw::format_findings(run.findings, context.format(), context.style()) +
+               (is_table ? paragraphs(run.summary, context.style()) : ""));
   if (!is_table || !options.output.empty()) {
-    fmt::print(stderr, "{}", run.summary);
+    tell(run.summary);
   }
   return run.has_failed ? ExitCode::disagreed : ExitCode::fine;
 }
@@ -93,7 +91,7 @@ ExitCode run_doctor(const DoctorOptions& options) {
       return static_cast<ExitCode>(128 + interrupted.signal());
     }
   }
-  context.show(hw::format_findings(findings, context.format(), context.palette()));
+  context.show(hw::format_findings(findings, context.format(), context.style()));
   return ExitCode::fine;
 }
 

@@ -26,8 +26,9 @@ ExitCode run_explain(const ExplainOptions& options) {
   const std::vector<Explanation> explanations =
       explain(context.plan(options.file), context.backend(), context.run_options());
   const std::vector<Row> rows = rows_of(explanations);
-  if (context.format() == Format::table) {
-    context.output().write(format_explanations(explanations));
+  if (const TableStyle& style = context.style();
+      context.format() == Format::table && style.columns.empty()) {
+    context.show(preformatted(format_explanations(explanations, style.width), style));
   } else {
     context.write(rows);
   }

@@ -31,7 +31,8 @@ ExitCode run_import(const ImportOptions& options) {
   }
   const Imported imported = import_files(files, context.overrides(), context.catalog());
   std::ranges::for_each(imported.warnings, warn);
-  if (imported.scenario && context.format() == Format::table) {
+  if (imported.scenario && context.format() == Format::table && !context.style().is_markdown() &&
+      options.columns.empty()) {
     context.output().write(*imported.scenario);
   } else {
     context.write(imported.rows);

@@ -53,17 +53,17 @@ hw::HardwareOptions hardware_options(const MeasureOptions& options, hw::Endpoint
 void show_progress(std::size_t index, std::size_t total, const Row& row) {
   const Outcome& outcome = row.outcome;
   const Figure rate = rate_of(row);
-  fmt::print(stderr, "[{}/{}] {} {} B{}: {}{}\n", index + 1, total, name_of(row.cell.transport),
-             row.cell.payload.count(),
-             outcome.src_host.empty()
-                 ? ""
-                 : printable(", " + outcome.src_host + " to " + outcome.dst_host),
-             rate ? fmt::format("{:.4g} Gb/s", *rate) : "no figure",
-             outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")");
+  tell(fmt::format("[{}/{}] {} {} B{}: {}{}\n", index + 1, total, name_of(row.cell.transport),
+                   row.cell.payload.count(),
+                   outcome.src_host.empty()
+                       ? ""
+                       : printable(", " + outcome.src_host + " to " + outcome.dst_host),
+                   rate ? fmt::format("{:.4g} Gb/s", *rate) : "no figure",
+                   outcome.note.empty() ? "" : " (" + printable(outcome.note) + ")"));
 }
 
 void show_skipped(std::size_t index, std::size_t total, const std::exception& error) {
-  fmt::print(stderr, "[{}/{}] still waiting: {}\n", index + 1, total, printable(error.what()));
+  tell(fmt::format("[{}/{}] still waiting: {}\n", index + 1, total, printable(error.what())));
 }
 
 hw::PlanOutput output_of(const MeasureOptions& options, const Context& context) {
@@ -77,7 +77,8 @@ hw::PlanOutput output_of(const MeasureOptions& options, const Context& context) 
           options.resume ? std::optional(options.output) : std::nullopt,
           show_progress,
           show_skipped,
-          may_share ? std::optional(options.output) : std::nullopt};
+          may_share ? std::optional(options.output) : std::nullopt,
+          context.style()};
 }
 
 Plan cells_of(const MeasureOptions& options, Context& context) {
@@ -117,7 +118,7 @@ ExitCode run_measure(const MeasureOptions& options) {
   Context context(here);
   const Plan cells = cells_of(options, context);
   if (options.pending && cells.rows.empty()) {
-    fmt::print(stderr, "No cell is pending or deferred, so nothing was run or written\n");
+    tell("No cell is pending or deferred, so nothing was run or written\n");
     return ExitCode::fine;
   }
   const std::optional<hw::FleetRun> fleet = fleet_run(options.fleet, cells, endpoints.hosts);
@@ -139,15 +140,15 @@ ExitCode run_measure(const MeasureOptions& options) {
                         .skips_what_cannot_run = options.pending},
                        output_of(options, context));
   if (measured.signal) {
-    fmt::print(stderr, "wiretwin: interrupted; the finished cells are kept\n");
+    tell("wiretwin: interrupted; the finished cells are kept\n");
   }
   context.write_trace(measured.rows);
   if (!fleet) {
-    fmt::print(stderr, "{}", outlier_summary(measured.rows));
+    tell(outlier_summary(measured.rows));
   } else if (!measured.signal) {
-    fmt::print(stderr, "{}",
-               format_fleets(judge_fleets(measured.rows, context.catalog(), context.backend(),
-                                          context.run_options())));
+    tell(format_fleets(
+        judge_fleets(measured.rows, context.catalog(), context.backend(), context.run_options()),
+        width_of(stderr)));
   }
   return exit_code_of(measured);
 }

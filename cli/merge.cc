@@ -1,7 +1,5 @@
 #include "analysis/campaign/merge.h"
 
-#include <fmt/format.h>
-
 #include "analysis/outliers.h"
 #include "cli/commands.h"
 #include "cli/context.h"
@@ -41,8 +39,7 @@ ExitCode run_merge(const MergeFlags& options) {
   const Plan newer =
       context.plan_results_only(read_text_file(options.merge.newer_name, kResultsSizeLimit));
   const Merged merged = merge(older, newer, options.merge);
-  context.write(merged.rows);
-  fmt::print(stderr, "\n{}{}", merged.summary, outlier_summary(merged.rows));
+  context.write_with_summary(merged.rows, outlier_summary(merged.rows) + merged.summary);
   return ExitCode::fine;
 }
 

@@ -93,13 +93,13 @@ ExitCode run_report(const ReportFlags& options) {
       warn(printable(path) + ": --set changes the settings of its predictions, not their figures");
     }
   }
-  const Report report = make_report(inputs, report_options, context.backend(),
+  const Report report = make_report(std::move(inputs), report_options, context.backend(),
                                     with_a_word_on_many(context.run_options()));
   save(report, options, context.output());
-  fmt::print(stderr, "Wrote {}{}\n", printable(options.output),
-             report.figures.empty()
-                 ? ""
-                 : fmt::format(", and beside it figures: {}", report.figures.size()));
+  tell(fmt::format("Wrote {}{}\n", printable(options.output),
+                   report.figures.empty()
+                       ? ""
+                       : fmt::format(", and beside it figures: {}", report.figures.size())));
   return ExitCode::fine;
 }
 

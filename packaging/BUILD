@@ -18,7 +18,6 @@ cc_program(
         "//model:internal",
         "//scenarios:built_in",
         "//third_party:fmt",
-        "//tools:tables",
     ],
 )
 

@@ -3,9 +3,9 @@
 
 #include "model/rows/row_writer.h"
 #include "model/scenario/catalog.h"
+#include "model/scenario/listing.h"
 #include "packaging/help_files.h"
 #include "scenarios/built_in.h"
-#include "tools/tables.h"
 
 namespace wiretwin::packaging {
 namespace {
@@ -35,7 +35,7 @@ void print_case(std::string_view key, const Range& words) {
 
 void print_values() {
   const Catalog catalog(built_in_descriptions());
-  print_case("value FORMAT", kFormatNames);
+  print_case("value FORMAT", cli::kOutputFormats);
   for (const auto& [name, domain, help] : settables()) {
     const std::string key = "setting " + name;
     if (domain.kind == Domain::Kind::choice) {

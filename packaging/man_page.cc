@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "model/base/version.h"
+#include "model/scenario/listing.h"
 #include "packaging/help_files.h"
-#include "tools/tables.h"
 
 namespace wiretwin::packaging {
 namespace {

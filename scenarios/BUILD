@@ -46,11 +46,12 @@ wiretwin_scenario(
     name = "dgx_spark",
     src = "measured/spark-2026-07.csv",
     banner = """\
-One DGX Spark in a 100 GbE loop, July 2026.
-gbps: measured and published by the authors of NVIDIA DAQIRI (github.com/NVIDIA/daqiri, b3fc8d8).
-predicted_gbps: simulated now by wiretwin, whose CPU costs were fitted to these cells.""",
+A DGX Spark in a 100 GbE loop, measured and published by the authors of NVIDIA
+DAQIRI (github.com/NVIDIA/daqiri, b3fc8d8). wiretwin simulates each cell now.
+Its CPU costs were fitted to these cells, so others have larger errors.""",
     command = [
         "compare",
+        "--brief",
         "--exit-zero",
     ],
 )

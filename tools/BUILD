@@ -7,20 +7,12 @@ exports_files([
     "sshd.sh",
 ])
 
-cc_library(
-    name = "tables",
-    hdrs = ["tables.h"],
-    visibility = ["//packaging:__pkg__"],
-    deps = ["//model:internal"],
-)
-
 cc_binary(
     name = "schemas",
     srcs = ["schemas.cc"],
     copts = optimisation_copts("none"),
     visibility = ["//tests:__subpackages__"],
     deps = [
-        ":tables",
         "//model:internal",
         "//third_party:fmt",
         "//third_party:json",
@@ -33,7 +25,6 @@ cc_binary(
     copts = optimisation_copts("none"),
     visibility = ["//tests:__subpackages__"],
     deps = [
-        ":tables",
         "//model:internal",
         "//scenarios:built_in",
         "//third_party:fmt",

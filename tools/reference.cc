@@ -5,11 +5,11 @@
 
 #include "model/rows/row.h"
 #include "model/rows/stage.h"
+#include "model/rows/table_columns.h"
 #include "model/scenario/catalog.h"
+#include "model/scenario/listing.h"
 #include "model/scenario/settings.h"
-#include "model/scenario/unlike_hosts.h"
 #include "scenarios/built_in.h"
-#include "tools/tables.h"
 
 namespace wiretwin {
 namespace {
@@ -46,30 +46,25 @@ void print_values(std::string_view kind, std::string_view name,
   fmt::print("\n## {} `{}`\n\n| Name | Value | Origin | Meaning |\n|---|---|---|---|\n", kind,
              name);
   for (const Provenance& value : values) {
-    const std::string_view unit = symbol(value.domain.unit);
-    fmt::print("| `{}` | {}{}{} | {}{}{} | {} |\n", value.name, to_text(value.value),
-               unit.empty() ? "" : " ", unit,
-               kOriginNames.at(static_cast<std::size_t>(value.origin)),
-               value.source.empty() ? "" : ": ",
-               value.source == kNoSource ? "no source" : value.source, value.help);
+    fmt::print("| `{}` | {} | {} | {} |\n", value.name, value_with_unit(value),
+               origin_with_source(value), value.help);
   }
 }
 
 void print_descriptions() {
   Catalog catalog(built_in_descriptions());
-  const auto setup_with = [&](std::string_view setting, std::string_view name) {
-    Cell cell;
-    setting_named(setting).write(cell, std::string(name));
-    return catalog.resolve(cell);
-  };
-  for (const std::string_view name : catalog.built_in_names("platform")) {
-    // As the sender's, since one that is only a port can be no cell's own.
-    const Setup setup = setup_with("sender_platform", name);
-    print_values("Platform", name,
-                 *descriptions_of(setup.cell).platforms.at(std::string(name)).provenance);
+  for (const auto& [setting, kind] :
+       {std::pair{"platform", "Platform"}, {"software", "Software"}}) {
+    for (const std::string_view name : catalog.built_in_names(setting)) {
+      print_values(kind, name, *values_described(catalog, setting, name));
+    }
   }
-  for (const std::string_view name : catalog.built_in_names("software")) {
-    print_values("Software", name, *setup_with("software", name).software.provenance);
+}
+
+void print_derived_columns() {
+  fmt::print("\n## Columns that only tables have\n\n| Name | Meaning |\n|---|---|\n");
+  for (const DerivedColumn& column : derived_columns()) {
+    fmt::print("| `{}` | {} |\n", column.name, column.help);
   }
 }
 
@@ -84,6 +79,7 @@ int main() {
     wiretwin::print_columns("Result columns", wiretwin::outcome_columns());
     wiretwin::print_columns("Columns that `compare` adds", wiretwin::judgement_columns());
     wiretwin::print_columns("Columns that `diagnose` adds", wiretwin::diagnosis_columns());
+    wiretwin::print_derived_columns();
     wiretwin::print_bottlenecks();
     wiretwin::print_descriptions();
     return 0;

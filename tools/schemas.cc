@@ -8,8 +8,8 @@
 #include "model/base/files.h"
 #include "model/base/yaml_tree.h"
 #include "model/rows/row.h"
+#include "model/scenario/listing.h"
 #include "model/scenario/variable.h"
-#include "tools/tables.h"
 
 namespace wiretwin {
 namespace {
@@ -51,8 +51,10 @@ Json typed(const Domain& domain) {
                                  ? std::string(exponent)
                                  : fmt::format("({0}|({0})? *({1}))", exponent,
                                                fmt::join(suffixes_for(domain.unit), "|"));
+    const std::string number = R"(\+?([0-9]+\.?[0-9]*|\.[0-9]+))";
     forms.push_back(
-        {{"type", "string"}, {"pattern", R"(^\+?([0-9]+\.?[0-9]*|\.[0-9]+))" + tail + "$"}});
+        {{"type", "string"},
+         {"pattern", fmt::format(R"(^({0}{1}|{0}({1})? *\.\. *{0}({1})?)$)", number, tail)}});
   } else if (domain.kind == Domain::Kind::flag) {
     forms.push_back({{"enum", Json::array({"yes", "no", "on", "off", 1, 0})}});
   } else if (domain.kind == Domain::Kind::text) {

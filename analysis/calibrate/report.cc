@@ -11,14 +11,17 @@
 namespace wiretwin {
 namespace {
 
-constexpr std::size_t kWidth = 100;
+constexpr std::size_t kWidth = 80;
 /// Beyond this the cells have told little that the prior did not.
 constexpr double kRoughPct = 25;
 
 std::string usage(const Calibration& calibration) {
-  std::string text =
-      fmt::format("Fitted to {} cell{}, starting from {}.\n", calibration.errors_after.size(),
-                  calibration.errors_after.size() == 1 ? "" : "s", printable(calibration.start));
+  std::string text = fmt::format(
+      "Fitted to {} cell{}, starting from {}.\nTheir median error was {:.1f}%, and is now "
+      "{:.1f}%.\n",
+      calibration.errors_after.size(), calibration.errors_after.size() == 1 ? "" : "s",
+      printable(calibration.start), median(calibration.errors_before),
+      median(calibration.errors_after));
   for (const auto& [reason, count] : calibration.left_out) {
     text += fmt::format("Left out: {} {}.\n", count, reason);
   }
@@ -96,7 +99,7 @@ std::string next(const std::vector<Suggestion>& suggestions) {
 
 std::string format_report(const Calibration& calibration) {
   return usage(calibration) + fitted_values(calibration.fitted) +
-         listed("Not fitted, as the cells cannot tell them apart from other values or from noise:",
+         listed("Not fitted, as the cells cannot tell them from other values or from noise:",
                 calibration.inseparable) +
          listed("Not fitted, as they limit none of the cells:", calibration.unseen) +
          errors(calibration) + next(calibration.next_cells);

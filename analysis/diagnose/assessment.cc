@@ -73,53 +73,68 @@ void look_for_stated_fault(Measurement& measurement, Judgement& judgement,
   }
 }
 
+/// `prediction` may be null.
+Assessment assessment_of(Row& row, const Setup& setup, const Row* prediction,
+                         SimulationCache& trials, std::optional<double> tolerance_pct) {
+  if (const std::optional<ReadOff> reading = read_off(row)) {
+    if (!is_finding(row) ||
+        (reading->verdict == Verdict::impossible && row.judgement.verdict != Verdict::impossible)) {
+      row.judgement.verdict = reading->verdict;
+      row.judgement.reason = reading->diagnosis.cause;
+    }
+    return {.reading = reading->diagnosis};
+  }
+  const Basis basis = basis_of(row);
+  if (prediction == nullptr || !row.judgement.error_pct || !speed_of(*prediction, basis)) {
+    return {};
+  }
+  Measurement measurement{row,
+                          setup,
+                          measured_symptoms(row),
+                          symptoms_of(*prediction, basis),
+                          tolerance_pct ? *tolerance_pct / 100 : kNoiseReach,
+                          is_finding(row)};
+  // A tolerance is the user's own test.
+  if (!tolerance_pct) {
+    look_for_slow_link(measurement, row.judgement);
+    look_for_loss(measurement, row.judgement);
+    look_for_stated_fault(measurement, row.judgement, trials);
+  }
+  return {.measurement = std::move(measurement)};
+}
+
 }  // namespace
 
-Assessment assessment_of(const Plan& measured, std::span<const Row> predicted,
-                         SimulationCache& trials, std::optional<double> tolerance_pct) {
+void assess_each(Plan& measured, std::span<const Row> predicted, SimulationCache& trials,
+                 std::optional<double> tolerance_pct, const std::function<void(Assessment)>& take) {
   std::map<std::string, const Row*> predictions;
   for (const Row& row : predicted) {
     predictions[identity(row.cell)] = &row;
   }
-  Assessment found{compare(measured, predicted, tolerance_pct)};
-  found.readings.resize(found.rows.size());
-  found.measurements.resize(found.rows.size());
-  for (std::size_t i = 0; i < found.rows.size(); ++i) {
-    Row& row = found.rows[i];
-    if (const std::optional<ReadOff> reading = read_off(row)) {
-      found.readings[i] = reading->diagnosis;
-      if (!is_finding(row) || (reading->verdict == Verdict::impossible &&
-                               row.judgement.verdict != Verdict::impossible)) {
-        row.judgement.verdict = reading->verdict;
-        row.judgement.reason = reading->diagnosis.cause;
-      }
-      continue;
-    }
-    const auto prediction = predictions.find(identity(row.cell));
-    const Basis basis = basis_of(row);
-    if (prediction == predictions.end() || !row.judgement.error_pct ||
-        !speed_of(*prediction->second, basis)) {
-      continue;
-    }
-    Measurement& measurement = found.measurements[i].emplace(Measurement{
-        row, measured.setups[i], measured_symptoms(row), symptoms_of(*prediction->second, basis),
-        tolerance_pct ? *tolerance_pct / 100 : kNoiseReach, is_finding(row)});
-    // A tolerance is the user's own test.
-    if (!tolerance_pct) {
-      look_for_slow_link(measurement, row.judgement);
-      look_for_loss(measurement, row.judgement);
-      look_for_stated_fault(measurement, row.judgement, trials);
-    }
+  compare_in_place(measured, predicted, tolerance_pct);
+  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
+    Row& row = measured.rows[i];
+    const auto found = predictions.find(identity(row.cell));
+    take(assessment_of(row, measured.setups[i],
+                       found == predictions.end() ? nullptr : found->second, trials,
+                       tolerance_pct));
   }
-  return found;
 }
 
 }  // namespace diagnosing
 
+void assess_in_place(Plan& measured, std::span<const Row> predicted, const Backend& backend,
+                     std::optional<double> tolerance_pct) {
+  diagnosing::SimulationCache trials(backend);
+  diagnosing::assess_each(measured, predicted, trials, tolerance_pct,
+                          [](const diagnosing::Assessment& /*unwanted*/) {});
+}
+
 std::vector<Row> assess(const Plan& measured, std::span<const Row> predicted,
                         const Backend& backend, std::optional<double> tolerance_pct) {
-  diagnosing::SimulationCache trials(backend);
-  return diagnosing::assessment_of(measured, predicted, trials, tolerance_pct).rows;
+  Plan judged = measured;
+  assess_in_place(judged, predicted, backend, tolerance_pct);
+  return std::move(judged.rows);
 }
 
 }  // namespace wiretwin

@@ -126,9 +126,11 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
                    std::optional<double> tolerance_pct, const RunOptions& options) {
   using namespace diagnosing;
   SimulationCache trials(backend);
-  Assessment assessment =
-      assessment_of(measured, predict_measured(measured, backend, options), trials, tolerance_pct);
-  std::vector<Row>& rows = assessment.rows;
+  Plan judged = measured;
+  std::vector<Assessment> assessments;
+  assess_each(judged, predict_measured(measured, backend, options), trials, tolerance_pct,
+              [&](Assessment found) { assessments.push_back(std::move(found)); });
+  std::vector<Row>& rows = judged.rows;
   std::vector<std::size_t> sweep_of(rows.size(), rows.size());
   for (const SizeSweep& sweep : size_sweeps(rows)) {
     for (const std::size_t row : sweep) {
@@ -138,11 +140,11 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
   std::vector<Measurement> measurements;
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (const std::optional<Measurement>& measurement = assessment.measurements[i]) {
+    if (const std::optional<Measurement>& measurement = assessments[i].measurement) {
       measurements.emplace_back(*measurement).sweep = sweep_of[i];
       places.push_back(i);
     } else {
-      rows[i].diagnosis = assessment.readings[i].value_or(unsimulated(rows[i]));
+      rows[i].diagnosis = assessments[i].reading.value_or(unsimulated(rows[i]));
     }
   }
   std::vector<RankedDiagnosis> findings = examine_all(measurements, trials, options);

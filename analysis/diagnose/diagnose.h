@@ -25,6 +25,6 @@ Diagnoses diagnose(const Plan& measured, const Backend& backend,
 bool has_cause(const Row& row);
 
 /// For people: the answer, each cause once with its cells, and then the remarks on healthy cells.
-std::string format_diagnoses(std::span<const Row> rows);
+std::string format_diagnoses(std::span<const Row> rows, std::size_t width = 0);
 
 }  // namespace wiretwin

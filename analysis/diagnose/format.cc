@@ -14,20 +14,11 @@
 namespace wiretwin {
 namespace {
 
-constexpr std::size_t kWidth = 100;
-constexpr std::size_t kIndent = 12;
+constexpr std::size_t kWidestProse = 100;
 constexpr std::size_t kMostCellsListed = 8;
 
-std::string labelled(std::string_view label, std::string_view text) {
-  return text.empty() ? "" : fmt::format("  {:<{}}{}\n", label, kIndent - 2, printable(text));
-}
-
-std::string labelled_paragraph(std::string_view label, std::string_view text) {
-  std::string lines;
-  for (const std::string& line : wrap_text(text, kWidth - kIndent)) {
-    lines += labelled(lines.empty() ? label : "", line);
-  }
-  return lines;
+std::size_t prose_width(std::size_t terminal) {
+  return terminal > 0 ? std::min(terminal, kWidestProse) : kWidestProse;
 }
 
 /// Its place among the rows, with its transport and size or its traffic file.
@@ -46,7 +37,7 @@ struct CauseGroup {
   std::vector<std::size_t> rows;
 };
 
-std::string format_group(std::span<const Row> rows, const CauseGroup& group) {
+std::string format_group(std::span<const Row> rows, const CauseGroup& group, std::size_t width) {
   const Diagnosis& diagnosis = *group.fullest;
   std::string cells;
   for (const std::size_t index : group.rows | std::views::take(kMostCellsListed)) {
@@ -57,12 +48,16 @@ std::string format_group(std::span<const Row> rows, const CauseGroup& group) {
   }
   const bool are_many = group.rows.size() > 1;
   const std::string prefix = are_many ? fmt::format("Row {}: ", group.its_row + 1) : "";
-  // A command stays on one line, so that it can be copied.
-  return "\n" + labelled_paragraph(are_many ? "Rows" : "Row", cells) +
-         labelled_paragraph("Cause", diagnosis.cause) +
-         labelled_paragraph("Evidence", prefix + diagnosis.evidence) +
-         labelled("Confirm", diagnosis.confirm) + labelled_paragraph("Fix", diagnosis.fix) +
-         labelled_paragraph("Also fits", diagnosis.other_causes);
+  const auto labelled = [&](std::string_view label, std::string_view text,
+                            Wording wording = Wording::prose) {
+    return text.empty() ? ""
+                        : hanging(fmt::format("  {:<10}", label), printable(text),
+                                  wording == Wording::prose ? prose_width(width) : width, wording);
+  };
+  return "\n" + labelled(are_many ? "Rows" : "Row", cells) + labelled("Cause", diagnosis.cause) +
+         labelled("Evidence", prefix + diagnosis.evidence) +
+         labelled("Confirm", diagnosis.confirm, wording_of(diagnosis.confirm)) +
+         labelled("Fix", diagnosis.fix) + labelled("Also fits", diagnosis.other_causes);
 }
 
 std::string first_sentences(const std::string& text, int count) {
@@ -117,7 +112,7 @@ std::string answer_for(std::span<const Row> rows, std::span<const CauseGroup> gr
 
 }  // namespace
 
-std::string format_diagnoses(std::span<const Row> rows) {
+std::string format_diagnoses(std::span<const Row> rows, std::size_t width) {
   std::vector<CauseGroup> groups;
   std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -148,14 +143,11 @@ std::string format_diagnoses(std::span<const Row> rows) {
   std::ranges::stable_sort(groups, {},
                            [](const CauseGroup& group) { return group.fullest->cause.empty(); });
   const std::string answer = rows.empty() ? "" : answer_for(rows, groups);
-  std::string text;
-  for (const std::string& line : wrap_text(answer, kWidth)) {
-    text += printable(line) + "\n";
-  }
+  std::string text = answer.empty() ? "" : hanging("", printable(answer), prose_width(width));
   for (const CauseGroup& group : groups) {
     const bool adds_nothing =
         group.fullest->fix.empty() && answer.find(group.fullest->evidence) != std::string::npos;
-    text += adds_nothing ? "" : format_group(rows, group);
+    text += adds_nothing ? "" : format_group(rows, group, width);
   }
   return text;
 }

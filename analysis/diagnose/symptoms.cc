@@ -50,14 +50,6 @@ double sigma_towards(const Symptoms& simulated, const Symptoms& measured, double
       measured.speed < simulated.speed ? simulated.sigma_below : simulated.sigma_above);
 }
 
-DropPlace drop_place_of(const Outcome& outcome) {
-  // In the order of DropPlace. An unknown count is less than any other.
-  const std::array drops{
-      Figure(0),          outcome.drops_sender, outcome.drops_switch,   outcome.drops_nic,
-      outcome.drops_ring, outcome.drops_socket, outcome.drops_elsewhere};
-  return static_cast<DropPlace>(std::ranges::max_element(drops) - drops.begin());
-}
-
 SpeedUnit unit_of(const Cell& cell, Basis basis) {
   if (basis == Basis::latency) {
     return {"us", 1, true};

@@ -16,8 +16,6 @@ inline constexpr double kNoise = 0.02;
 inline constexpr double kNoiseReach = 2.15 * kNoise;
 inline constexpr double kNotableLossPct = 1;
 
-enum class DropPlace { unknown, sender, fabric, nic, ring, socket, elsewhere };
-
 std::string_view name_of(DropPlace place);
 
 /// How the tool that measures such a cell gives its speed.

@@ -22,9 +22,9 @@ constexpr double kSlight = 0.1;
 constexpr double kShortUs = 10;
 
 /// The heading of the cell's table in `predict`.
-std::string heading_of(const Row& row) {
-  const std::string table = format_table(std::span(&row, 1));
-  return table.substr(0, table.find("\n\n") + 2);
+std::string heading_of(const Row& row, std::size_t width) {
+  const std::string table = format_styled_table(std::span(&row, 1), {.width = width});
+  return table.substr(0, table.find("\n\n") + 1);
 }
 
 std::string peaks_of(const Row& row) {
@@ -58,7 +58,7 @@ std::string summary_of_success(const Row& row, double headroom_pct) {
   }
   return fmt::format(
       "It keeps up: {:.4g} Gb/s{}, with no loss.\nThe headroom is {:.0f}%: {} busiest stage, {}, "
-      "is {:.3g}% busy.\n{}\n",
+      "is {:.3g}% busy.\n{}",
       row.outcome.gbps.value_or(0), cell.has_bursts() ? " on average" : "", headroom_pct, why,
       busiest.name, 100 * busiest.load, peaks_of(row));
 }
@@ -69,10 +69,11 @@ std::string summary_of(const Explanation& explanation) {
     return summary_of_success(row, *explanation.headroom_pct);
   }
   const Outcome& outcome = row.outcome;
-  std::string text = row.cell.is_collective()
-                         ? fmt::format("Predicted: {:.1f} us, a bus bandwidth of {:.4g} Gb/s",
-                                       outcome.time_us.value_or(0), outcome.busbw_gbps.value_or(0))
-                         : fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
+  std::string text =
+      row.cell.is_collective()
+          ? fmt::format("Predicted: {:.1f} us, a bus bandwidth of {:.4g} GB/s",
+                        outcome.time_us.value_or(0), outcome.busbw_gbps.value_or(0) / 8)
+          : fmt::format("Predicted: {:.4g} Gb/s", outcome.gbps.value_or(0));
   if (row.cell.is_llm_step()) {
     text = fmt::format(
         "Predicted: {:.4g} ms a step, or {:.4g} tokens a second. The network takes {:.1f}% of that",
@@ -98,8 +99,7 @@ std::string summary_of(const Explanation& explanation) {
   if (const StageUse* const stage = find_named(row.stages, outcome.bottleneck)) {
     text += fmt::format(": {}", stage->help);
   }
-  return text + ".\n" + (row.cell.has_bursts() || row.cell.has_stalls() ? peaks_of(row) : "") +
-         "\n";
+  return text + ".\n" + (row.cell.has_bursts() || row.cell.has_stalls() ? peaks_of(row) : "");
 }
 
 std::string headroom_of(const StageUse& stage, const Outcome& outcome) {
@@ -129,7 +129,7 @@ std::string stages_of(const Row& row) {
     text += fmt::format(kLine, stage.name, bar, kBarWidth, fmt::format("{:.0f}%", 100 * stage.load),
                         headroom_of(stage, row.outcome));
   }
-  return text + "\n";
+  return text;
 }
 
 std::string gain_of(const Trial& trial) {
@@ -146,7 +146,7 @@ std::string label_of(const Trial& trial) {
 
 std::string ranking_of(std::span<const Trial> helpful, const Row& row) {
   if (helpful.empty()) {
-    return fmt::format("No change that was tried gains {}% or more.\n", kLeastGainPct);
+    return {};
   }
   constexpr std::string_view kLine = "  {:<8}  {:>6}  {:>7}  {:>6}  {:<13}  {}\n";
   const auto time_of = [](const Row& any) {
@@ -155,8 +155,8 @@ std::string ranking_of(std::span<const Trial> helpful, const Row& row) {
   const bool is_in_ms = row.cell.is_llm_step();
   const char* const time_unit = is_in_ms ? "ms" : "us";
   std::string text =
-      fmt::format("Try first: {}.\n\nWhat would help, {}by least effort and then by most gain:\n",
-                  label_of(helpful.front()), needs_cure(row) ? "whole cures first, " : "") +
+      fmt::format("\nWhat would help, {}by least effort and then by most gain:\n",
+                  needs_cure(row) ? "whole cures first, " : "") +
       fmt::format(kLine, "effort", "gain", time_of(helpful.front().row) ? time_unit : "Gb/s",
                   "loss", "next limit", "change");
   for (const Trial& trial : helpful) {
@@ -195,26 +195,47 @@ std::string list_of_useless(std::span<const Trial> useless, const Row& row) {
   return text;
 }
 
-std::string format_one(const Explanation& explanation) {
+std::string format_one(const Explanation& explanation, std::size_t width) {
   const Row& row = explanation.row;
-  const std::string note = printable(row.outcome.note);
+  const std::string start = answer_of(explanation) + "\n" + heading_of(row, width);
   if (!rate_of(row)) {
-    return heading_of(row) + "No prediction: " + note + ".\n";
+    return start;
   }
   const std::vector<Trial>& trials = explanation.trials;
   const auto useless = std::ranges::find(trials, false, &Trial::helps);
-  return heading_of(row) + summary_of(explanation) + stages_of(row) +
-         (keeps_up(row) ? "Nothing needs to change.\n"
+  return start + "\n" + stages_of(row) +
+         (keeps_up(row) ? ""
                         : ranking_of({trials.begin(), useless}, row) +
                               list_of_useless({useless, trials.end()}, row)) +
-         (note.empty() ? "" : "\nNote: " + note + ".\n");
+         (row.outcome.note.empty() ? "" : "\nNote: " + printable(row.outcome.note) + ".\n");
 }
 
 }  // namespace
 
-std::string format_explanations(std::span<const Explanation> explanations) {
+std::string answer_of(const Explanation& explanation) {
+  const Row& row = explanation.row;
+  if (!rate_of(row)) {
+    return "No prediction: " + printable(row.outcome.note) + ".\n";
+  }
+  if (keeps_up(row)) {
+    return summary_of(explanation) + "Nothing needs to change.\n";
+  }
+  if (explanation.trials.empty() || !explanation.trials.front().helps) {
+    return summary_of(explanation) +
+           fmt::format("No change that was tried gains {}% or more.\n", kLeastGainPct);
+  }
+  const Trial& first = explanation.trials.front();
+  return summary_of(explanation) +
+         fmt::format("Try first: {}.{}\n", label_of(first),
+                     first.gain_pct >= kLeastGainPct
+                         ? fmt::format(" It gains {:.0f}%.", first.gain_pct.value_or(0))
+                         : "");
+}
+
+std::string format_explanations(std::span<const Explanation> explanations, std::size_t width) {
   std::vector<std::string> texts(explanations.size());
-  std::ranges::transform(explanations, texts.begin(), format_one);
+  std::ranges::transform(explanations, texts.begin(),
+                         [&](const Explanation& one) { return format_one(one, width); });
   return fmt::to_string(fmt::join(texts, "\n" + std::string(80, '-') + "\n"));
 }
 

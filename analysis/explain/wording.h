@@ -8,6 +8,10 @@
 
 namespace wiretwin {
 
-std::string format_explanations(std::span<const Explanation> explanations);
+/// The prediction, its limit, and what to try first.
+std::string answer_of(const Explanation& explanation);
+
+/// Each starts with its answer. `width` is the terminal's, or 0.
+std::string format_explanations(std::span<const Explanation> explanations, std::size_t width = 0);
 
 }  // namespace wiretwin

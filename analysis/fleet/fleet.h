@@ -63,7 +63,7 @@ std::vector<Fleet> judge_fleets(std::vector<Row> measured, Catalog& catalog, con
                                 const RunOptions& options);
 
 /// Each fleet's matrix and findings.
-std::string format_fleets(std::span<const Fleet> fleets);
+std::string format_fleets(std::span<const Fleet> fleets, std::size_t width = 0);
 
 /// Replaces the diagnosis of each row that a finding explains, unless the whole fleet is at fault
 /// and the row has a cause already.

@@ -5,6 +5,7 @@
 
 #include "analysis/fleet/fleet.h"
 #include "model/base/text.h"
+#include "model/base/wrap.h"
 
 namespace wiretwin {
 namespace {
@@ -107,11 +108,14 @@ std::string format_findings(const Fleet& fleet) {
 
 }  // namespace
 
-std::string format_fleets(std::span<const Fleet> fleets) {
+std::string format_fleets(std::span<const Fleet> fleets, std::size_t width) {
   std::string text;
   for (const Fleet& fleet : fleets) {
     text += fleet.cell.empty() ? "\n" : "\n" + printable(fleet.cell) + "\n";
-    text += fleet.hosts.size() <= kWidestMatrix ? format_matrix(fleet) : "";
+    const std::string matrix = fleet.hosts.size() <= kWidestMatrix ? format_matrix(fleet) : "";
+    text += fit_lines(matrix, width) == matrix
+                ? matrix
+                : "The matrix of pairs is too wide for this terminal.\n";
     text += format_findings(fleet);
   }
   return text;

@@ -135,7 +135,7 @@ Plan plan_any_results(const TextFile& file, const Sweep& overrides, Catalog& cat
     refuse_unread_tool(file);
   }
   if (is_empty(findings) && is_results_file(file)) {
-    return plan_results(read_results(file), overrides, catalog);
+    return plan_own_results(read_results(file), overrides, catalog);
   }
   if (is_empty(findings)) {
     findings = importing::read_print_out(file, true);

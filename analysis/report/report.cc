@@ -23,23 +23,24 @@ PageFormat page_format_of(const std::string& output) {
                   output.empty() ? "the report needs one" : in_quotes(output) + " is no page"));
 }
 
-Report make_report(const std::vector<ReportInput>& inputs, const ReportOptions& options,
+Report make_report(std::vector<ReportInput> inputs, const ReportOptions& options,
                    const Backend& backend, const RunOptions& run_options) {
   namespace r = reporting;
   const PageFormat format = page_format_of(options.output);
-  const r::ReportData results(r::judge(inputs, options, backend, run_options));
+  r::ReportData results(r::judge(std::move(inputs), options, backend, run_options));
   r::Document document = r::front_page(results, options.title);
-  document.caveats = r::caveats(results, inputs);
-  for (const auto write :
-       {r::summary, r::matched_comparison, r::against_the_model, r::throughput_against_size,
-        r::batch_matrices, r::target_matrices, r::drop_curves, r::bottleneck_map, r::latency,
-        r::processor_use, r::collectives, r::llm_steps, r::fabrics, r::pair_matrices, r::box_plots,
-        r::cells_not_current}) {
+  document.caveats = r::caveats(results);
+  for (const auto write : {r::summary, r::latest_run, r::matched_comparison, r::against_the_model,
+                           r::throughput_against_size, r::batch_matrices, r::target_matrices,
+                           r::drop_curves, r::bottleneck_map, r::latency, r::processor_use,
+                           r::collectives, r::llm_steps, r::completion_times, r::queues_over_time,
+                           r::fabrics, r::pair_matrices, r::box_plots, r::cells_not_current}) {
     document.add(write(results, document.footnotes));
   }
   document.add(r::system_under_test(results));
-  document.add(r::how_to_reproduce(inputs, options));
-  document.add(r::every_row(results, inputs, document.footnotes));
+  document.add(r::how_to_reproduce(results.judged(), options));
+  document.add(r::every_row(results, document.footnotes));
+  results.release_setups();
   return format == PageFormat::html
              ? r::render_html(document)
              : r::render_markdown(document, std::filesystem::path(options.output).stem());

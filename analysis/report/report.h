@@ -37,7 +37,7 @@ enum class PageFormat { html, markdown };
 PageFormat page_format_of(const std::string& output);
 
 /// `backend` predicts the measured cells, unless the inputs hold predictions. Throws InputError.
-Report make_report(const std::vector<ReportInput>& inputs, const ReportOptions& options,
+Report make_report(std::vector<ReportInput> inputs, const ReportOptions& options,
                    const Backend& backend, const RunOptions& run_options);
 
 }  // namespace wiretwin

@@ -41,6 +41,7 @@ struct Installation {
 std::vector<Finding> examine(const HostState& host, Catalog& catalog, const Backend& model,
                              const Installation& installation);
 
-std::string format_findings(std::span<const Finding> findings, Format format, Palette palette = {});
+std::string format_findings(std::span<const Finding> findings, Format format,
+                            const TableStyle& style = {});
 
 }  // namespace wiretwin::hw

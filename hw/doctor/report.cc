@@ -5,10 +5,8 @@
 #include <array>
 
 #include "hw/doctor/doctor.h"
-#include "hw/host/sysfs.h"
 #include "model/base/text.h"
 #include "model/base/wrap.h"
-#include "model/rows/record.h"
 
 namespace wiretwin::hw {
 namespace {
@@ -37,71 +35,76 @@ std::vector<ExtraColumn> fields_of(const Finding& finding) {
           {"cost_basis", finding.cost ? finding.cost->basis : ""}};
 }
 
-std::string csv_line(const Finding& finding, std::string ExtraColumn::* part) {
-  std::string line;
-  for (const ExtraColumn& field : fields_of(finding)) {
-    line += csv_field(field.*part) + ",";
+/// The findings as columns, for Markdown and for `--columns`.
+std::string grid_of(std::span<const Finding> findings, const TableStyle& style) {
+  std::vector<TextColumn> columns;
+  for (const ExtraColumn& field : fields_of({})) {
+    columns.push_back(
+        {field.name, field.is_json ? TextColumn::Holds::numbers : TextColumn::Holds::prose});
   }
-  line.back() = '\n';
-  return line;
-}
-
-std::string json_line(const Finding& finding) {
-  std::string line;
-  for (const ExtraColumn& field : fields_of(finding)) {
-    const std::string value = field.is_json ? field.text : json_string(field.text);
-    line += fmt::format("{}{}:{}", line.empty() ? "{" : ",", json_string(field.name),
-                        field.text.empty() ? "null" : value);
-  }
-  return line + "}\n";
-}
-
-/// `start`, and then the text in a column of its own.
-std::string hanging(const std::string& start, const std::string& text) {
-  const std::size_t indent = start.size() + 1;
-  std::string lines;
-  for (const std::string& line :
-       wrap_words(words_of(printable(text)), kTableWidth - std::min(indent, kTableWidth))) {
-    lines += fmt::format("{:<{}}{}\n", lines.empty() ? start : "", indent, line);
-  }
-  return lines.empty() ? start + "\n" : lines;
-}
-
-std::string table_of(std::span<const Finding> findings, Palette palette) {
-  std::size_t width = 0;
   for (const Finding& finding : findings) {
-    width = std::max(width, finding.subject.size());
+    auto column = columns.begin();
+    for (const ExtraColumn& field : fields_of(finding)) {
+      column++->add(field.text);
+    }
   }
-  const auto start = [&](std::string_view level, std::string_view check, std::string_view subject) {
-    return fmt::format("{:<8}  {:<10}  {:<{}} ", level, check, printable(subject), width);
+  return lay_out(chosen_from(std::move(columns), style), style);
+}
+
+std::string counts_of(std::span<const Finding> findings) {
+  const auto count = [&](Severity level) {
+    return std::ranges::count(findings, level, &Finding::level);
   };
-  std::string table = hanging(start("level", "check", "subject"), "finding");
+  return fmt::format("\nWarnings: {}. Notes: {}. Backends that cannot run: {}.\n",
+                     count(Severity::warning), count(Severity::note),
+                     std::ranges::count_if(findings, [](const Finding& finding) {
+                       return finding.level == Severity::missing && finding.check == "backend";
+                     }));
+}
+
+std::string table_of(std::span<const Finding> findings, const TableStyle& style) {
+  std::size_t subjects = 0;
+  for (const Finding& finding : findings) {
+    subjects = std::max(subjects, finding.subject.size());
+  }
+  const std::size_t width = style.width > 0 ? std::min(style.width, kTableWidth) : kTableWidth;
+  // One long subject must leave the others' findings room.
+  subjects = std::min(subjects, width / 5);
+  const auto start = [&](std::string_view level, std::string_view check, std::string_view subject) {
+    return fmt::format("{:<8}  {:<10}  {:<{}}  ", level, check, printable(subject), subjects);
+  };
+  std::string table = hanging(start("level", "check", "subject"), "finding", width);
   for (const Finding& finding : findings) {
     const std::string_view level = name_of(finding.level);
-    table +=
-        palette.paint(level, kSeverityTones.at(static_cast<std::size_t>(finding.level))) +
-        hanging(start(level, finding.check, finding.subject), finding.text).substr(level.size());
+    table += hanging(
+        style.palette.paint(level, kSeverityTones.at(static_cast<std::size_t>(finding.level))) +
+            start(level, finding.check, finding.subject).substr(level.size()),
+        printable(finding.text), width);
     if (finding.cost) {
-      table += hanging(start("", "", ""),
-                       fmt::format("Cost: {} Gb/s ({})", gain_of(finding), finding.cost->basis));
+      table += hanging(
+          start("", "", ""),
+          printable(fmt::format("Cost: {} Gb/s ({})", gain_of(finding), finding.cost->basis)),
+          width);
     }
     if (!finding.fix.empty()) {
-      // Unbroken, so that a command can be copied.
-      table += fmt::format("{} Fix: {}\n", start("", "", ""), printable(finding.fix));
+      table += hanging(start("", "", "") + "Fix: ", printable(finding.fix), style.width,
+                       wording_of(finding.fix));
     }
   }
-  return table;
+  return table + counts_of(findings);
 }
 
 }  // namespace
 
-std::string format_findings(std::span<const Finding> findings, Format format, Palette palette) {
+std::string format_findings(std::span<const Finding> findings, Format format,
+                            const TableStyle& style) {
   if (format == Format::table) {
-    return table_of(findings, palette);
+    return style.is_markdown() || !style.columns.empty() ? grid_of(findings, style)
+                                                         : table_of(findings, style);
   }
-  std::string text = format == Format::csv ? csv_line({}, &ExtraColumn::name) : "";
+  std::string text;
   for (const Finding& finding : findings) {
-    text += format == Format::csv ? csv_line(finding, &ExtraColumn::text) : json_line(finding);
+    text += format_record(fields_of(finding), format, text.empty());
   }
   return text;
 }

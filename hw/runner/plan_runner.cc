@@ -91,6 +91,7 @@ MeasuredPlan measure_plan(const PlanWork& work, const PlanOutput& output) {
   }
   RowLog log(work.fleet ? work.fleet->plan() : work.cells, output.output, output.format,
              work.fleet ? work.fleet->identity() : work.search);
+  log.set_table_style(output.table_style);
   if (output.resume_from) {
     log.resume(earlier_rows(*output.resume_from));
   } else if (output.shared_with_shards) {

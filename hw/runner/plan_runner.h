@@ -35,6 +35,7 @@ struct PlanOutput {
   std::function<void(std::size_t, std::size_t, const std::exception&)> on_skipped;
   /// A file that other shards may have written, whose rows stay. It need not exist.
   std::optional<std::string> shared_with_shards;
+  TableStyle table_style;
 };
 
 /// From the mildest to the worst.

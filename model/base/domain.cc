@@ -27,7 +27,11 @@ constexpr auto kSizeSuffixes = std::to_array<Suffix>({{"B", 1},
                                                       {"GB", 1e9},
                                                       {"KiB", 0x1p10},
                                                       {"MiB", 0x1p20},
-                                                      {"GiB", 0x1p30}});
+                                                      {"GiB", 0x1p30},
+                                                      // As nccl-tests and iperf3 mean them.
+                                                      {"K", 0x1p10},
+                                                      {"M", 0x1p20},
+                                                      {"G", 0x1p30}});
 constexpr auto kTimeSuffixes = std::to_array<Suffix>({{"ps", 1e-12},
                                                       {"ns", 1e-9},
                                                       {"us", 1e-6},

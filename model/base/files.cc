@@ -34,6 +34,29 @@ bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
+/// What people most often give in place of text, by its first bytes.
+void refuse_known_format(std::string_view bytes, const Location& where) {
+  using namespace std::string_view_literals;
+  constexpr auto kFormats = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"PK\x03\x04",
+       "a workbook (.xlsx, .ods) or a zip archive; save the sheet as CSV, or unpack it"},
+      {"\xD0\xCF\x11\xE0", "an Excel workbook (.xls); save the sheet as CSV"},
+      {"\x1F\x8B",
+       "compressed with gzip; unpack it, or pipe it in with `zcat FILE | wiretwin ... -`"},
+      {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"},
+      {"\xFD\x37zXZ\0"sv, "compressed with xz; unpack it"},
+      {"BZh91AY", "compressed with bzip2; unpack it"},
+      {"PAR1\x15", "a Parquet file; save it as CSV"},
+      {"%PDF-", "a PDF file; copy its text into a text file"},
+      {"\x89PNG", "a PNG image; copy the text itself from the terminal"},
+  });
+  for (const auto& [start, advice] : kFormats) {
+    if (bytes.starts_with(start)) {
+      throw InputError(where, fmt::format("this is {}", advice));
+    }
+  }
+}
+
 std::string from_utf16(std::string bytes, const Location& where) {
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -128,6 +151,7 @@ TextFile read_text_file(const std::string& path, Bytes limit) {
     }
     const std::string_view piece(block.data(), size);
     file.text += piece;
+    refuse_known_format(file.text, where);
     if (!is_utf16(file.text)) {
       require_text(piece, where);
     }

@@ -1,5 +1,7 @@
 #include "model/rows/note.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "model/rows/row.h"
@@ -14,6 +16,7 @@ constexpr std::string_view kPrinted = "read from the print-out: ";
 constexpr std::string_view kInferred = "inferred from the figures: ";
 constexpr std::string_view kBesideOthers = "other clients may have shared the link";
 constexpr std::string_view kStandsIn = " only stands in: ";
+constexpr std::string_view kHighestRate = "the highest rate with at most ";
 constexpr std::string_view kBetweenNotes = "; ";
 
 }  // namespace
@@ -48,7 +51,16 @@ Note Note::standing_in(std::string_view setting, std::string_view why) {
   return {Kind::stand_in, std::string(setting).append(kStandsIn).append(why)};
 }
 
+Note Note::highest_rate(double allowed_loss_pct, int trials) {
+  return {Kind::loss_free,
+          fmt::format("{}{}% loss, of {} tried", kHighestRate, allowed_loss_pct, trials)};
+}
+
 std::string_view Note::subject() const {
+  if (kind == Kind::loss_free) {
+    const std::string_view rest = std::string_view(text).substr(kHighestRate.size());
+    return rest.substr(0, rest.find_first_not_of("0123456789.e-"));
+  }
   const std::string_view lead = kind == Kind::assumptions ? kAssumed : ": ";
   const std::size_t found = text.find(lead);
   return std::string_view(text).substr(found == std::string::npos ? 0 : found + lead.size());
@@ -81,6 +93,8 @@ std::vector<Note> read_notes(std::string_view column) {
       notes.push_back({Note::Kind::printed, std::string(text)});
     } else if (text.starts_with(kInferred)) {
       notes.push_back({Note::Kind::inferred, std::string(text)});
+    } else if (text.starts_with(kHighestRate)) {
+      notes.push_back({Note::Kind::loss_free, std::string(text)});
     } else if (text == kBesideOthers) {
       notes.push_back(Note::beside_others());
     } else if (text.find(kStandsIn) != std::string_view::npos) {

@@ -19,6 +19,7 @@ struct Note {
     inferred,          ///< Settings that a print-out left open, as its figures suggest them.
     beside_others,     ///< Other clients may have run at the same time.
     stand_in,          ///< A setting is unknown, and the row cannot be judged with its value.
+    loss_free,         ///< The row is the result of a search for the highest rate without loss.
   };
 
   /// `settings` holds `NAME=VALUE` words.
@@ -33,8 +34,9 @@ struct Note {
   static Note beside_others();
   /// `setting` is one `NAME=VALUE` word.
   static Note standing_in(std::string_view setting, std::string_view why);
+  static Note highest_rate(double allowed_loss_pct, int trials);
 
-  /// The `settings`, or the `why`, that it was made from.
+  /// The `settings`, the `why` or the allowed loss that it was made from.
   std::string_view subject() const;
 
   Kind kind = Kind::remark;

@@ -209,6 +209,14 @@ double load_of(const Row& row, Stage stage) {
   return found == row.stages.end() ? 0 : found->load;
 }
 
+DropPlace drop_place_of(const Outcome& outcome) {
+  // In the order of DropPlace. An unknown count is less than any other.
+  const std::array drops{
+      Figure(0),          outcome.drops_sender, outcome.drops_switch,   outcome.drops_nic,
+      outcome.drops_ring, outcome.drops_socket, outcome.drops_elsewhere};
+  return static_cast<DropPlace>(std::ranges::max_element(drops) - drops.begin());
+}
+
 void set_latencies(Outcome& outcome, const Histogram& latencies) {
   outcome.latency_p50_us = percentile_us(latencies, 0.5);
   outcome.latency_p99_us = percentile_us(latencies, 0.99);

@@ -104,6 +104,10 @@ struct Outcome {
   Figure network_pct;
 };
 
+enum class DropPlace { unknown, sender, fabric, nic, ring, socket, elsewhere };
+/// Where most of the lost packets were dropped.
+DropPlace drop_place_of(const Outcome& outcome);
+
 /// Fills in the latency percentiles, unless the histogram is empty.
 void set_latencies(Outcome& outcome, const Histogram& latencies);
 void set_result_latencies(Outcome& outcome, const Histogram& latencies);

@@ -61,6 +61,12 @@ bool means_unknown(std::string_view text) {
 
 class RowBuilder {
  public:
+  /// A vector that grows holds its rows twice for a moment.
+  explicit RowBuilder(const TextFile& file) {
+    results_.rows.reserve(static_cast<std::size_t>(
+        std::min<Count>(std::ranges::count(file.text, '\n') + 1, kCellLimit)));
+  }
+
   void add(const Record& record) {
     if (std::ssize(results_.rows) == kCellLimit) {
       throw InputError(record.where, fmt::format("more than the limit of {} rows", kCellLimit));
@@ -203,7 +209,7 @@ bool is_results_file(const TextFile& file) {
 }
 
 ResultsFile read_results(const TextFile& file) {
-  RowBuilder builder;
+  RowBuilder builder(file);
   const RecordSink sink = [&](const Record& record) { builder.add(record); };
   if (is_json(file) || extension_of(file) == ".jsonl") {
     read_json_lines(file, sink);

@@ -86,6 +86,10 @@ std::string joined(const std::vector<ExtraColumn>& fields, Encode encode) {
   return fmt::to_string(fmt::join(parts, ","));
 }
 
+std::string csv_header(const std::vector<ExtraColumn>& fields) {
+  return joined(fields, [](auto& field) { return csv_field(field.name); }) + "\n";
+}
+
 std::string json_member(const ExtraColumn& field) {
   if (field.text.empty()) {
     return json_string(field.name) + ":null";
@@ -112,17 +116,20 @@ std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_
     return format_table(rows);
   }
   const Layout layout(rows);
-  std::string text;
-  if (format == Format::csv && with_csv_header) {
-    text = joined(layout.fields({}), [](auto& field) { return csv_field(field.name); }) + "\n";
-  }
+  std::string text = format == Format::csv && with_csv_header ? csv_header(layout.fields({})) : "";
   for (const Row& row : rows) {
-    text += format == Format::csv
-                ? joined(layout.fields(row), [](auto& field) { return csv_field(field.text); })
-                : "{" + joined(layout.fields(row), json_member) + "}";
-    text += '\n';
+    text += format_record(layout.fields(row), format, false);
   }
   return text;
+}
+
+std::string format_record(const std::vector<ExtraColumn>& fields, Format format,
+                          bool with_csv_header) {
+  if (format != Format::csv) {
+    return "{" + joined(fields, json_member) + "}\n";
+  }
+  return (with_csv_header ? csv_header(fields) : "") +
+         joined(fields, [](auto& field) { return csv_field(field.text); }) + "\n";
 }
 
 }  // namespace wiretwin

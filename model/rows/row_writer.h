@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/base/palette.h"
 #include "model/rows/row.h"
+#include "model/rows/text_table.h"
 #include "model/scenario/variable.h"
 
 namespace wiretwin {
@@ -19,9 +19,13 @@ inline constexpr auto kFormatNames = std::to_array<std::string_view>({"table", "
 std::vector<const Variable*> overridden_in(std::span<const Row> rows);
 
 std::string format_rows(std::span<const Row> rows, Format format, bool with_csv_header = true);
+/// Any named texts, as a line of CSV or JSON Lines.
+std::string format_record(const std::vector<ExtraColumn>& fields, Format format,
+                          bool with_csv_header);
 
 /// The settings that vary and the main figures, under a heading of the settings that do not.
 std::string format_table(std::span<const Row> rows);
-std::string format_painted_table(std::span<const Row> rows, Palette palette);
+/// Throws InputError if the style names a column that there is not.
+std::string format_styled_table(std::span<const Row> rows, const TableStyle& style);
 
 }  // namespace wiretwin

@@ -80,6 +80,12 @@ class Planner {
  public:
   explicit Planner(Catalog& catalog) : catalog_(catalog) {}
 
+  /// Has the plan's rows take the place of these, one for one, and gives access to those that wait.
+  std::span<const Row> replace(std::vector<Row> rows) {
+    plan_.setups.reserve(rows.size());
+    return plan_.rows = std::move(rows);
+  }
+
   /// Adds `base` with each combination of the sweep's values.
   void add(const Row& base, const Location& base_place, const Sweep& sweep, bool with_repeats) {
     std::vector<std::size_t> picks(sweep.size());
@@ -149,6 +155,12 @@ class Planner {
           "an LLM's collective and payload_bytes follow from the model, so those given were not "
           "used");
     }
+    if (setup.cell.is_collective() && setup.cell.software == "wiretwin" &&
+        !setup.is_stated("software")) {
+      warnings_.insert(
+          "with no software, this is wiretwin's own collective on the CPU, not NCCL; for NCCL, "
+          "give --set software=nccl");
+    }
     if (setup.cell.is_ping_pong() && asked.batch > setup.cell.batch) {
       warnings_.insert("ping-pong sends one message at a time, so the batch given was not used");
     }
@@ -179,7 +191,8 @@ class Planner {
       if (with_repeats) {
         row.outcome.rep = rep;
       }
-      plan_.rows.push_back(row);
+      plan_.rows.resize(std::max(plan_.rows.size(), plan_.setups.size() + 1));
+      plan_.rows[plan_.setups.size()] = row;
       plan_.setups.push_back(setup);
       plan_.setups.back().rep = row.outcome.rep.value_or(1);
     }
@@ -220,14 +233,20 @@ Plan plan_scenario(const Scenario& scenario, const Sweep& overrides, Catalog& ca
 }
 
 Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& catalog) {
+  return plan_own_results(results, overrides, catalog);
+}
+
+Plan plan_own_results(ResultsFile results, const Sweep& overrides, Catalog& catalog) {
   Factors factors;
   note_factors(factors, overrides, false);
   check_size(static_cast<double>(results.rows.size()) * product(factors), origin_of(overrides));
 
   Planner planner(catalog);
-  for (std::size_t i = 0; i < results.rows.size(); ++i) {
-    planner.add(without_usual_choices(results.rows[i], overrides, catalog), results.places[i],
-                overrides, false);
+  const std::span<const Row> rows =
+      product(factors) == 1 ? planner.replace(std::move(results.rows)) : results.rows;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    planner.add(without_usual_choices(rows[i], overrides, catalog), results.places[i], overrides,
+                false);
   }
   Plan plan = planner.take();
   plan.warnings.insert(plan.warnings.begin(), results.warnings.begin(), results.warnings.end());
@@ -273,7 +292,7 @@ Plan shard_of(const Plan& plan, std::string_view part) {
 }
 
 Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog) {
-  return is_results_file(file) ? plan_results(read_results(file), overrides, catalog)
+  return is_results_file(file) ? plan_own_results(read_results(file), overrides, catalog)
                                : plan_scenario(read_scenario(file), overrides, catalog);
 }
 

@@ -23,6 +23,8 @@ Plan plan_scenario(const Scenario& scenario, const Sweep& overrides, Catalog& ca
 
 /// A row for each of the file's, in order, or several where `overrides` sweeps. Throws InputError.
 Plan plan_results(const ResultsFile& results, const Sweep& overrides, Catalog& catalog);
+/// The same in the memory of the file's rows, so that a large file is held only once.
+Plan plan_own_results(ResultsFile results, const Sweep& overrides, Catalog& catalog);
 
 /// Either of those, by the kind of file.
 Plan plan_file(const TextFile& file, const Sweep& overrides, Catalog& catalog);

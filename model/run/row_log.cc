@@ -100,7 +100,8 @@ void RowLog::add(std::span<const std::size_t> indices, std::span<const Row> rows
     rows_[indices[i]] = row;
   }
   if (output_.replaces()) {
-    output_.write(format_rows(this->rows(), format_));
+    output_.write(format_ == Format::table ? format_styled_table(this->rows(), style_)
+                                           : format_rows(this->rows(), format_));
   } else if (format_ != Format::table) {
     output_.write(format_rows(added, format_, !std::exchange(has_header_, true)));
   }
@@ -108,7 +109,7 @@ void RowLog::add(std::span<const std::size_t> indices, std::span<const Row> rows
 
 void RowLog::finish() const {
   if (!output_.replaces() && format_ == Format::table) {
-    output_.write(format_table(rows()));
+    output_.write(format_styled_table(rows(), style_));
   }
 }
 

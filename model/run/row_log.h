@@ -25,6 +25,7 @@ class RowLog {
   void keep_others(std::vector<Row> earlier);
   /// Has the rows of streams run again whose data was not checked.
   void require_checked_payload() { needs_check_ = true; }
+  void set_table_style(TableStyle style) { style_ = std::move(style); }
   bool is_done(std::size_t index) const;
 
   /// Throws HostError.
@@ -39,6 +40,7 @@ class RowLog {
  private:
   const Output& output_;
   Format format_;
+  TableStyle style_;
   std::vector<std::string> ids_;
   std::vector<ExtraColumn> blank_extras_;
   std::vector<std::optional<Row>> rows_;

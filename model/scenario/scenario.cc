@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/base/text.h"
 #include "model/base/yaml_tree.h"
@@ -10,9 +11,32 @@
 namespace wiretwin {
 namespace {
 
+/// `8..64` is 8, 16, 32 and 64.
+std::vector<Value> values_in(const Variable& variable, std::string_view text) {
+  const std::size_t dots = variable.domain.is_numeric() ? text.find("..") : std::string_view::npos;
+  if (dots == std::string_view::npos) {
+    return {variable.parse(text)};
+  }
+  const double first = std::get<double>(variable.parse(text.substr(0, dots)));
+  const double last = std::get<double>(variable.parse(text.substr(dots + 2)));
+  if (first <= 0 || last < first || text.find("...") != std::string_view::npos) {
+    throw SettingError(
+        variable.name,
+        fmt::format("{} is no range; one doubles from above 0 up to its end, as in 8..64",
+                    in_quotes(text)));
+  }
+  std::vector<Value> values;
+  for (int doublings = 0; std::ldexp(first, doublings) <= last; ++doublings) {
+    values.emplace_back(std::ldexp(first, doublings));
+  }
+  return values;
+}
+
 void add_value(Axis& axis, std::string_view text, const Location& where) {
-  axis.values.push_back(located(where, [&] { return axis.variable->parse(text); }));
-  axis.places.push_back(where);
+  for (Value& value : located(where, [&] { return values_in(*axis.variable, text); })) {
+    axis.values.push_back(std::move(value));
+    axis.places.push_back(where);
+  }
 }
 
 Axis read_axis(const YamlNode& node, const std::string& name) {

@@ -209,6 +209,10 @@ double sigma_of(const Provenance& value) {
   return value.origin == Origin::spec ? 0 : kEstimateSigma;
 }
 
+bool is_among_fitted_cells(const Setup& setup) {
+  return remoteness(setup, fitted_cells_of(setup)) == 0;
+}
+
 void set_interval(Row& simulated, const Setup& setup) {
   Outcome& outcome = simulated.outcome;
   if (outcome.time_us) {

@@ -39,7 +39,9 @@ inline Count receives_in_use(const Cell& cell) {
 /// The share of the compute time that cost no throughput. `busy` is the share of the run spent
 /// computing, and `kept` the rate with the workload over the rate without it.
 inline double hidden_share(double busy, double kept) {
-  return busy > 0 ? std::clamp(1 - (1 - kept) / busy, 0.0, 1.0) : 0;
+  constexpr double kRoundingError = 1e-9;
+  const double share = busy > 0 ? 1 - (1 - kept) / busy : 0;
+  return share < kRoundingError ? 0 : std::min(share, 1.0);
 }
 
 }  // namespace wiretwin

@@ -2,7 +2,7 @@ version: 1
 base: daqiri
 description: >
   NVIDIA DAQIRI as of its DGX Spark report of late 2026, whose commit is not known. Its sockets
-  receive faster than those of `daqiri`, which is July's. That they save a copy is our inference.
+  receive faster than those of `daqiri`, the version of July 2026. That they save a copy is our inference.
 
 tcp:
   read_copy: {value: 100 Gb/s, origin: estimated, source: one copy where July's had two}

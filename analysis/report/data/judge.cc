@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "analysis/campaign/matching.h"
 #include "analysis/compare.h"
@@ -11,6 +12,9 @@
 
 namespace wiretwin::reporting {
 namespace {
+
+constexpr std::size_t kMostTraced = 4;
+constexpr Count kTracedSlices = 40'000;
 
 bool has_figure(const Outcome& outcome) {
   return outcome.gbps || outcome.time_us || outcome.busbw_gbps || outcome.latency_p50_us;
@@ -43,9 +47,9 @@ Row recorded_prediction(const Row& row) {
                       .latency_p50_us_high = judgement.predicted_latency_p50_us_high}};
 }
 
-Judged gather(const std::vector<ReportInput>& inputs) {
+Judged gather(std::vector<ReportInput> inputs) {
   Judged judged;
-  for (const auto& [path, plan] : inputs) {
+  for (auto& [path, plan] : inputs) {
     if (std::ranges::none_of(plan.rows, [](const Row& row) {
           return row.outcome.status || has_figure(row.outcome);
         })) {
@@ -53,75 +57,153 @@ Judged gather(const std::vector<ReportInput>& inputs) {
                        "nothing to report; expected a column named gbps, time_us or status. "
                        "`predict` or `measure` turns cells into results");
     }
-    if (std::ssize(judged.rows) + std::ssize(plan.rows) > kCellLimit) {
+    if (std::ssize(judged.plan.rows) + std::ssize(plan.rows) > kCellLimit) {
       throw InputError({path},
                        fmt::format("with this file, more than the limit of {} rows", kCellLimit));
     }
-    for (std::size_t i = 0; i < plan.rows.size(); ++i) {
-      judged.rows.emplace_back(plan.rows[i]).outcome.status = status_of(plan.rows[i].outcome);
-      judged.setups.push_back(&plan.setups[i]);
+    judged.files.push_back({path, judged.plan.rows.size(), plan.rows.size()});
+    if (judged.plan.rows.empty()) {
+      judged.plan = std::move(plan);
+    } else {
+      std::ranges::move(plan.rows, std::back_inserter(judged.plan.rows));
+      std::ranges::move(plan.setups, std::back_inserter(judged.plan.setups));
     }
+  }
+  for (Row& row : judged.plan.rows) {
+    row.outcome.status = status_of(row.outcome);
+    judged.has_predicted_rows |= is_prediction(row.outcome);
   }
   return judged;
 }
 
-}  // namespace
+/// `--set` makes other cells of the rows, for which a recorded prediction does not hold.
+bool is_compared(const Row& row, const ReportOptions& options) {
+  return options.assignments.empty() &&
+         (row.judgement.predicted_gbps || row.judgement.predicted_time_us ||
+          row.judgement.predicted_latency_p50_us);
+}
 
-Judged judge(const std::vector<ReportInput>& inputs, const ReportOptions& options,
-             const Backend& backend, const RunOptions& run_options) {
-  Judged judged = gather(inputs);
-  judged.tolerance_pct = options.tolerance_pct;
-  // `--set` makes other cells of the rows, for which a recorded prediction does not hold.
-  const auto is_compared = [&](const Row& row) {
-    return options.assignments.empty() &&
-           (row.judgement.predicted_gbps || row.judgement.predicted_time_us ||
-            row.judgement.predicted_latency_p50_us);
-  };
-  Plan measured;
+/// What `compare` left in the rows and, if `simulates`, the model's figures for the other cells.
+void add_predictions(const Plan& measured, bool simulates, const ReportOptions& options,
+                     const Backend& backend, const RunOptions& run_options, Judged& judged) {
   Plan unpredicted;
-  bool has_predictions = false;
-  for (std::size_t i = 0; i < judged.rows.size(); ++i) {
-    const Row& row = judged.rows[i];
-    if (is_prediction(row.outcome)) {
-      judged.predictions.push_back(row);
-      has_predictions = true;
+  std::set<std::pair<bool, std::string>> seen;
+  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
+    const Row& row = measured.rows[i];
+    const bool is_recorded = is_compared(row, options);
+    const bool is_wanted = is_recorded || (simulates && speed_of(row, basis_of(row)));
+    if (!is_wanted ||
+        !seen.emplace(is_recorded,
+                      identity(row.cell) + (basis_of(row) == Basis::rate ? "" : "latency"))
+             .second) {
       continue;
     }
-    measured.rows.push_back(row);
-    measured.setups.push_back(*judged.setups[i]);
-    if (is_compared(row)) {
+    if (is_recorded) {
       judged.predictions.push_back(recorded_prediction(row));
-    } else if (!options.no_predict) {
+    } else {
       unpredicted.rows.push_back(row);
-      unpredicted.setups.push_back(*judged.setups[i]);
+      unpredicted.setups.push_back(measured.setups[i]);
     }
   }
-  if (!has_predictions) {
-    std::vector<Row> simulated = predict_measured(unpredicted, backend, run_options);
-    judged.was_simulated = !simulated.empty();
-    std::ranges::move(simulated, std::back_inserter(judged.predictions));
-  }
+  std::vector<Row> simulated = predict_measured(unpredicted, backend, run_options);
+  judged.was_simulated = !simulated.empty();
+  std::ranges::move(simulated, std::back_inserter(judged.predictions));
+}
 
-  std::vector<Row> compared =
-      judged.was_simulated ? assess(measured, judged.predictions, backend, options.tolerance_pct)
-                           : compare(measured, judged.predictions, options.tolerance_pct);
-  auto next = compared.begin();
-  for (Row& row : judged.rows) {
-    if (is_prediction(row.outcome)) {
-      row.judgement = {};
-      continue;
+/// A compared row keeps its verdict, and any row its place against a baseline.
+void give_judgements(Plan& measured, const Judged& judged, const ReportOptions& options,
+                     const Backend& backend) {
+  std::vector<std::pair<std::size_t, Judgement>> earlier;
+  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
+    if (const Judgement& own = measured.rows[i].judgement; own.verdict || own.baseline_gbps) {
+      earlier.emplace_back(i, own);
     }
-    Judgement& fresh = (next++)->judgement;
-    if (options.tolerance_pct || !is_compared(row) || !row.judgement.verdict) {
-      fresh.baseline_gbps = row.judgement.baseline_gbps;
-      fresh.change_pct = row.judgement.change_pct;
-      row.judgement = std::move(fresh);
+  }
+  if (judged.was_simulated) {
+    assess_in_place(measured, judged.predictions, backend, options.tolerance_pct);
+  } else {
+    compare_in_place(measured, judged.predictions, options.tolerance_pct);
+  }
+  for (auto& [index, old] : earlier) {
+    Row& row = measured.rows[index];
+    std::swap(row.judgement, old);
+    if (options.tolerance_pct || !is_compared(row, options) || !row.judgement.verdict) {
+      old.baseline_gbps = row.judgement.baseline_gbps;
+      old.change_pct = row.judgement.change_pct;
+      row.judgement = std::move(old);
     }
+  }
+  for (Row& row : measured.rows) {
     // Whatever figure it left, it cannot agree with the model.
     if (row.outcome.has_failed()) {
       row.judgement.verdict = Verdict::unchecked;
       row.judgement.error_pct.reset();
     }
+  }
+}
+
+/// The measured rows are judged apart, against the predicted ones alone.
+void judge_beside_predicted_rows(Judged& judged, const ReportOptions& options,
+                                 const Backend& backend) {
+  Plan measured;
+  for (std::size_t i = 0; i < judged.plan.rows.size(); ++i) {
+    if (Row& row = judged.plan.rows[i]; is_prediction(row.outcome)) {
+      row.judgement = {};
+    } else {
+      measured.rows.push_back(row);
+      measured.setups.push_back(judged.plan.setups[i]);
+    }
+  }
+  if (measured.rows.empty()) {
+    return;
+  }
+  std::ranges::copy_if(judged.plan.rows, std::back_inserter(judged.predictions), is_prediction,
+                       &Row::outcome);
+  add_predictions(measured, false, options, backend, {}, judged);
+  give_judgements(measured, judged, options, backend);
+  auto next = measured.rows.begin();
+  for (Row& row : judged.plan.rows) {
+    if (!is_prediction(row.outcome)) {
+      row.judgement = std::move(next++->judgement);
+    }
+  }
+}
+
+void trace_uneven_cells(Judged& judged, const Backend& backend, const RunOptions& run_options) {
+  Plan uneven;
+  std::vector<std::size_t> places;
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < judged.plan.rows.size() && places.size() < kMostTraced; ++i) {
+    const Row& row = judged.plan.rows[i];
+    if ((row.cell.has_bursts() || row.cell.has_stalls() || row.cell.has_traffic_file()) &&
+        row.cell.flow == 0 && has_figure(row.outcome) && seen.insert(identity(row.cell)).second) {
+      places.push_back(i);
+      uneven.rows.push_back({.cell = row.cell});
+      Setup& setup = uneven.setups.emplace_back(judged.plan.setups[i]);
+      setup.trace_slices = kTracedSlices;
+      setup.lists_flows = false;
+    }
+  }
+  std::vector<Row> traced = run_plan(uneven, backend, run_options);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    judged.traced[places[i]] = std::move(traced[i]);
+  }
+}
+
+}  // namespace
+
+Judged judge(std::vector<ReportInput> inputs, const ReportOptions& options, const Backend& backend,
+             const RunOptions& run_options) {
+  Judged judged = gather(std::move(inputs));
+  judged.tolerance_pct = options.tolerance_pct;
+  if (judged.has_predicted_rows) {
+    judge_beside_predicted_rows(judged, options, backend);
+  } else {
+    add_predictions(judged.plan, !options.no_predict, options, backend, run_options, judged);
+    give_judgements(judged.plan, judged, options, backend);
+  }
+  if (!options.no_predict) {
+    trace_uneven_cells(judged, backend, run_options);
   }
   return judged;
 }

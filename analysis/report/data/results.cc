@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "analysis/campaign/matching.h"
@@ -105,26 +104,6 @@ Figure rate_at(const Row& row, const Figure& time_us) {
   return *usual * *row.outcome.time_us / *time_us;
 }
 
-const Value& key_in(const Entry& entry, std::size_t dimension) {
-  static const Value none;
-  return entry.follows[dimension] ? none : entry.values[dimension];
-}
-
-bool agree_in(const EntryGroup& group, std::size_t dimension) {
-  return std::ranges::all_of(group, [&](const Entry* entry) {
-    return key_in(*entry, dimension) == key_in(*group.front(), dimension);
-  });
-}
-
-std::vector<Value> key_of(const Entry& entry, const std::vector<std::size_t>& dimensions) {
-  std::vector<Value> key;
-  key.reserve(dimensions.size());
-  for (const std::size_t dimension : dimensions) {
-    key.push_back(key_in(entry, dimension));
-  }
-  return key;
-}
-
 }  // namespace
 
 Figure rate(const Row& row) {
@@ -133,10 +112,12 @@ Figure rate(const Row& row) {
     return figure;
   }
   if (row.outcome.busbw_gbps || !figure || row.cell.is_llm_step()) {
-    return row.outcome.busbw_gbps;
+    return row.outcome.busbw_gbps ? Figure(*row.outcome.busbw_gbps / 8) : std::nullopt;
   }
-  return *figure * bus_factor(row.cell.collective, row.cell.ranks);
+  return *figure * bus_factor(row.cell.collective, row.cell.ranks) / 8;
 }
+
+std::string_view rate_unit(const Cell& cell) { return cell.is_collective() ? "GB/s" : "Gb/s"; }
 
 Figure rate_low(const Row& row) {
   return row.cell.is_collective() ? rate_at(row, row.outcome.time_us_high) : row.outcome.gbps_low;
@@ -144,6 +125,11 @@ Figure rate_low(const Row& row) {
 
 Figure rate_high(const Row& row) {
   return row.cell.is_collective() ? rate_at(row, row.outcome.time_us_low) : row.outcome.gbps_high;
+}
+
+std::string_view allowed_loss(const Row& row) {
+  const Note* const note = find_note(row, Note::Kind::loss_free);
+  return note == nullptr ? "" : note->subject();
 }
 
 Metric metric_of(Figure Outcome::* column) {
@@ -165,13 +151,14 @@ ReportData::ReportData(Judged judged) : judged_(std::move(judged)) {
   gather_entries();
   attach_predictions();
   find_following_defaults();
+  give_signs();
   varying_ = varying_in(all_);
   EntryGroup every(entries_.size());
   std::ranges::transform(entries_, every.begin(), [](const Entry& entry) { return &entry; });
   for (const EntryGroup& kind : by_kind(every)) {
     std::vector<std::size_t>& telling = varying_in_kind_[kind.front()->kind] = varying_in(kind);
     std::ranges::copy_if(varying_, std::back_inserter(telling), [&](std::size_t i) {
-      return std::ranges::count(kAlwaysTelling, dimensions_[i]) > 0 && agree_in(kind, i);
+      return std::ranges::count(kAlwaysTelling, dimensions_[i].name) > 0 && agree_in(kind, i);
     });
     std::ranges::sort(telling);
   }
@@ -180,36 +167,84 @@ ReportData::ReportData(Judged judged) : judged_(std::move(judged)) {
   }
 }
 
-void ReportData::gather_entries() {
-  std::vector<std::function<Value(const Row&)>> readers;
-  for (const Setting& setting : settings()) {
-    if (tells_cells_apart(setting)) {
-      dimensions_.emplace_back(setting.name);
-      readers.emplace_back([&setting](const Row& row) { return setting.read(row.cell); });
+Value ReportData::key_in(const Entry& entry, std::size_t dimension) const {
+  return (*entry.follows)[dimension] ? Value{} : value_of(entry, dimension);
+}
+
+std::string ReportData::key_of(const Entry& entry, std::span<const std::size_t> dimensions) const {
+  std::string key;
+  for (const std::size_t dimension : dimensions) {
+    key.append(to_text(key_in(entry, dimension))).push_back('\0');
+  }
+  return key;
+}
+
+bool ReportData::agree_in(const EntryGroup& group, std::size_t dimension) const {
+  const Value first = group.empty() ? Value{} : key_in(*group.front(), dimension);
+  return std::ranges::all_of(
+      group, [&](const Entry* entry) { return key_in(*entry, dimension) == first; });
+}
+
+void ReportData::release_setups() {
+  for (Entry& entry : entries_) {
+    entry.setup = nullptr;
+  }
+  judged_.plan.setups = std::vector<Setup>();
+}
+
+void ReportData::give_signs() {
+  const auto count = [&](Status status) {
+    return std::ranges::count(entries_, status, &Entry::status);
+  };
+  marks_fresh_ =
+      count(Status::measured) > 0 && count(Status::measured) < count(Status::carried_forward);
+  for (Entry& entry : entries_) {
+    if (entry.status == Status::pending || entry.status == Status::deferred) {
+      entry.sign = kWaiting.sign;
+    } else if (entry.status == (marks_fresh_ ? Status::measured : Status::carried_forward)) {
+      entry.sign = (marks_fresh_ ? kFresh : kCarried).sign;
     }
   }
-  for (const Variable* variable : overridden_in(judged_.rows)) {
-    dimensions_.push_back(variable->name);
-    readers.emplace_back([variable](const Row& row) { return variable->read(row.cell); });
+}
+
+void ReportData::gather_entries() {
+  for (const Setting& setting : settings()) {
+    if (tells_cells_apart(setting)) {
+      // The target that a search ended at is its result, and no setting.
+      dimensions_.push_back({std::string(setting.name),
+                             [&setting, is_target = setting.name == "target_gbps"](const Row& row) {
+                               return is_target && !allowed_loss(row).empty()
+                                          ? Value{}
+                                          : setting.read(row.cell);
+                             }});
+    }
+  }
+  for (const Variable* variable : overridden_in(rows())) {
+    dimensions_.push_back(
+        {variable->name, [variable](const Row& row) { return variable->read(row.cell); }});
   }
   for (const std::string_view name : kPlaceColumns) {
-    dimensions_.emplace_back(name);
-    readers.emplace_back([column = find_named(outcome_columns(), name)](const Row& row) {
-      return column->get(row.outcome);
-    });
+    dimensions_.push_back(
+        {std::string(name), [column = find_named(outcome_columns(), name)](const Row& row) {
+           return column->get(row.outcome);
+         }});
   }
-  std::map<std::pair<Status, std::vector<Value>>, std::size_t> places;
-  for (std::size_t i = 0; i < judged_.rows.size(); ++i) {
-    const Row& row = judged_.rows[i];
-    const Status status = row.outcome.status.value_or(Status::pending);
-    std::vector<Value> values(readers.size());
-    std::ranges::transform(readers, values.begin(), [&](const auto& read) { return read(row); });
-    const auto [place, is_new] = places.try_emplace({status, values}, entries_.size());
+  // By their first rows, since a key of every dimension would be as large as a row.
+  const auto is_before = [&](const Row* a, const Row* b) {
+    for (const Dimension& dimension : dimensions_) {
+      if (const Value own = dimension.read(*a), other = dimension.read(*b); own != other) {
+        return own < other;
+      }
+    }
+    return a->outcome.status < b->outcome.status;
+  };
+  std::map<const Row*, std::size_t, decltype(is_before)> places(is_before);
+  for (std::size_t i = 0; i < rows().size(); ++i) {
+    const Row& row = rows()[i];
+    const auto [place, is_new] = places.try_emplace(&row, entries_.size());
     if (is_new) {
-      entries_.push_back({.status = status,
-                          .setup = judged_.setups[i],
-                          .values = std::move(values),
-                          .follows = std::vector<bool>(readers.size())});
+      entries_.push_back({.status = row.outcome.status.value_or(Status::pending),
+                          .setup = &judged_.plan.setups[i]});
     }
     entries_[place->second].rows.push_back(&row);
     entry_of_row_.push_back(place->second);
@@ -250,28 +285,25 @@ void ReportData::attach_predictions() {
 }
 
 void ReportData::find_following_defaults() {
-  using Family = std::tuple<std::string, std::string, std::string>;
-  const auto family_of = [](const Entry& entry) {
-    return Family{entry.kind, entry.cell().platform, entry.cell().software};
-  };
   // A setting that anyone in the family chose counts by its value for them all.
-  std::map<Family, std::vector<bool>> follows;
-  for (const Entry& entry : entries_) {
-    auto& family = follows.try_emplace(family_of(entry), dimensions_.size(), true).first->second;
+  for (Entry& entry : entries_) {
+    std::vector<bool>& family =
+        follows_
+            .try_emplace({entry.kind, entry.cell().platform, entry.cell().software},
+                         dimensions_.size(), true)
+            .first->second;
+    entry.follows = &family;
     const Cell usual = with_defaults(*entry.setup);
     std::size_t dimension = 0;
     for (const Setting& setting : settings()) {
       if (tells_cells_apart(setting)) {
-        if (!may_follow(setting) || setting.read(usual) != entry.values[dimension]) {
+        if (!may_follow(setting) || setting.read(usual) != setting.read(entry.cell())) {
           family[dimension] = false;
         }
         ++dimension;
       }
     }
     std::fill(family.begin() + static_cast<std::ptrdiff_t>(dimension), family.end(), false);
-  }
-  for (Entry& entry : entries_) {
-    entry.follows = follows[family_of(entry)];
   }
 }
 
@@ -283,22 +315,23 @@ EntryGroup ReportData::select(const std::function<bool(const Entry&)>& wanted) c
 
 std::vector<EntryGroup> ReportData::sweeps_of(const EntryGroup& entries, const Names& swept) const {
   std::vector<std::size_t> fixed = varying_;
-  std::erase_if(fixed, [&](std::size_t i) { return std::ranges::count(swept, dimensions_[i]); });
-  const auto key = [&](const Entry& entry) { return key_of(entry, fixed); };
-  std::vector<EntryGroup> groups = group_by(entries, key);
-  std::map<std::vector<Value>, EntryGroup> in_order;
-  for (EntryGroup& group : groups) {
-    in_order[key(*group.front())].swap(group);
-  }
-  std::ranges::move(in_order | std::views::values, groups.begin());
+  std::erase_if(fixed,
+                [&](std::size_t i) { return std::ranges::count(swept, dimensions_[i].name); });
+  std::vector<EntryGroup> groups =
+      group_by(entries, [&](const Entry& entry) { return key_of(entry, fixed); });
+  std::ranges::sort(groups, [&](const EntryGroup& a, const EntryGroup& b) {
+    const auto differs = std::ranges::find_if(
+        fixed, [&](std::size_t i) { return key_in(*a.front(), i) != key_in(*b.front(), i); });
+    return differs != fixed.end() && key_in(*a.front(), *differs) < key_in(*b.front(), *differs);
+  });
   return groups;
 }
 
 std::vector<EntryGroup> ReportData::split_by(const EntryGroup& entries, const Names& shared) const {
   std::vector<std::size_t> fixed = varying_;
   std::erase_if(fixed, [&](std::size_t i) {
-    const bool is_override = dimensions_[i].find('.') != std::string::npos;
-    return !is_override && std::ranges::count(shared, dimensions_[i]) == 0;
+    const bool is_override = dimensions_[i].name.find('.') != std::string::npos;
+    return !is_override && std::ranges::count(shared, dimensions_[i].name) == 0;
   });
   return group_by(entries,
                   [&](const Entry& entry) { return std::pair(entry.kind, key_of(entry, fixed)); });
@@ -317,9 +350,10 @@ std::vector<EntryGroup> ReportData::fleets() const {
   const auto distance = [&](const Entry& failed, const Entry& ran) {
     std::size_t differences = 0;
     for (const std::size_t i : varying_) {
-      if (failed.values[i] != ran.values[i] && std::ranges::count(places, dimensions_[i]) == 0) {
+      if (value_of(failed, i) != value_of(ran, i) &&
+          std::ranges::count(places, dimensions_[i].name) == 0) {
         differences +=
-            std::ranges::count(kLearntByRunning, dimensions_[i]) > 0 ? 1 : dimensions_.size();
+            std::ranges::count(kLearntByRunning, dimensions_[i].name) > 0 ? 1 : dimensions_.size();
       }
     }
     return differences;
@@ -353,9 +387,9 @@ std::string ReportData::label(const EntryGroup& group,
                               std::span<const std::size_t> dimensions) const {
   std::vector<std::string> parts;
   for (const std::size_t dimension : dimensions) {
-    const Value& value = key_in(*group.front(), dimension);
+    const Value value = key_in(*group.front(), dimension);
     if (is_known(value) && agree_in(group, dimension)) {
-      parts.push_back(setting_in_words(dimensions_[dimension], value));
+      parts.push_back(setting_in_words(dimensions_[dimension].name, value));
     }
   }
   return listed(parts);

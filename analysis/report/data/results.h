@@ -1,6 +1,7 @@
 // A report's rows, gathered into cells, and the cells into groups that differ in known ways.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <span>
 #include <string>
@@ -14,11 +15,21 @@ namespace wiretwin::reporting {
 /// One of a row's figures.
 using Metric = std::function<Figure(const Row&)>;
 
-/// `gbps`, or a collective's bus bandwidth; then the ends of its interval.
+/// In the unit that its users speak: `gbps`, or a collective's bus bandwidth in GB/s. Then the ends
+/// of its interval.
 Figure rate(const Row& row);
 Figure rate_low(const Row& row);
 Figure rate_high(const Row& row);
+std::string_view rate_unit(const Cell& cell);
+/// In percent, if the row is what a search for the highest rate found; else empty.
+std::string_view allowed_loss(const Row& row);
 Metric metric_of(Figure Outcome::* column);
+
+/// Whatever tells one cell from another: a setting, an overridden value, or the hosts.
+struct Dimension {
+  std::string name;
+  std::function<Value(const Row&)> read;
+};
 
 /// The repeats of one cell that ran on the same hosts and have the same status.
 struct Entry {
@@ -42,12 +53,12 @@ struct Entry {
   std::vector<const Row*> rows;
   std::vector<const Row*> usual_rows;  ///< Those that are no outliers among them.
   std::vector<const Row*> predictions;
-  std::string kind;   ///< Such as `DPDK`, `RoCE fabric` or `all_reduce`.
-  std::string label;  ///< What sets it apart from the others of its kind.
-  /// One for each dimension.
-  std::vector<Value> values;
-  /// Whether that value is a default that follows from the others, as a depth does from the size.
-  std::vector<bool> follows;
+  std::string kind;       ///< Such as `DPDK`, `RoCE fabric` or `all_reduce`.
+  std::string label;      ///< What sets it apart from the others of its kind.
+  std::string_view sign;  ///< Marks a figure that is older, or fresher, than most.
+  /// For each dimension, whether its value is a default that follows from the others, as a depth
+  /// does from the size.
+  const std::vector<bool>* follows = nullptr;
 };
 
 using EntryGroup = std::vector<const Entry*>;
@@ -60,8 +71,15 @@ class ReportData {
   ReportData& operator=(const ReportData&) = delete;
 
   const Judged& judged() const { return judged_; }
-  /// Whatever tells one cell from another: the settings, overridden values, and the hosts.
-  const std::vector<std::string>& dimensions() const { return dimensions_; }
+  const std::vector<Row>& rows() const { return judged_.plan.rows; }
+  const std::vector<Dimension>& dimensions() const { return dimensions_; }
+  Value value_of(const Entry& entry, std::size_t dimension) const {
+    return dimensions_[dimension].read(*entry.rows.front());
+  }
+  /// Whether most figures are carried forward, so that the few fresh ones bear a mark instead.
+  bool marks_fresh() const { return marks_fresh_; }
+  /// Makes room for a large page. No entry has a set-up afterwards.
+  void release_setups();
   const Entry& entry_of(std::size_t row) const { return entries_[entry_of_row_[row]]; }
 
   /// In the order of their first rows, less predictions that stand beside a measured entry.
@@ -88,10 +106,18 @@ class ReportData {
   void gather_entries();
   void attach_predictions();
   void find_following_defaults();
+  void give_signs();
+  /// Unknown where the value follows from the others.
+  Value key_in(const Entry& entry, std::size_t dimension) const;
+  std::string key_of(const Entry& entry, std::span<const std::size_t> dimensions) const;
+  bool agree_in(const EntryGroup& group, std::size_t dimension) const;
 
   Judged judged_;
-  std::vector<std::string> dimensions_;
-  std::vector<Entry> entries_;
+  std::vector<Dimension> dimensions_;
+  std::deque<Entry> entries_;
+  /// By kind, platform and software.
+  std::map<std::array<std::string, 3>, std::vector<bool>> follows_;
+  bool marks_fresh_ = false;
   std::vector<std::size_t> entry_of_row_;
   EntryGroup all_;
   std::vector<std::size_t> varying_;

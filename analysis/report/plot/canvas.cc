@@ -16,10 +16,9 @@ namespace wiretwin::reporting {
 namespace {
 
 constexpr double kMostTicks = 6;
+constexpr double kMostSizeTicks = 5;
 constexpr double kLineHeight = 18;
-/// A generous mean, since the reader's font is unknown.
-constexpr double kLetterWidth = 7;
-constexpr std::size_t kMostLines = 3;
+constexpr std::size_t kMostLines = 5;
 
 /// Around the origin: a circle, a square, two triangles and a diamond.
 constexpr std::array<std::string_view, kSeriesStyles> kFilledMarks{
@@ -94,7 +93,7 @@ void Scale::fit_bytes(double least, double most) {
   const double margin = 0.1 + 0.03 * (last - first);
   low_ = first - margin;
   high_ = last + margin;
-  const auto stride = static_cast<int>(std::ceil((last - first + 1) / kMostTicks));
+  const auto stride = static_cast<int>(std::ceil((last - first + 1) / kMostSizeTicks));
   for (int power = first; power <= last; power += stride) {
     ticks_.push_back({std::exp2(power), size_in_words(std::exp2(power))});
   }
@@ -112,7 +111,8 @@ Canvas::Canvas(std::string title, const std::string& subtitle) : title_(std::mov
 }
 
 void Canvas::paragraph(double x, std::string_view words, std::string_view classes) {
-  const auto room = static_cast<std::size_t>((kCanvasWidth - kCanvasMargin - x) / kLetterWidth);
+  const auto room =
+      static_cast<std::size_t>((kCanvasWidth - kCanvasMargin - x) / letter_width(classes));
   std::vector<std::string> lines = wrap_text(words, room);
   if (lines.size() > kMostLines) {
     // The last line takes the rest, so that it ends in an ellipsis.
@@ -147,7 +147,10 @@ void Canvas::line(const std::vector<Pixel>& points, std::string_view classes) {
   for (const Pixel& point : points) {
     path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', point.x, point.y);
   }
-  shapes_ += fmt::format("<path class=\"{}\" d=\"{}\"/>\n", classes, path);
+  for (const std::string_view layer :
+       {classes.starts_with("dashed") ? std::string_view("halo") : "", classes}) {
+    shapes_ += layer.empty() ? "" : fmt::format("<path class=\"{}\" d=\"{}\"/>\n", layer, path);
+  }
 }
 
 void Canvas::box(Pixel corner, Pixel opposite, std::string_view classes) {
@@ -162,9 +165,15 @@ void Canvas::mark(Pixel at, std::size_t style, bool is_predicted, std::string_vi
 }
 
 void Canvas::x_axis(const Scale& scale, const std::string& title, double top, double bottom) {
+  double free_from = 0;
   for (const Tick& tick : scale.ticks()) {
-    line({{scale(tick.value), top}, {scale(tick.value), bottom}}, "grid");
-    text({scale(tick.value), bottom + 17}, tick.text, "soft middle");
+    const double x = scale(tick.value);
+    const double half = static_cast<double>(tick.text.size()) * letter_width("") / 2;
+    line({{x, top}, {x, bottom}}, "grid");
+    if (x - half >= free_from && x + half <= kCanvasWidth) {
+      text({x, bottom + 17}, tick.text, "soft middle");
+      free_from = x + half + 4;
+    }
   }
   text({kCanvasWidth / 2 + kCanvasMargin, bottom + 37}, title, "middle");
   cursor_ = bottom + 46;
@@ -176,6 +185,13 @@ Picture Canvas::finish(std::string name) const {
           .shapes = shapes_,
           .width = static_cast<int>(kCanvasWidth),
           .height = static_cast<int>(cursor_ + 12)};
+}
+
+double letter_width(std::string_view classes) {
+  if (classes == "title") {
+    return 9.6;
+  }
+  return classes == "soft" ? 7 : 7.6;
 }
 
 std::string colour_of(std::size_t style) { return fmt::format("s{}", style % kSeriesStyles); }

@@ -53,7 +53,7 @@ struct Pixel {
 };
 
 /// Narrow, so that its text is still legible on a phone.
-inline constexpr double kCanvasWidth = 480;
+inline constexpr double kCanvasWidth = 400;
 inline constexpr double kCanvasMargin = 16;
 /// Each has a colour and a shape.
 inline constexpr std::size_t kSeriesStyles = 5;
@@ -70,6 +70,7 @@ class Canvas {
   void paragraph(double x, std::string_view words, std::string_view classes = "");
   void text(Pixel at, std::string_view words, std::string_view classes);
   void upright_text(Pixel at, std::string_view words);
+  /// A dashed line first clears its way, or two that coincide would fill each other's gaps.
   void line(const std::vector<Pixel>& points, std::string_view classes);
   void box(Pixel corner, Pixel opposite, std::string_view classes);
   /// A prediction's is hollow.
@@ -84,6 +85,9 @@ class Canvas {
   std::string shapes_;
   double cursor_ = 12;
 };
+
+/// Generous, since the reader's font is unknown. DejaVu Sans is among the widest.
+double letter_width(std::string_view classes);
 
 /// The class that gives a series its colour.
 std::string colour_of(std::size_t style);

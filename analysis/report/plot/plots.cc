@@ -10,8 +10,8 @@
 namespace wiretwin::reporting {
 namespace {
 
-constexpr double kLeft = 66;
-constexpr double kRight = kCanvasWidth - 26;
+constexpr double kAxisTitleRoom = 36;
+constexpr double kRight = kCanvasWidth - 24;
 constexpr double kKeyText = 54;
 constexpr auto kGuideLines = std::to_array<std::string_view>({"dotted grey", "chain grey"});
 
@@ -25,14 +25,21 @@ Pixel key_line(Canvas& canvas, const std::string& label, const std::string& line
   return middle;
 }
 
-void explain_signs(Canvas& canvas, const std::set<Status>& statuses) {
-  std::vector<std::string> signs;
-  for (const Status status : statuses) {
-    if (!sign_of(status).empty()) {
-      signs.push_back(std::string(sign_of(status)) + " " + status_name(status));
+void explain_signs(Canvas& canvas, const std::set<std::string_view>& signs) {
+  for (const Mark& mark : kMarks) {
+    if (signs.contains(mark.sign)) {
+      canvas.paragraph(kCanvasMargin, std::string(mark.sign).append(" ").append(mark.meaning),
+                       "soft");
     }
   }
-  canvas.paragraph(kKeyText, listed(signs), "soft");
+}
+
+double room_for_ticks(const Scale& scale) {
+  std::size_t longest = 2;
+  for (const Tick& tick : scale.ticks()) {
+    longest = std::max(longest, tick.text.size());
+  }
+  return static_cast<double>(longest) * letter_width("");
 }
 
 class ChartPainter {
@@ -41,22 +48,29 @@ class ChartPainter {
       : chart_(chart),
         canvas_(chart.title, chart.subtitle),
         top_(canvas_.cursor() + 14),
-        bottom_(top_ + (chart.is_scatter ? 330 : 220)),
-        x_(chart.x.kind, extent(true), kLeft, kRight),
-        y_(chart.y.kind, extent(false), bottom_, top_) {}
+        bottom_(top_ + (chart.is_scatter ? 290 : 200)),
+        y_(chart.y.kind, extent(false), bottom_, top_),
+        left_(kAxisTitleRoom + room_for_ticks(y_)),
+        x_(chart.x.kind, extent(true), left_, kRight) {}
 
   Picture paint(std::string name) {
     canvas_.x_axis(x_, chart_.x.title, top_, bottom_);
     for (const Tick& tick : y_.ticks()) {
-      canvas_.line({{kLeft, y_(tick.value)}, {kRight, y_(tick.value)}}, "grid");
-      canvas_.text({kLeft - 7, y_(tick.value) + 4}, tick.text, "soft end");
+      canvas_.line({{left_, y_(tick.value)}, {kRight, y_(tick.value)}}, "grid");
+      canvas_.text({left_ - 7, y_(tick.value) + 4}, tick.text, "soft end");
     }
-    canvas_.line({{kLeft, top_}, {kLeft, bottom_}, {kRight, bottom_}}, "grey");
+    canvas_.line({{left_, top_}, {left_, bottom_}, {kRight, bottom_}}, "grey");
     canvas_.upright_text({20, std::midpoint(top_, bottom_)}, chart_.y.title);
     for (std::size_t i = 0; i < chart_.guides.size(); ++i) {
       canvas_.line(pixels(chart_.guides[i].points), kGuideLines.at(i));
     }
-    for (std::size_t i = 0; i < chart_.series.size(); ++i) {
+    for (const bool is_predicted : {true, false}) {
+      for (std::size_t i = 0; i < chart_.series.size() && !chart_.is_scatter; ++i) {
+        paint_line(is_predicted ? chart_.series[i].predicted : chart_.series[i].measured, i,
+                   is_predicted);
+      }
+    }
+    for (std::size_t i = 0; i < chart_.series.size() && chart_.has_marks; ++i) {
       paint_points(chart_.series[i].predicted, i, true);
       paint_points(chart_.series[i].measured, i, false);
     }
@@ -88,7 +102,7 @@ class ChartPainter {
   }
 
   /// A stale figure is not of the same set-up as the others, so no line joins it to them.
-  std::vector<Pixel> pixels(const std::vector<PlotPoint>& points) const {
+  std::vector<Pixel> pixels(std::span<const PlotPoint> points) const {
     std::vector<Pixel> line;
     for (const PlotPoint& point : points) {
       if (point.status != Status::pending) {
@@ -98,10 +112,22 @@ class ChartPainter {
     return line;
   }
 
-  void paint_points(const std::vector<PlotPoint>& points, std::size_t style, bool is_predicted) {
-    if (!chart_.is_scatter) {
-      canvas_.line(pixels(points), (is_predicted ? "dashed " : "solid ") + colour_of(style));
+  void paint_line(std::span<const PlotPoint> points, std::size_t style, bool is_predicted) {
+    const auto begins = [&](const PlotPoint& a, const PlotPoint& b) {
+      return chart_.has_onset && (a.y == 0) != (b.y == 0);
+    };
+    while (!points.empty()) {
+      const auto last = std::ranges::adjacent_find(points, begins);
+      const std::size_t count = last == points.end()
+                                    ? points.size()
+                                    : static_cast<std::size_t>(last - points.begin()) + 1;
+      canvas_.line(pixels(points.first(count)),
+                   (is_predicted ? "dashed " : "solid ") + colour_of(style));
+      points = points.subspan(count);
     }
+  }
+
+  void paint_points(const std::vector<PlotPoint>& points, std::size_t style, bool is_predicted) {
     for (const PlotPoint& point : points) {
       const Pixel at{x_(point.x), y_(point.y)};
       if (point.low && point.high) {
@@ -110,7 +136,8 @@ class ChartPainter {
         has_intervals_ = true;
       }
       canvas_.mark(at, style, is_predicted);
-      canvas_.text({at.x + 6, at.y - 5}, sign_of(point.status), "soft");
+      canvas_.text({at.x + 6, at.y - 5}, point.sign, "soft sign");
+      signs_.insert(point.sign);
       statuses_.insert(is_predicted ? Status::predicted : point.status);
     }
   }
@@ -120,7 +147,10 @@ class ChartPainter {
       const PlotSeries& series = chart_.series[i];
       const bool is_predicted = series.measured.empty();
       const std::string line = (is_predicted ? "dashed " : "solid ") + colour_of(i);
-      canvas_.mark(key_line(canvas_, series.label, chart_.is_scatter ? "" : line), i, is_predicted);
+      const Pixel sample = key_line(canvas_, series.label, chart_.is_scatter ? "" : line);
+      if (chart_.has_marks) {
+        canvas_.mark(sample, i, is_predicted);
+      }
     }
     for (std::size_t i = 0; i < chart_.guides.size(); ++i) {
       key_line(canvas_, chart_.guides[i].label, std::string(kGuideLines.at(i)));
@@ -129,22 +159,24 @@ class ChartPainter {
     const std::string intervals =
         has_intervals_ ? "Upright bars: the prediction's 90% interval" : "";
     if (!chart_.is_scatter) {
-      canvas_.paragraph(kKeyText,
+      canvas_.paragraph(kCanvasMargin,
                         listed({statuses_.empty() ? "" : "Filled: measured.",
                                 has_predictions ? "Hollow and dashed: predicted." : ""},
                                " "),
                         "soft");
     }
-    canvas_.paragraph(kKeyText, intervals, "soft");
-    explain_signs(canvas_, statuses_);
+    canvas_.paragraph(kCanvasMargin, intervals, "soft");
+    explain_signs(canvas_, signs_);
   }
 
   const Chart& chart_;
   Canvas canvas_;
   double top_;
   double bottom_;
-  Scale x_;
   Scale y_;
+  double left_;
+  Scale x_;
+  std::set<std::string_view> signs_;
   std::set<Status> statuses_;
   bool has_intervals_ = false;
 };
@@ -183,28 +215,27 @@ Picture draw_chart(const Chart& chart, std::string name) {
 Picture draw_bars(const std::string& title, const std::vector<Bar>& bars, std::string name) {
   std::vector<double> values;
   std::vector<std::string> labels;
-  std::set<Status> statuses;
+  std::set<std::string_view> signs;
   for (const Bar& bar : bars) {
     values.insert(values.end(), {bar.measured.value_or(0), bar.predicted.value_or(0)});
     labels.push_back(bar.label);
-    statuses.insert(bar.status);
+    signs.insert(bar.sign);
   }
   Canvas canvas(title, "Filled: measured. Hollow and dashed: predicted.");
-  const Scale x(PlotAxis::Kind::linear, values, kCanvasMargin + 4, kRight - 36);
+  const Scale x(PlotAxis::Kind::linear, values, kCanvasMargin + 4, kRight - 44);
   const std::vector<double> tops = lay_out_strips(canvas, labels, 32, x, "Throughput (Gb/s)");
   for (std::size_t i = 0; i < bars.size(); ++i) {
     const Bar& bar = bars[i];
     if (bar.measured) {
       canvas.box({x(0), tops[i]}, {x(*bar.measured), tops[i] + 15}, "filled " + colour_of(i));
-      canvas.text({x(*bar.measured) + 6, tops[i] + 12},
-                  number(bar.measured).append(sign_of(bar.status)), "");
+      canvas.text({x(*bar.measured) + 6, tops[i] + 12}, number(bar.measured).append(bar.sign), "");
     }
     if (bar.predicted) {
       canvas.box({x(0), tops[i] + 19}, {x(*bar.predicted), tops[i] + 31}, "dashed " + colour_of(i));
       canvas.text({x(*bar.predicted) + 6, tops[i] + 29}, "≈ " + number(bar.predicted), "soft");
     }
   }
-  explain_signs(canvas, statuses);
+  explain_signs(canvas, signs);
   return canvas.finish(std::move(name));
 }
 

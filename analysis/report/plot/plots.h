@@ -15,6 +15,7 @@ struct PlotPoint {
   Figure low;  ///< The prediction's interval, along y.
   Figure high;
   Status status = Status::measured;
+  std::string_view sign;
 };
 
 struct PlotSeries {
@@ -38,6 +39,9 @@ struct Chart {
   std::vector<Guide> guides;
   /// The points are not joined, and both axes have one range.
   bool is_scatter = false;
+  /// No line leads from a zero to more: nobody knows where between them it begins.
+  bool has_onset = false;
+  bool has_marks = true;
 };
 
 /// The axes must be able to show every point.
@@ -45,7 +49,7 @@ Picture draw_chart(const Chart& chart, std::string name);
 
 struct Bar {
   std::string label;
-  Status status = Status::measured;
+  std::string_view sign;
   Figure measured;
   Figure predicted;
 };

@@ -31,7 +31,8 @@ std::size_t Footnotes::add(const std::string& text) {
 void Document::add(Section section) {
   std::erase_if(section.tables, [](const ReportTable& table) { return table.rows.empty(); });
   std::erase(section.remarks, "");
-  if (!section.pictures.empty() || !section.tables.empty() || !section.commands.empty()) {
+  if (!section.pictures.empty() || !section.tables.empty() || !section.long_tables.empty() ||
+      !section.commands.empty()) {
     sections.push_back(std::move(section));
   }
 }

@@ -1,14 +1,16 @@
 // What a report says, apart from its format. Every string is plain text, except `Picture::shapes`.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace wiretwin::reporting {
 
-/// Each has a shape as well as a colour.
-enum class Grade { none, good, fair, poor };
+/// Each has a shape of its own, as well as a colour. The first three are of a rate, and the last
+/// two of a verdict.
+enum class Grade { none, good, fair, poor, agrees, disagrees };
 
 /// One field of a table.
 struct Text {
@@ -18,6 +20,7 @@ struct Text {
   bool is_predicted = false;
   std::size_t footnote = 0;  ///< From 1.
   std::string tint;          ///< A class of `page.css`, which only repeats what the text says.
+  std::string_view sign;     ///< Of one of `kMarks`.
 };
 
 struct Column {
@@ -60,6 +63,8 @@ struct Section {
   std::string introduction;
   std::vector<Picture> pictures;
   std::vector<ReportTable> tables;
+  /// Each is made only when it is written, since all of them at once could be larger than the rows.
+  std::vector<std::function<ReportTable()>> long_tables;
   std::vector<Commands> commands;
   std::vector<std::string> remarks;
 };
@@ -78,6 +83,7 @@ class Footnotes {
 struct Headline {
   std::string figure;
   std::string meaning;
+  std::string qualifier;  ///< What a reader must know before quoting it.
   bool is_predicted = false;
 };
 
@@ -86,6 +92,7 @@ struct Document {
   void add(Section section);
 
   std::string title;
+  std::vector<std::pair<std::string, std::string>> facts;  ///< Such as the machine and the dates.
   std::string subtitle;
   std::vector<std::string> caveats;
   std::vector<Headline> headlines;

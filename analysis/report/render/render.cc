@@ -6,7 +6,10 @@
 #include <array>
 #include <cctype>
 #include <kainjow/mustache.hpp>
+#include <numeric>
+#include <utility>
 
+#include "analysis/report/render/words.h"
 #include "analysis/report/templates.h"
 #include "model/base/field.h"
 #include "model/base/version.h"
@@ -19,7 +22,10 @@ using Data = kainjow::mustache::data;
 using Template = kainjow::mustache::mustache;
 using Escape = std::string (*)(std::string_view);
 
-constexpr auto kGrades = std::to_array<std::string_view>({"", "good", "fair", "poor"});
+constexpr auto kGrades =
+    std::to_array<std::string_view>({"", "good", "fair", "poor", "agrees", "disagrees"});
+/// Stands for a table's rows until the page is whole. Escaping keeps it out of all text.
+constexpr char kRowsGoHere = '\x01';
 constexpr auto kHolds = std::to_array<std::string_view>({"words", "numbers", "prose"});
 
 std::string text_of(const std::string& name) {
@@ -72,6 +78,12 @@ Data field_data(const Text& field, const Column& column, bool is_heading) {
   put(data, "text", field.text);
   put(data, "detail", field.detail);
   put(data, "footnote", field.footnote > 0 ? std::to_string(field.footnote) : "");
+  if (const auto* const mark = std::ranges::find(kMarks, field.sign, &Mark::sign);
+      mark != kMarks.end()) {
+    put(data, "sign", std::string(mark->sign));
+    put(data, "sign_meaning", std::string(mark->meaning));
+    put(data, "sign_anchor", anchor_of(std::string(mark->section)));
+  }
   put_flag(data, "heading", is_heading);
   const bool is_predicted = field.is_predicted && !field.text.empty();
   put_flag(data, "predicted", is_predicted);
@@ -113,6 +125,12 @@ class Renderer {
     Data data;
     put(data, "page_title", document.title);
     put(data, "subtitle", document.subtitle);
+    data["facts"] = list_of(document.facts, [](const auto& fact) {
+      Data item;
+      put(item, "name", fact.first);
+      put(item, "values", fact.second);
+      return item;
+    });
     data["caveats"] = texts_of(document.caveats);
     put(data, "version", std::string(kVersion));
     put(data, "gap", "\n");  // A blank line, which the library would drop after a tag.
@@ -121,6 +139,7 @@ class Renderer {
       Data item;
       put(item, "figure", headline.figure);
       put(item, "meaning", headline.meaning);
+      put(item, "qualifier", headline.qualifier);
       put_flag(item, "predicted", headline.is_predicted);
       return item;
     });
@@ -134,11 +153,25 @@ class Renderer {
       return item;
     });
     put_flag(data, "has_footnotes", number > 0);
-    std::string page = page_.render(data);
-    return {std::move(page), std::move(figures_)};
+    return {with_rows(page_.render(data)), std::move(figures_)};
   }
 
  private:
+  /// The library would copy them into each part that holds them.
+  std::string with_rows(std::string_view outline) {
+    std::string page;
+    page.reserve(std::transform_reduce(rows_.begin(), rows_.end(), outline.size(), std::plus(),
+                                       [](const std::string& rows) { return rows.size(); }));
+    for (std::string& rows : rows_) {
+      const std::size_t place = outline.find(kRowsGoHere);
+      page.append(outline.substr(0, place)).append(std::exchange(rows, {}));
+      rows.shrink_to_fit();
+      outline.remove_prefix(place + 1);
+    }
+    page += outline;
+    return page;
+  }
+
   Data section_data(const Section& section) {
     Data data;
     put(data, "section_title", section.title);
@@ -149,6 +182,9 @@ class Renderer {
         list_of(section.pictures, [&](const Picture& picture) { return picture_data(picture); });
     data["tables"] =
         list_of(section.tables, [&](const ReportTable& table) { return table_data(table); });
+    for (const auto& make_table : section.long_tables) {
+      data["tables"].push_back(table_data(make_table()));
+    }
     data["commands"] = list_of(section.commands, commands_data);
     data["remarks"] = texts_of(section.remarks);
     return data;
@@ -182,8 +218,7 @@ class Renderer {
       put_flag(item, "right", column.holds == Column::Holds::numbers);
       return item;
     });
-    // Row by row, since the library copies a list into whatever holds it.
-    std::string rows;
+    std::string& rows = rows_.emplace_back();
     for (const std::vector<Text>& row : table.rows) {
       std::size_t i = 0;
       Data fields;
@@ -194,7 +229,8 @@ class Renderer {
       rows += row_.render(fields);
     }
     rows.pop_back();
-    put(data, "rows", rows);
+    rows.shrink_to_fit();
+    put(data, "rows", {kRowsGoHere});
     return data;
   }
 
@@ -203,6 +239,7 @@ class Renderer {
   Template figure_;
   std::optional<std::string> stem_;
   std::vector<TextFile> figures_;
+  std::vector<std::string> rows_;  ///< Of each table.
 };
 
 }  // namespace
@@ -214,14 +251,15 @@ Report render_html(const Document& document) {
 Report render_markdown(const Document& document, const std::string& stem) {
   Report report = Renderer("md", escape_markdown, stem).render(document);
   // The library leaves a blank line for each part that is left out.
-  std::string page;
-  for (const char letter : report.page) {
-    if (letter != '\n' || !page.ends_with("\n\n")) {
-      page += letter;
+  std::string& page = report.page;
+  std::size_t kept = 0;
+  for (const char letter : page) {
+    if (letter != '\n' || !std::string_view(page).substr(0, kept).ends_with("\n\n")) {
+      page[kept++] = letter;
     }
   }
-  page.resize(page.find_last_not_of('\n') + 1);
-  report.page = page + '\n';
+  page.resize(page.find_last_not_of('\n', kept - 1) + 1);
+  page += '\n';
   return report;
 }
 

@@ -89,11 +89,4 @@ std::string verdict_name(Verdict verdict) {
   return std::string(kVerdictNames.at(static_cast<std::size_t>(verdict)));
 }
 
-std::string_view sign_of(Status status) {
-  if (status == Status::carried_forward) {
-    return "†";
-  }
-  return status == Status::pending || status == Status::deferred ? "‡" : "";
-}
-
 }  // namespace wiretwin::reporting

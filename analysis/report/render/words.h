@@ -28,7 +28,17 @@ std::string setting_in_words(std::string_view setting, const Value& value);
 std::string transport_name(Transport transport);
 std::string status_name(Status status);
 std::string verdict_name(Verdict verdict);
-/// What marks a figure that was not measured in the latest run; else empty.
-std::string_view sign_of(Status status);
+
+/// What stands beside a figure that is older or fresher than most.
+struct Mark {
+  std::string_view sign;
+  std::string_view meaning;
+  std::string_view section;  ///< The title of the one that lists such cells.
+};
+
+inline constexpr Mark kCarried{"†", "carried forward", "Cells without a fresh figure"};
+inline constexpr Mark kWaiting{"‡", "pending or deferred", kCarried.section};
+inline constexpr Mark kFresh{"★", "measured in the latest run", "The latest run"};
+inline constexpr std::array kMarks{kCarried, kWaiting, kFresh};
 
 }  // namespace wiretwin::reporting

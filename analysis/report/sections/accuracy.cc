@@ -9,6 +9,7 @@
 #include "analysis/report/sections/fields.h"
 #include "analysis/report/sections/sections.h"
 #include "analysis/statistics.h"
+#include "model/uncertainty/interval.h"
 
 namespace wiretwin::reporting {
 namespace {
@@ -53,21 +54,22 @@ std::vector<double> misses_of(const std::vector<Checked>& checked) {
   return misses;
 }
 
-/// Fabrics go with their transport, and all collectives together: there are only five styles.
-std::size_t style_of(const Cell& cell) {
-  return cell.is_collective() ? kSeriesStyles - 1 : static_cast<std::size_t>(cell.transport);
-}
-
-std::optional<Picture> scatter(std::vector<Checked> checked) {
-  // Latencies have their own section.
-  std::erase_if(checked, [](const Checked& one) { return basis_of(*one.row) == Basis::latency; });
+/// Of the streams or of the collectives, whose units differ. Latencies and LLMs have their own
+/// sections.
+std::optional<Picture> scatter(std::vector<Checked> checked, bool of_collectives) {
+  std::erase_if(checked, [&](const Checked& one) {
+    const Cell& cell = one.row->cell;
+    return basis_of(*one.row) == Basis::latency || cell.is_llm_step() ||
+           cell.is_collective() != of_collectives;
+  });
   std::vector<std::pair<const Entry*, PlotPoint>> points;
   for (const auto& [entry, row] : checked) {
     const double measured = rate(*row).value_or(0);
     const double predicted = entry->predicted(rate).value_or(0);
     if (measured > 0 && predicted > 0) {
-      points.emplace_back(entry, PlotPoint{measured, predicted, entry->predicted(rate_low),
-                                           entry->predicted(rate_high), entry->status});
+      points.emplace_back(entry,
+                          PlotPoint{measured, predicted, entry->predicted(rate_low),
+                                    entry->predicted(rate_high), entry->status, entry->sign});
     }
   }
   if (points.empty()) {
@@ -75,28 +77,30 @@ std::optional<Picture> scatter(std::vector<Checked> checked) {
   }
   const std::size_t unshowable = checked.size() - points.size();
   const std::size_t thinned = thin_out(points, kMostMarks);
-  std::map<std::size_t, PlotSeries> series;
+  std::map<Transport, PlotSeries> series;
   double least = HUGE_VAL;
   double most = 0;
   for (const auto& [entry, point] : points) {
-    PlotSeries& own = series[style_of(entry->cell())];
-    own.label = entry->cell().is_collective() ? "Collectives, by bus bandwidth"
-                                              : transport_name(entry->cell().transport);
+    PlotSeries& own = series[entry->cell().transport];
+    own.label =
+        (of_collectives ? "Bus bandwidth on " : "") + transport_name(entry->cell().transport);
     own.measured.push_back(point);
     least = std::min({least, point.x, point.y});
     most = std::max({most, point.x, point.y});
   }
+  const std::string_view unit = rate_unit(points.front().first->cell());
   Chart chart{.title = "Predicted against measured",
               .subtitle = counted(points.size(), "row") + "; the nearer the diagonal, the better",
-              .x = {"Measured (Gb/s)", PlotAxis::Kind::logarithmic},
-              .y = {"Predicted (Gb/s)", PlotAxis::Kind::logarithmic},
+              .x = {fmt::format("Measured ({})", unit), PlotAxis::Kind::logarithmic},
+              .y = {fmt::format("Predicted ({})", unit), PlotAxis::Kind::logarithmic},
               .guides = {{"Prediction equals measurement",
                           {{least / 1.1, least / 1.1}, {most * 1.1, most * 1.1}}}},
               .is_scatter = true};
-  for (auto& [style, own] : series) {
+  for (auto& [transport, own] : series) {
     chart.series.push_back(std::move(own));
   }
-  Picture picture = draw_chart(chart, "predicted-against-measured");
+  Picture picture = draw_chart(
+      chart, of_collectives ? "collectives-against-measured" : "predicted-against-measured");
   picture.remark =
       listed({left_out(thinned, "row"),
               unshowable == 0 ? ""
@@ -140,15 +144,18 @@ ReportTable errors_by_kind(const ReportData& results) {
 
 ReportTable disagreements(std::vector<Checked> checked, Footnotes& footnotes) {
   std::erase_if(checked, [](const Checked& one) { return one.verdict() == Verdict::ok; });
+  EntryGroup entries(checked.size());
+  std::ranges::transform(checked, entries.begin(), &Checked::entry);
+  const RateColumn rates(entries);
   ReportTable table{.caption = "Rows that disagree, the furthest first",
                     .columns = {{"Cell", Column::Holds::prose},
-                                {"Measured (Gb/s)"},
-                                {"Predicted (Gb/s)"},
+                                {"Verdict", Column::Holds::words},
+                                {rates.heading("Measured")},
+                                {rates.heading("Predicted")},
                                 {"Measured (µs)"},
                                 {"Predicted (µs)"},
                                 {"Error"},
-                                {"Status", Column::Holds::words},
-                                {"Verdict", Column::Holds::words}}};
+                                {"Status", Column::Holds::words}}};
   if (checked.size() > kMostDisagreements) {
     table.remark = left_out(checked.size() - kMostDisagreements, "row");
     checked.resize(kMostDisagreements);
@@ -156,15 +163,14 @@ ReportTable disagreements(std::vector<Checked> checked, Footnotes& footnotes) {
   for (const auto& [entry, row] : checked) {
     Text verdict = verdict_field({row});
     verdict.footnote = footnotes.add(row->judgement.reason);
-    const bool is_rate = basis_of(*row) == Basis::rate;
     table.rows.push_back({name_field(*entry),
-                          {number(rate(*row))},
-                          is_rate ? prediction_field(*entry) : Text{},
-                          {is_rate ? "" : number(row->outcome.latency_p50_us)},
-                          is_rate ? Text{} : prediction_field(*entry, Basis::latency),
+                          verdict,
+                          rates.field({number(rate(*row))}, *entry),
+                          rate(*row) ? rates.field(prediction_field(*entry), *entry) : Text{},
+                          {number(judged_time(*row))},
+                          judged_time(*row) ? time_prediction_field(*entry) : Text{},
                           error_field(*row),
-                          status_field(*entry, footnotes),
-                          verdict});
+                          status_field(*entry, footnotes)});
   }
   table.drop_empty_columns();
   return table;
@@ -178,10 +184,16 @@ std::optional<Headline> accuracy_headline(const ReportData& results) {
   if (misses.empty()) {
     return std::nullopt;
   }
+  const auto fitted = std::ranges::count_if(
+      checked, [](const Checked& one) { return is_among_fitted_cells(*one.entry->setup); });
   return Headline{
       fmt::format("{} of {}", std::ranges::count(checked, Verdict::ok, &Checked::verdict),
                   checked.size()),
-      fmt::format("rows agree with the model; median error {:.1f}%", median(misses))};
+      fmt::format("rows agree with the model; median error {:.1f}%", median(misses)),
+      fitted == 0
+          ? ""
+          : fmt::format("the model was fitted to the settings of {}",
+                        fitted == std::ssize(checked) ? "them all" : std::to_string(fitted))};
 }
 
 Section against_the_model(const ReportData& results, Footnotes& footnotes) {
@@ -190,13 +202,16 @@ Section against_the_model(const ReportData& results, Footnotes& footnotes) {
   Section section{
       .title = "Measured beside predicted",
       .introduction = fmt::format(
-          "A row is ok if it lies within its cell's own spread of the prediction, or {}. Otherwise "
-          "it is slow or fast, or impossible if it beats the wire or PCIe. The error is the "
-          "prediction's, as a share of the measured rate, of a collective's time, or of the "
-          "latency where a row has no rate. A model that "
-          "was fitted to these cells does better here than elsewhere.",
-          tolerance ? fmt::format("within {}% of it", *tolerance)
-                    : "inside its 90% interval (a compared file keeps its own verdicts)"),
+          "A row is ok (✓) unless it lies {}. It is then slow or fast (✗), or impossible if it "
+          "beats the "
+          "wire or PCIe. The error is the prediction's, as a share of the measured rate. For a "
+          "collective "
+          "or a latency it is a share of the time, so a positive error means that the model is the "
+          "slower. A model that was fitted to these cells does better here than elsewhere.",
+          tolerance ? fmt::format("over {}% from the prediction, and beyond its cell's own spread",
+                                  *tolerance)
+                    : "further from the prediction than healthy runs do, and far enough to matter "
+                      "(a compared file keeps its own verdicts)"),
       .tables = {errors_by_kind(results), disagreements(checked, footnotes)}};
   if (!checked.empty() &&
       !results.select([](const Entry& entry) { return is_stale(entry) && entry.measured(rate); })
@@ -205,8 +220,10 @@ Section against_the_model(const ReportData& results, Footnotes& footnotes) {
         "Pending and deferred figures are stale, and do not count here. The last section has their "
         "verdicts.");
   }
-  if (auto picture = scatter(checked)) {
-    section.pictures.push_back(std::move(*picture));
+  for (const bool of_collectives : {false, true}) {
+    if (auto picture = scatter(checked, of_collectives)) {
+      section.pictures.push_back(std::move(*picture));
+    }
   }
   return section;
 }

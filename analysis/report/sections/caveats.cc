@@ -26,7 +26,7 @@ std::size_t rows_in(const EntryGroup& entries) {
 /// `import` notes what a tool's output left open, and what was odd about the run.
 std::vector<std::string> assumptions(const ReportData& results) {
   std::set<std::string> notes;
-  for (const Row& row : results.judged().rows) {
+  for (const Row& row : results.rows()) {
     if (const Outcome& outcome = row.outcome;
         !is_prediction(outcome) && find_note(row, Note::Kind::assumptions) != nullptr) {
       notes.insert(
@@ -42,11 +42,14 @@ std::vector<std::string> assumptions(const ReportData& results) {
 }
 
 /// Such as those of a file and of its comparison.
-std::size_t copied_rows(const std::vector<ReportInput>& inputs) {
-  std::map<std::tuple<std::string, std::string, std::string, double>, const ReportInput*> firsts;
+std::size_t copied_rows(const Judged& judged) {
+  if (judged.files.size() == 1) {
+    return 0;
+  }
+  std::map<std::tuple<std::string, std::string, std::string, double>, const InputFile*> firsts;
   std::size_t copies = 0;
-  for (const ReportInput& input : inputs) {
-    for (const Row& row : input.plan.rows) {
+  for (const InputFile& input : judged.files) {
+    for (const Row& row : judged.rows_of(input)) {
       if (const Figure figure = rate(row); figure && !is_prediction(row.outcome)) {
         const std::tuple run{identity(row.cell), row.outcome.date, row.outcome.host, *figure};
         copies += firsts.emplace(run, &input).first->second == &input ? 0U : 1U;
@@ -58,8 +61,7 @@ std::size_t copied_rows(const std::vector<ReportInput>& inputs) {
 
 }  // namespace
 
-std::vector<std::string> caveats(const ReportData& results,
-                                 const std::vector<ReportInput>& inputs) {
+std::vector<std::string> caveats(const ReportData& results) {
   std::vector<std::string> said = assumptions(results);
   const auto say_of = [&](std::size_t rows, std::string_view what) {
     if (rows > 0) {
@@ -67,6 +69,14 @@ std::vector<std::string> caveats(const ReportData& results,
     }
   };
   const Judged& judged = results.judged();
+  if (results.marks_fresh()) {
+    say_of(
+        rows_in(
+            results.select([](const Entry& entry) { return entry.status == Status::measured; })),
+        fmt::format(
+            "measured in the latest run, and marked {}. The other figures are from earlier runs.",
+            kFresh.sign));
+  }
   say_of(rows_in(results.select(
              [](const Entry& entry) { return crossed_no_nic(*entry.rows.front()); })),
          "the traffic stayed inside one machine, on loopback or a virtual device, and crossed no "
@@ -81,7 +91,7 @@ std::vector<std::string> caveats(const ReportData& results,
            "none of the files' predictions has the same settings, so there is no verdict. Without "
            "the predicted files, they would be simulated.");
   }
-  say_of(copied_rows(inputs), "another of the files has the same run, which so counts twice.");
+  say_of(copied_rows(judged), "another of the files has the same run, which so counts twice.");
   std::size_t outliers = 0;
   for (const Entry* entry : results.all()) {
     outliers += entry->rows.size() - entry->usual_rows.size();

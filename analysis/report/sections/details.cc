@@ -38,8 +38,8 @@ std::optional<Box> box_of(const std::vector<const Row*>& rows, const std::string
   const std::vector<bool> outliers = find_outliers(std::vector<Figure>(rates.begin(), rates.end()));
   const double centre = median(rates);
   const Status status = rows.front()->outcome.status.value_or(Status::pending);
-  Box box{.label = fmt::format("{}: {}, {}, median {} Gb/s", label, counted(rates.size(), "run"),
-                               status_name(status), number(centre)),
+  Box box{.label = fmt::format("{}: {}, {}, median {} {}", label, counted(rates.size(), "run"),
+                               status_name(status), number(centre), rate_unit(rows.front()->cell)),
           .is_predicted = status == Status::predicted};
   for (std::size_t i = 0; i < rates.size(); ++i) {
     (outliers[i] ? box.outliers : box.usual).push_back(100 * (rates[i] / centre - 1));
@@ -144,11 +144,24 @@ Section box_plots(const ReportData& results, Footnotes& /*footnotes*/) {
   return section;
 }
 
+Section latest_run(const ReportData& results, Footnotes& footnotes) {
+  const EntryGroup entries =
+      results.select([](const Entry& entry) { return entry.sign == kFresh.sign; });
+  return {.title = std::string(kFresh.section),
+          .introduction = fmt::format(
+              "Only these cells were measured again, and {} marks them on this page.", kFresh.sign),
+          .tables = {table_of("Fresh figures", entries,
+                              {{"Time (µs)", &Outcome::time_us}, {"Loss (%)", &Outcome::loss_pct}},
+                              footnotes)}};
+}
+
 Section cells_not_current(const ReportData& results, Footnotes& footnotes) {
-  const EntryGroup entries = results.select(
-      [](const Entry& entry) { return entry.status != Status::measured && !entry.is_predicted(); });
+  const EntryGroup entries = results.select([](const Entry& entry) {
+    return entry.outcome().has_failed() || entry.sign == kCarried.sign ||
+           entry.sign == kWaiting.sign;
+  });
   return {
-      .title = "Cells without a fresh figure",
+      .title = std::string(kCarried.section),
       .introduction =
           "A figure marked † is carried forward from an earlier run. One marked ‡ is pending or "
           "deferred, and waits for a run. Each footnote gives the row's own note.",

@@ -17,7 +17,6 @@ constexpr std::size_t kLongNote = 60;
 
 constexpr auto kFigures = std::to_array<std::pair<std::string_view, Figure Outcome::*>>({
     {"Std. dev. (Gb/s)", &Outcome::gbps_std},
-    {"Time (µs)", &Outcome::time_us},
     {"Sent (Gb/s)", &Outcome::tx_gbps},
     {"Loss (%)", &Outcome::loss_pct},
     {"Median latency (µs)", &Outcome::latency_p50_us},
@@ -61,12 +60,12 @@ class RowListing {
       table_.rows[i].push_back({std::to_string(rows_[i] + 1)});
     }
     for (const std::size_t dimension : results_.varying_in(entries)) {
-      const std::string& name = results_.dimensions()[dimension];
+      const std::string& name = results_.dimensions()[dimension].name;
       add(name, Column::Holds::words, [&](const Row&, const Entry& entry) {
-        return Text{value_in_words(name, entry.values[dimension])};
+        return Text{value_in_words(name, results_.value_of(entry, dimension))};
       });
     }
-    add_verdicts();
+    add_verdicts(RateColumn(entries));
     add_figures();
     add_words();
     add_extras();
@@ -79,7 +78,7 @@ class RowListing {
            const std::function<Text(const Row&, const Entry&)>& field_of) {
     std::vector<Text> fields(rows_.size());
     std::ranges::transform(rows_, fields.begin(), [&](std::size_t row) {
-      return field_of(results_.judged().rows[row], results_.entry_of(row));
+      return field_of(results_.rows()[row], results_.entry_of(row));
     });
     if (std::ranges::any_of(
             fields, [](const Text& field) { return !field.text.empty() || field.footnote; })) {
@@ -90,27 +89,32 @@ class RowListing {
     }
   }
 
-  void add_verdicts() {
+  void add_verdicts(const RateColumn& rates) {
     add("Status", Column::Holds::words, [&](const Row& row, const Entry& entry) {
-      return Text{.text = status_name(entry.status).append(sign_of(entry.status)),
+      return Text{.text = status_name(entry.status),
                   .detail = row.judgement.outlier.value_or(false) ? "outlier" : "",
-                  .footnote = status_footnote(row, footnotes_)};
+                  .footnote = status_footnote(entry, row, footnotes_),
+                  .sign = entry.sign};
     });
-    add("Measured (Gb/s)", Column::Holds::numbers, [](const Row& row, const Entry& entry) {
+    add(rates.heading("Measured"), Column::Holds::numbers, [](const Row& row, const Entry& entry) {
       return Text{entry.is_predicted() ? "" : number(rate(row))};
     });
-    add("Predicted (Gb/s)", Column::Holds::numbers, [&](const Row& row, const Entry& entry) {
-      if (entry.is_predicted()) {
-        return prediction_field({.predictions = {&row}});
-      }
-      Text field = basis_of(row) == Basis::rate ? prediction_field(entry) : Text{};
-      if (!field.text.empty() && !row.judgement.predicted_note.empty()) {
-        field.footnote = footnotes_.add("The prediction: " + row.judgement.predicted_note);
-      }
-      return field;
+    add(rates.heading("Predicted"), Column::Holds::numbers,
+        [&](const Row& row, const Entry& entry) {
+          if (entry.is_predicted()) {
+            return prediction_field({.predictions = {&row}});
+          }
+          Text field = basis_of(row) == Basis::rate ? prediction_field(entry) : Text{};
+          if (!field.text.empty() && !row.judgement.predicted_note.empty()) {
+            field.footnote = footnotes_.add("The prediction: " + row.judgement.predicted_note);
+          }
+          return field;
+        });
+    add("Time (µs)", Column::Holds::numbers, [](const Row& row, const Entry& entry) {
+      return Text{.text = number(row.outcome.time_us), .is_predicted = entry.is_predicted()};
     });
-    add("Predicted latency (µs)", Column::Holds::numbers, [](const Row& row, const Entry& entry) {
-      return basis_of(row) == Basis::latency ? prediction_field(entry, Basis::latency) : Text{};
+    add("Predicted (µs)", Column::Holds::numbers, [](const Row& row, const Entry& entry) {
+      return judged_time(row) && !entry.is_predicted() ? time_prediction_field(entry) : Text{};
     });
     add("Error", Column::Holds::numbers,
         [](const Row& row, const Entry&) { return error_field(row); });
@@ -151,11 +155,11 @@ class RowListing {
     add("Likely cause", Column::Holds::prose, [](const Row& row, const Entry&) {
       return Text{row.diagnosis ? row.diagnosis->cause : ""};
     });
-    add("Note", Column::Holds::prose, [&](const Row& row, const Entry&) {
+    add("Note", Column::Holds::prose, [&](const Row& row, const Entry& entry) {
       const std::string& note = row.outcome.note;
       std::size_t footnote = 0;
       if (note.size() > kLongNote) {
-        footnote = status_footnote(row, footnotes_);
+        footnote = status_footnote(entry, row, footnotes_);
         footnote = footnote > 0 ? footnote : footnotes_.add(note);
       }
       return Text{.text = footnote > 0 ? "see" : note, .footnote = footnote};
@@ -165,7 +169,7 @@ class RowListing {
   void add_extras() {
     std::vector<std::string_view> names;
     for (const std::size_t row : rows_) {
-      for (const ExtraColumn& extra : results_.judged().rows[row].extras) {
+      for (const ExtraColumn& extra : results_.rows()[row].extras) {
         if (!extra.text.empty() && names.size() <= kMostExtras &&
             std::ranges::count(names, extra.name) == 0) {
           names.emplace_back(extra.name);
@@ -193,14 +197,12 @@ class RowListing {
 
 }  // namespace
 
-Section every_row(const ReportData& results, const std::vector<ReportInput>& inputs,
-                  Footnotes& footnotes) {
+Section every_row(const ReportData& results, Footnotes& footnotes) {
   std::vector<std::string> files;
-  std::size_t total = 0;
-  for (const auto& [path, plan] : inputs) {
-    files.push_back(fmt::format("{} to {} are from {}", total + 1, total + plan.rows.size(), path));
-    total += plan.rows.size();
+  for (const auto& [path, first, count] : results.judged().files) {
+    files.push_back(fmt::format("{} to {} are from {}", first + 1, first + count, path));
   }
+  const std::size_t total = results.rows().size();
   Section section{
       .title = "Every row",
       .introduction = fmt::format("Rows {}. Small print under a prediction is its 90% interval.",
@@ -212,10 +214,13 @@ Section every_row(const ReportData& results, const std::vector<ReportInput>& inp
   for (const auto& [kind, all] : rows_of) {
     for (std::size_t first = 0; first < all.size(); first += kRowsInATable) {
       const auto rows = std::span(all).subspan(first, std::min(kRowsInATable, all.size() - first));
-      ReportTable& table =
-          section.tables.emplace_back(RowListing(results, rows, footnotes).table());
-      table.caption += fmt::format(": {}, from row {}", counted(rows.size(), "row"), rows[0] + 1);
-      table.is_folded = total > kMostUnfolded;
+      section.long_tables.emplace_back([&results, &footnotes, total,
+                                        own = std::vector(rows.begin(), rows.end())] {
+        ReportTable table = RowListing(results, own, footnotes).table();
+        table.caption += fmt::format(": {}, from row {}", counted(own.size(), "row"), own[0] + 1);
+        table.is_folded = total > kMostUnfolded;
+        return table;
+      });
     }
   }
   return section;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "analysis/report/render/words.h"
 
@@ -30,12 +31,21 @@ std::string meaning_of(const Outcome& outcome) {
   }
 }
 
+Text with_interval(const Entry& entry, const Metric& figure, const Metric& low,
+                   const Metric& high) {
+  const Figure from = entry.predicted(low);
+  const Figure to = entry.predicted(high);
+  return {.text = number(entry.predicted(figure)),
+          .detail = from && to ? number(from) + " to " + number(to) : "",
+          .is_predicted = true};
+}
+
 }  // namespace
 
-std::size_t status_footnote(const Row& row, Footnotes& footnotes) {
+std::size_t status_footnote(const Entry& entry, const Row& row, Footnotes& footnotes) {
   const Outcome& outcome = row.outcome;
   const std::string meaning = meaning_of(outcome);
-  if (meaning.empty()) {
+  if (meaning.empty() || (entry.status == Status::carried_forward && entry.sign.empty())) {
     return 0;
   }
   return footnotes.add(listed({meaning, outcome.date.empty() ? "" : "Dated " + outcome.date,
@@ -44,25 +54,59 @@ std::size_t status_footnote(const Row& row, Footnotes& footnotes) {
 }
 
 Text status_field(const Entry& entry, Footnotes& footnotes) {
-  return {.text = status_name(entry.status).append(sign_of(entry.status)),
-          .footnote = status_footnote(*entry.rows.front(), footnotes)};
+  return {.text = status_name(entry.status),
+          .footnote = status_footnote(entry, *entry.rows.front(), footnotes),
+          .sign = entry.sign};
 }
 
 Text figure_field(const Entry& entry, const Metric& metric) {
   if (const Figure measured = entry.measured(metric)) {
-    return {.text = number(measured).append(sign_of(entry.status))};
+    return {.text = number(measured), .sign = entry.sign};
   }
   return {.text = number(entry.predicted(metric)), .is_predicted = true};
 }
 
-Text prediction_field(const Entry& entry, Basis basis) {
-  const bool is_rate = basis == Basis::rate;
-  const Figure low = entry.predicted(is_rate ? rate_low : metric_of(&Outcome::latency_p50_us_low));
-  const Figure high =
-      entry.predicted(is_rate ? rate_high : metric_of(&Outcome::latency_p50_us_high));
-  return {.text = number(entry.predicted(is_rate ? rate : metric_of(&Outcome::latency_p50_us))),
-          .detail = low && high ? number(low) + " to " + number(high) : "",
-          .is_predicted = true};
+Text prediction_field(const Entry& entry) {
+  return with_interval(entry, rate, rate_low, rate_high);
+}
+
+Figure judged_time(const Row& row) {
+  if (row.cell.is_collective()) {
+    const double gbps = rate_of(row).value_or(0);
+    return row.outcome.time_us || gbps == 0 ? row.outcome.time_us
+                                            : row.cell.payload.bits() / 1e3 / gbps;
+  }
+  return basis_of(row) == Basis::latency ? row.outcome.latency_p50_us : std::nullopt;
+}
+
+Text time_prediction_field(const Entry& entry) {
+  return entry.cell().is_collective()
+             ? with_interval(entry, metric_of(&Outcome::time_us), metric_of(&Outcome::time_us_low),
+                             metric_of(&Outcome::time_us_high))
+             : with_interval(entry, metric_of(&Outcome::latency_p50_us),
+                             metric_of(&Outcome::latency_p50_us_low),
+                             metric_of(&Outcome::latency_p50_us_high));
+}
+
+RateColumn::RateColumn(const EntryGroup& entries) {
+  std::set<std::string_view> units;
+  for (const Entry* entry : entries) {
+    if (entry->own(rate)) {
+      units.insert(rate_unit(entry->cell()));
+    }
+  }
+  unit_ = units.size() == 1 ? *units.begin() : "";
+}
+
+std::string RateColumn::heading(std::string_view name) const {
+  return unit_.empty() ? std::string(name) : fmt::format("{} ({})", name, unit_);
+}
+
+Text RateColumn::field(Text text, const Entry& entry) const {
+  if (unit_.empty() && !text.text.empty()) {
+    text.text.append(" ").append(rate_unit(entry.cell()));
+  }
+  return text;
 }
 
 Text verdict_field(const std::vector<const Row*>& rows) {
@@ -76,8 +120,7 @@ Text verdict_field(const std::vector<const Row*>& rows) {
   Grade worst = Grade::none;
   for (const auto& [verdict, count] : counts) {
     parts.push_back((counts.size() > 1 ? std::to_string(count) + " " : "") + verdict_name(verdict));
-    const Grade if_off = verdict == Verdict::fast ? Grade::fair : Grade::poor;
-    worst = std::max(worst, verdict == Verdict::ok ? Grade::good : if_off);
+    worst = std::max(worst, verdict == Verdict::ok ? Grade::agrees : Grade::disagrees);
   }
   return {.text = listed(parts), .grade = worst};
 }
@@ -95,17 +138,20 @@ Text name_field(const Entry& entry) { return {.text = entry.kind, .detail = entr
 ReportTable table_of(std::string caption, const EntryGroup& entries,
                      const std::vector<std::pair<std::string, Figure Outcome::*>>& figures,
                      Footnotes& footnotes) {
-  ReportTable table{
-      .caption = std::move(caption),
-      .columns = {{"Cell", Column::Holds::prose}, {"Status", Column::Holds::words}, {"Gb/s"}}};
+  const RateColumn rates(entries);
+  ReportTable table{.caption = std::move(caption),
+                    .columns = {{"Cell", Column::Holds::prose},
+                                {"Status", Column::Holds::words},
+                                {rates.heading("Rate")}}};
   for (const auto& [heading, column] : figures) {
     table.columns.push_back({heading});
   }
   EntryGroup shown = entries;
   table.remark = left_out(thin_out(shown, kMostLines), "cell");
   for (const Entry* entry : shown) {
-    std::vector<Text> row{name_field(*entry), status_field(*entry, footnotes),
-                          entry->own(rate) ? figure_field(*entry, rate) : Text{}};
+    std::vector<Text> row{
+        name_field(*entry), status_field(*entry, footnotes),
+        entry->own(rate) ? rates.field(figure_field(*entry, rate), *entry) : Text{}};
     for (const auto& [heading, column] : figures) {
       // The model's tail has no jitter, and would lie below a measured median.
       const bool is_tail =

@@ -10,13 +10,31 @@
 
 namespace wiretwin::reporting {
 
-/// The footnote that explains a row that was not simply measured or predicted; else 0.
-std::size_t status_footnote(const Row& row, Footnotes& footnotes);
+/// The footnote that explains a row of the entry that failed or bears a mark; else 0.
+std::size_t status_footnote(const Entry& entry, const Row& row, Footnotes& footnotes);
 Text status_field(const Entry& entry, Footnotes& footnotes);
 /// The measurement, or failing that the prediction.
 Text figure_field(const Entry& entry, const Metric& metric);
-/// The predicted rate or latency, and its interval.
-Text prediction_field(const Entry& entry, Basis basis = Basis::rate);
+/// The predicted rate, and its interval.
+Text prediction_field(const Entry& entry);
+/// What is judged in place of a rate: a collective's time, or a latency.
+Figure judged_time(const Row& row);
+/// Its prediction, and that one's interval.
+Text time_prediction_field(const Entry& entry);
+
+/// Streams speak Gb/s and collectives GB/s, so a table of both names the unit in each field.
+class RateColumn {
+ public:
+  explicit RateColumn(const EntryGroup& entries);
+
+  /// Such as `Measured (Gb/s)`.
+  std::string heading(std::string_view name) const;
+  Text field(Text text, const Entry& entry) const;
+
+ private:
+  std::string_view unit_;  ///< Empty if they differ.
+};
+
 /// Of each of the rows, if they differ.
 Text verdict_field(const std::vector<const Row*>& rows);
 Text error_field(const Row& row);

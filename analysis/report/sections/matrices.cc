@@ -89,7 +89,7 @@ Text graded_field(const EntryGroup& entries, const Reference& peers, Footnotes& 
   const Entry& entry = preferred(entries);
   const Figure figure = entry.own(rate);
   Text field = figure ? figure_field(entry, rate) : status_field(entry, footnotes);
-  field.footnote = status_footnote(*entry.rows.front(), footnotes);
+  field.footnote = status_footnote(entry, *entry.rows.front(), footnotes);
   field.grade = grade_of(entry, peers);
   std::vector<std::string> details{has_drops(entry) ? "drops" : "",
                                    entry.is_impossible() ? "impossible" : ""};
@@ -184,7 +184,8 @@ ReportTable bottlenecks_of(const ReportData& results, const EntryGroup& kind) {
     table.columns.push_back({value_in_words(payload.name, size), Column::Holds::words});
   }
   std::vector<std::size_t> varying = results.varying_in(kind);
-  std::erase_if(varying, [&](std::size_t i) { return results.dimensions()[i] == payload.name; });
+  std::erase_if(varying,
+                [&](std::size_t i) { return results.dimensions()[i].name == payload.name; });
   for (const EntryGroup& sweep : sweeps) {
     std::vector<Text>& row = table.rows.emplace_back(table.columns.size());
     const std::string label = results.label(sweep, varying);
@@ -197,6 +198,25 @@ ReportTable bottlenecks_of(const ReportData& results, const EntryGroup& kind) {
     }
   }
   table.drop_empty_columns();
+  return table;
+}
+
+ReportTable key_to(const std::set<Stage>& stages) {
+  const std::map<std::string, std::string> parts{{"path", "The path: PCIe, NIC or cable"},
+                                                 {"cpu", "A core"},
+                                                 {"gpu", "Compute"},
+                                                 {"", "A wait"}};
+  ReportTable table{.caption = "What the names and colours mean",
+                    .columns = {{"Name", Column::Holds::words},
+                                {"Colour", Column::Holds::prose},
+                                {"The limit", Column::Holds::prose}}};
+  for (const Stage stage : stages) {
+    std::string help(info_of(stage).help);
+    std::erase(help, '`');
+    table.rows.push_back({{std::string(info_of(stage).name)},
+                          {.text = parts.at(tint_of(stage)), .tint = tint_of(stage)},
+                          {help}});
+  }
   return table;
 }
 
@@ -226,9 +246,10 @@ std::vector<std::string> hosts_of(EntryGroup pairs, std::string& remark) {
 ReportTable pair_matrix(const ReportData& results, const EntryGroup& pairs, Footnotes& footnotes) {
   EntryGroup ran = pairs;
   std::erase_if(ran, [](const Entry* entry) { return entry->outcome().has_failed(); });
-  ReportTable table{.caption = results.heading(ran.empty() ? pairs : ran) + " (Gb/s)",
-                    .columns = {{"Sender", Column::Holds::words}},
-                    .is_matrix = true};
+  ReportTable table{
+      .caption = RateColumn(pairs).heading(results.heading(ran.empty() ? pairs : ran)),
+      .columns = {{"Sender", Column::Holds::words}},
+      .is_matrix = true};
   const std::vector<std::string> hosts = hosts_of(pairs, table.remark);
   std::map<std::pair<std::string, std::string>, EntryGroup> cells;
   for (const Entry* entry : pairs) {
@@ -265,15 +286,21 @@ Section bottleneck_map(const ReportData& results, Footnotes& /*footnotes*/) {
   Section section{
       .title = "Bottleneck map",
       .introduction =
-          "The stage that limits each cell in the simulator; none of this is measured. The wire, "
-          "the NIC and PCIe are hardware; names that start with tx or rx are the sender's and the "
-          "receiver's threads and queues; the pacer means that the target was met."};
-  for (const EntryGroup& kind : by_kind(results.select([](const Entry& entry) {
-         return !entry.is_pair() && !entry.predictions.empty() &&
-                !entry.predictions.front()->outcome.bottleneck.empty();
-       }))) {
+          "The stage that limits each cell in the simulator; none of this is measured. The last "
+          "table explains each name and colour."};
+  const EntryGroup limited = results.select([](const Entry& entry) {
+    return !entry.is_pair() && !entry.predictions.empty() &&
+           !entry.predictions.front()->outcome.bottleneck.empty();
+  });
+  for (const EntryGroup& kind : by_kind(limited)) {
     section.tables.push_back(bottlenecks_of(results, kind));
   }
+  std::set<Stage> stages;
+  for (const Entry* entry : limited) {
+    stages.insert(entry->predictions.front()->outcome.limit());
+  }
+  stages.erase(Stage::custom);
+  section.tables.push_back(key_to(stages));
   return section;
 }
 

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMostValues = 12;
 constexpr std::size_t kMostPlatforms = 4;
 
-std::string values_in_words(std::string_view name, const std::set<Value>& values) {
+std::string in_words(std::string_view name, const std::set<Value>& values) {
   std::vector<std::string> words;
   for (const Value& value : values) {
     if (is_known(value)) {
@@ -38,31 +38,21 @@ std::string values_in_words(std::string_view name, const std::set<Value>& values
   return listed(words, name == "versions" ? " / " : ", ");
 }
 
-/// The values that each dimension takes, and then the rows' sources and dates.
-std::vector<std::pair<std::string, std::set<Value>>> values_taken(const ReportData& results) {
-  std::vector<std::pair<std::string, std::set<Value>>> taken;
-  for (const std::string& name : results.dimensions()) {
-    std::set<Value> values;
+/// Of a dimension, or of another column.
+std::set<Value> values_taken(const ReportData& results, std::string_view name) {
+  std::set<Value> values;
+  if (const Dimension* const dimension = find_named(results.dimensions(), name)) {
     for (const Entry* entry : results.all()) {
-      values.insert(entry->values[taken.size()]);
+      values.insert(dimension->read(*entry->rows.front()));
     }
-    taken.emplace_back(name, std::move(values));
-  }
-  for (const std::string_view name : {"source", "date"}) {
+  } else {
     const auto* const column = find_named(outcome_columns(), name);
-    std::set<Value>& values = taken.emplace_back(name, std::set<Value>{}).second;
-    for (const Row& row : results.judged().rows) {
+    for (const Row& row : results.rows()) {
       values.insert(column->get(row.outcome));
     }
   }
-  return taken;
-}
-
-bool is_default(const ReportData& results, std::string_view name) {
-  const Setting* const setting = find_named(settings(), name);
-  return setting != nullptr &&
-         std::ranges::none_of(results.judged().setups,
-                              [&](const Setup* setup) { return setup->is_stated(*setting); });
+  values.erase(Value{});
+  return values;
 }
 
 ReportTable hardware(const ReportData& results) {
@@ -101,12 +91,18 @@ std::string path_word(const std::string& path) {
   return shell_word(path.size() > 1 && path.starts_with('-') ? "./" + path : path);
 }
 
-bool has_measurements(const ReportInput& input) {
-  return !std::ranges::all_of(input.plan.rows, is_prediction, &Row::outcome);
+/// The flag that repeats the search whose results these rows are, if they are.
+std::string search_flag(std::span<const Row> rows) {
+  const auto found =
+      std::ranges::find_if(rows, [](const Row& row) { return !allowed_loss(row).empty(); });
+  if (found == rows.end()) {
+    return {};
+  }
+  return allowed_loss(*found) == "0" ? " --loss-free"
+                                     : " --max-loss " + shell_word(allowed_loss(*found));
 }
 
-std::string_view where_to_run(const ReportInput& input) {
-  const std::vector<Row>& rows = input.plan.rows;
+std::string_view where_to_run(std::span<const Row> rows) {
   if (std::ranges::all_of(rows, crossed_no_nic)) {
     return "";
   }
@@ -115,9 +111,9 @@ std::string_view where_to_run(const ReportInput& input) {
 }
 
 /// Beside the reader, and never one of the inputs.
-std::string fresh_name(const std::vector<ReportInput>& inputs, std::size_t index) {
+std::string fresh_name(std::span<const InputFile> inputs, std::size_t index) {
   std::string stem = inputs.size() == 1 ? "again" : fmt::format("again-{}", index + 1);
-  while (std::ranges::any_of(inputs, [&](const ReportInput& input) {
+  while (std::ranges::any_of(inputs, [&](const InputFile& input) {
     return std::filesystem::path(input.path).stem() == stem;
   })) {
     stem += "-new";
@@ -127,6 +123,17 @@ std::string fresh_name(const std::vector<ReportInput>& inputs, std::size_t index
 
 }  // namespace
 
+std::string values_in_words(const ReportData& results, std::string_view name) {
+  return in_words(name, values_taken(results, name));
+}
+
+bool is_default(const ReportData& results, std::string_view name) {
+  const Setting* const setting = find_named(settings(), name);
+  return setting != nullptr &&
+         std::ranges::none_of(results.judged().plan.setups,
+                              [&](const Setup& setup) { return setup.is_stated(*setting); });
+}
+
 Section system_under_test(const ReportData& results) {
   const Names headline{"platform", "software", "transport", "link_gbps", "mtu",        "hosts",
                        "rails",    "host",     "versions",  "source",    "duration_s", "date"};
@@ -134,20 +141,21 @@ Section system_under_test(const ReportData& results) {
                                     {"Values", Column::Holds::prose}};
   ReportTable main{.caption = "The set-up, and the settings that vary", .columns = columns};
   ReportTable rest{.caption = "The other settings", .columns = columns, .is_folded = true};
-  for (auto& [name, values] : values_taken(results)) {
-    values.erase(Value{});
-    if (!values.empty()) {
+  Names names = names_in(results.dimensions());
+  names.insert(names.end(), {"source", "date"});
+  for (const std::string_view name : names) {
+    if (const std::set<Value> values = values_taken(results, name); !values.empty()) {
       ReportTable& table =
           values.size() > 1 || std::ranges::count(headline, name) > 0 ? main : rest;
-      table.rows.push_back({{name},
-                            {.text = values_in_words(name, values),
+      table.rows.push_back({{std::string(name)},
+                            {.text = in_words(name, values),
                              .detail = is_default(results, name) ? "the default" : ""}});
     }
   }
   const Judged& judged = results.judged();
   std::string origin = judged.was_simulated ? "Predictions were simulated for this page."
                                             : "Predictions come from the files.";
-  if (judged.predictions.empty()) {
+  if (judged.predictions.empty() && !judged.has_predicted_rows && judged.traced.empty()) {
     origin = "Nothing here is predicted.";
   }
   return {.title = "System under test",
@@ -156,7 +164,8 @@ Section system_under_test(const ReportData& results) {
           .tables = {hardware(results), main, rest}};
 }
 
-Section how_to_reproduce(const std::vector<ReportInput>& inputs, const ReportOptions& options) {
+Section how_to_reproduce(const Judged& judged, const ReportOptions& options) {
+  const std::vector<InputFile>& inputs = judged.files;
   std::string settings;
   for (const std::string& assignment : options.assignments) {
     settings += " --set " + shell_word(assignment);
@@ -172,17 +181,19 @@ Section how_to_reproduce(const std::vector<ReportInput>& inputs, const ReportOpt
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const std::string file = path_word(inputs[i].path);
     report += " " + file;
-    if (!has_measurements(inputs[i])) {
-      model.lines.push_back(fmt::format("wiretwin predict {}{}{}", file, settings, exact));
+    const std::span<const Row> rows = judged.rows_of(inputs[i]);
+    if (std::ranges::all_of(rows, is_prediction, &Row::outcome)) {
+      model.lines.push_back(
+          fmt::format("wiretwin predict {}{}{}{}", file, settings, search_flag(rows), exact));
       continue;
     }
     model.lines.push_back(
         fmt::format("wiretwin compare {}{}{}{} --exit-zero", file, settings, tolerance, exact));
     // Which hosts were paired is no setting, so the rows alone cannot run them again.
-    if (std::ranges::all_of(inputs[i].plan.rows,
-                            [](const Row& row) { return row.outcome.src_host.empty(); })) {
-      real.lines.push_back(fmt::format("wiretwin measure {}{}{} -o {}", file, settings,
-                                       where_to_run(inputs[i]), fresh_name(inputs, i)));
+    if (std::ranges::all_of(rows, [](const Row& row) { return row.outcome.src_host.empty(); })) {
+      real.lines.push_back(fmt::format("wiretwin measure {}{}{}{} -o {}", file, settings,
+                                       search_flag(rows), where_to_run(rows),
+                                       fresh_name(inputs, i)));
     }
   }
   // Only the page's name, so that its bytes do not depend on the folder that it was written to.
@@ -193,7 +204,7 @@ Section how_to_reproduce(const std::vector<ReportInput>& inputs, const ReportOpt
   Section section{.title = "How to reproduce it",
                   .introduction = "Run these where the files' names lead to them.",
                   .commands = {{"To write this page:", {report}}, model, real}};
-  if (std::ranges::count(inputs, "-", &ReportInput::path) > 0) {
+  if (std::ranges::count(inputs, "-", &InputFile::path) > 0) {
     section.remarks.emplace_back("The file named - is standard input: pipe the same rows in.");
   }
   std::erase_if(section.commands, [](const Commands& block) { return block.lines.empty(); });

@@ -1,9 +1,8 @@
-// What a reader sees first: the headlines, each transport's best, and all at one size.
+// Each transport's best, and all at one size.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "analysis/report/plot/plots.h"
 #include "analysis/report/render/words.h"
@@ -31,32 +30,25 @@ std::pair<int, double> merit(const Entry* entry) {
   return {entry->status == Status::pending ? 3 : 4, *figure};
 }
 
-EntryGroup best_of_each(const std::vector<EntryGroup>& groups) {
-  EntryGroup best;
-  for (const EntryGroup& group : groups) {
-    best.push_back(std::ranges::max(group, {}, merit));
-  }
-  return best;
-}
-
 ReportTable beside_the_model(std::string caption, const EntryGroup& entries, Footnotes& footnotes) {
+  const RateColumn rates(entries);
   ReportTable table{.caption = std::move(caption),
                     .columns = {{"Transport", Column::Holds::prose},
-                                {"Measured (Gb/s)"},
-                                {"Predicted (Gb/s)"},
+                                {rates.heading("Measured")},
+                                {"Verdict", Column::Holds::words},
+                                {rates.heading("Predicted")},
                                 {"Loss (%)"},
                                 {"Status", Column::Holds::words},
-                                {"Verdict", Column::Holds::words},
                                 {"Limit", Column::Holds::words}}};
   for (const Entry* entry : entries) {
     const Metric loss = metric_of(&Outcome::loss_pct);
     table.rows.push_back(
         {name_field(*entry),
-         entry->measured(rate) ? figure_field(*entry, rate) : Text{},
-         prediction_field(*entry),
+         entry->measured(rate) ? rates.field(figure_field(*entry, rate), *entry) : Text{},
+         verdict_field(entry->rows),
+         rates.field(prediction_field(*entry), *entry),
          entry->own(loss) ? figure_field(*entry, loss) : Text{},
          status_field(*entry, footnotes),
-         verdict_field(entry->rows),
          {.text = entry->predictions.empty() ? "" : entry->predictions.front()->outcome.bottleneck,
           .is_predicted = true}});
   }
@@ -70,70 +62,42 @@ double size_class_of(const Entry& entry) {
   return size_class(static_cast<double>(entry.cell().payload.count()));
 }
 
-/// It names no platform that is only a default or a guess.
-std::string usual_title(const ReportData& results, const std::set<std::string>& platforms) {
-  if (platforms.size() > 1) {
-    return "Performance of " + counted(platforms.size(), "platform");
-  }
-  const bool is_known = std::ranges::any_of(results.all(), [](const Entry* entry) {
-    return entry->setup->is_stated("platform") && !entry->is_on_unknown_hardware();
-  });
-  return is_known ? "Performance of " + *platforms.begin() : "Performance report";
-}
-
 }  // namespace
 
-Document front_page(const ReportData& results, const std::string& title) {
-  std::map<Status, std::size_t> statuses;
-  std::set<std::string> platforms;
-  for (const Row& row : results.judged().rows) {
-    ++statuses[row.outcome.status.value_or(Status::pending)];
-    platforms.insert(row.cell.platform);
+EntryGroup best_of_each(const std::vector<EntryGroup>& groups) {
+  EntryGroup best;
+  for (const EntryGroup& group : groups) {
+    best.push_back(std::ranges::max(group, {}, merit));
   }
-  std::vector<std::string> counts;
-  counts.reserve(statuses.size());
-  for (const auto& [status, count] : statuses) {
-    counts.push_back(fmt::format("{} {}", count, status_name(status)));
-  }
-  Document document{
-      .title = title.empty() ? usual_title(results, platforms) : title,
-      .subtitle = fmt::format("From {}: {}. A figure marked ≈ is predicted, not measured.",
-                              counted(results.judged().rows.size(), "row"), listed(counts))};
-  for (const Entry* best : best_of_each(by_kind(results.all()))) {
-    if (const Figure figure = best->own(rate); figure && !best->is_impossible()) {
-      document.headlines.push_back(
-          {number(figure) + " Gb/s",
-           fmt::format("{}{}, best {}, {}", best->kind,
-                       platforms.size() > 1 ? " on " + best->cell().platform : "",
-                       best->cell().is_collective() ? "bus bandwidth" : "case",
-                       status_name(best->status)),
-           best->is_predicted()});
-    }
-  }
-  if (const auto accuracy = accuracy_headline(results)) {
-    document.headlines.push_back(*accuracy);
-  }
-  return document;
+  return best;
 }
 
 Section summary(const ReportData& results, Footnotes& footnotes) {
   std::vector<EntryGroup> kinds = results.split_by(results.all(), {"platform"});
-  // Such as runs that measured only latency.
+  // Such as runs that measured only latency. They have sections of their own.
   std::erase_if(kinds, [](const EntryGroup& kind) {
     return std::ranges::all_of(kind, [](const Entry* entry) {
-      return entry->status == Status::measured && !entry->own(rate);
+      return entry->cell().is_llm_step() ||
+             (entry->status == Status::measured && !entry->own(rate));
     });
   });
   const std::string rest = keep_largest(kinds, kMostBestCases, "best case");
   const bool has_collectives = std::ranges::any_of(
       kinds, [](const EntryGroup& kind) { return kind.front()->cell().is_collective(); });
+  const EntryGroup best = best_of_each(kinds);
+  const bool is_search = std::ranges::all_of(
+      best, [](const Entry* entry) { return allowed_loss(*entry->rows.front()) == "0"; });
   return {.title = "Summary",
           .introduction = listed(
               {"The fastest cell of each transport, as the mean of its repeats. Rates are those "
                "delivered to the receiving application; DPDK's include 64 header bytes a packet.",
-               has_collectives ? "A collective's rate is its bus bandwidth." : ""},
+               has_collectives
+                   ? "A collective's rate is its bus bandwidth in GB/s, as nccl-tests prints it."
+                   : ""},
               " "),
-          .tables = {beside_the_model("Best case per transport", best_of_each(kinds), footnotes)},
+          .tables = {beside_the_model(
+              is_search ? "The highest rate without loss" : "Best case per transport", best,
+              footnotes)},
           .remarks = {rest}};
 }
 
@@ -165,7 +129,7 @@ Section matched_comparison(const ReportData& results, Footnotes& footnotes) {
   }
   std::vector<Bar> bars;
   for (const Entry* entry : matched) {
-    bars.push_back({listed({entry->kind, entry->label}), entry->status, entry->measured(rate),
+    bars.push_back({listed({entry->kind, entry->label}), entry->sign, entry->measured(rate),
                     entry->predicted(rate)});
   }
   const std::string title = fmt::format(

@@ -38,11 +38,15 @@ nav:
       - tutorials/validate-a-spark.md
       - tutorials/fit-your-machine.md
       - tutorials/find-a-fault.md
+  - Recipes:
+      - recipes/regression-gate.md
+      - recipes/pandas.md
   - Performance:
       - performance/dgx-spark.md
       - performance/igx-orin.md
       - performance/ndv4.md
       - accuracy.md
+      - tested-on.md
       - benchmarks.md
   - Predict:
       - model.md

@@ -61,8 +61,11 @@ std::string best_cells(std::span<const Row> rows, const RowsByKind& kinds,
     }
   }
   return lay_out(std::move(columns), style) +
-         paragraphs(fmt::format("Over all {} cells the model's median error is {:.1f}%, and its worst {:.1f}%.\n",
-                                all_errors.size(), median(all_errors), std::ranges::max(all_errors)), style);
+         paragraphs(
+             fmt::format(
+                 "Over all {} cells the model's median error is {:.1f}%, and its worst {:.1f}%.\n",
+                 all_errors.size(), median(all_errors), std::ranges::max(all_errors)),
+             style);
 }
 
 /// The slowest cell of the fastest kind has most to gain.

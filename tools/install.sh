@@ -58,3 +58,12 @@ install_from_conda() {
   micromamba create --yes --quiet --prefix "$1" --channel conda-forge "${@:2}" >&2 || return 1
   touch "$1/.complete"
 }
+
+# need_from_conda COMMAND VERSION: puts it on PATH, or exits 3.
+need_from_conda() {
+  PATH=$wiretwin_cache/$1/bin:$PATH
+  if ! command -v "$1" >/dev/null && ! install_from_conda "$wiretwin_cache/$1" "$1=$2"; then
+    say "$1 is missing; put it or micromamba on PATH."
+    exit 3
+  fi
+}

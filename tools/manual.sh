@@ -31,20 +31,17 @@ mkdir "$scratch/bin"
 ln -s "$wiretwin" "$scratch/bin/wiretwin"
 PATH=$scratch/bin:$PATH
 
-need_from_conda() {
-  PATH=$wiretwin_cache/$1/bin:$PATH
-  if ! command -v "$1" >/dev/null && ! install_from_conda "$wiretwin_cache/$1" "$1=$2"; then
-    say "$1 is missing; put it or micromamba on PATH."
-    exit 3
-  fi
-}
-
 install_tools() {
   need_command mkdocs mkdocs
   need_command doxygen doxygen
-  [[ -d /usr/share/mkdocs/themes/material ]] || missing_packages+=(mkdocs-material)
-  [[ -e /usr/share/hunspell/en_GB.dic ]] || missing_packages+=(hunspell-en-gb)
+  need_file /usr/share/mkdocs/themes/material mkdocs-material
+  need_file /usr/share/hunspell/en_GB.dic hunspell-en-gb
+  need_file /usr/lib/python3/dist-packages/pandas python3-pandas
+  need_file /usr/bin/mypy mypy
   install_packages
+  # Another Python on PATH would not see Debian's packages.
+  ln -s /usr/bin/python3 /usr/bin/mypy "$scratch/bin"
+  need_from_conda ruff 0.16
   need_from_conda lychee 0.23
   need_from_conda vale 3.13
 }
@@ -68,7 +65,7 @@ check_performance() {
   return 1
 }
 
-check_tutorials() { tools/manual/tutorials.sh docs/quick-start.md docs/tutorials/*.md; }
+check_tutorials() { tools/manual/tutorials.sh README.md docs/quick-start.md docs/{tutorials,recipes}/*.md; }
 
 if [[ $mode == --update ]]; then
   tools/manual/performance.sh "$scratch/fresh"

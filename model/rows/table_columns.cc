@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "model/base/text.h"
@@ -18,6 +19,9 @@ std::string for_reading(std::string_view name, const Value& value) {
     return to_text(value);
   }
   if (name.ends_with("_pct")) {
+    if (std::abs(*number) < 0.05) {
+      return "0.0";
+    }
     return name == "error_pct" || name == "change_pct" ? fmt::format("{:+.1f}", *number)
                                                        : fmt::format("{:.1f}", *number);
   }

@@ -275,8 +275,7 @@ std::string lay_out(std::vector<TextColumn> columns, const TableStyle& style) {
   return in_parts(placed, style) +
          (dropped.empty()
               ? ""
-              : hanging("",
-                        fmt::format("Not shown (see --columns): {}", fmt::join(dropped, ", ")),
+              : hanging("", fmt::format("Not shown (see --columns): {}", fmt::join(dropped, ", ")),
                         style.width));
 }
 

@@ -63,10 +63,6 @@ peers() {
 }
 
 ping_pong() {
-  if ! command -v sockperf >/dev/null; then
-    echo "sockperf is missing. Run: sudo apt-get install sockperf" >&2
-    exit 3
-  fi
   for transport in tcp udp; do
     in_pairs "Ping-pong, $transport, 64 B, beside sockperf" "x <= 1.1" our_latency sockperf_latency $transport 64 || missed=1
   done

@@ -43,6 +43,17 @@ sh_test(
 ]
 
 sh_test(
+    name = "terminal_test",
+    srcs = ["terminal_test.sh"],
+    data = [
+        "//cli:wiretwin",
+        "//scenarios:dgx_spark",
+        "//scenarios:files",
+    ],
+    deps = [":checks"],
+)
+
+sh_test(
     name = "calibrate_test",
     srcs = ["calibrate_test.sh"],
     data = ["//cli:wiretwin"],

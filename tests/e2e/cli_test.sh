@@ -97,7 +97,7 @@ for scenario in payload_batch:20 multi_queue:20 drop_curve:8 drop_curve_matrix:4
   lines out "${scenario#*:}"
 done
 exits 0 "$project/scenarios/dgx_spark.sh"
-holds out predicted_gbps
+holds out "median error"
 holds err "NVIDIA DAQIRI"
 exits 0 "$project/scenarios/gpu_workloads.sh" --format csv
 column_is out status "predicted predicted predicted predicted predicted predicted"

@@ -55,6 +55,25 @@ TEST_CASE("units may be spelled out") {
   CHECK_FALSE(cell.overlap);
 }
 
+TEST_CASE("a bare K, M or G is binary, and a range doubles") {
+  Cells cells;
+  const auto sizes = [&](const std::string& yaml) {
+    std::vector<Count> bytes;
+    const Plan plan = cells.plan_of({"s.yaml", "transport: roce\npayload_bytes: " + yaml}, "");
+    for (const Row& row : plan.rows) {
+      bytes.push_back(row.cell.payload.count());
+    }
+    return bytes;
+  };
+  CHECK(sizes("[4K, 4k, 1M, 1 G, 4kB]") == std::vector<Count>{4096, 4096, 1 << 20, 1 << 30, 4000});
+  CHECK(sizes("8..1GiB").size() == 28);
+  CHECK(sizes("[3..20, 1K .. 1K]") == std::vector<Count>{3, 6, 12, 1024});
+  for (const char* const range : {"64..8", "8...64"}) {
+    CHECK_HOLDS(refusal([&] { sizes(range); }), "payload_bytes");
+  }
+  CHECK_HOLDS(refusal_of("target_gbps: 0..8"), "no range");
+}
+
 TEST_CASE("lists multiply, the first slowest, and --set replaces one in its place") {
   Cells cells;
   const TextFile file{"s.yaml", "version: 1\npayload_bytes: [64, 256]\nbatch: [1, 2, 3]\n"};
@@ -97,7 +116,7 @@ TEST_CASE("an error names the file, the line, the setting and what would be righ
       {"batch: 8.000", "is ambiguous"},
       {"batch: [1,024]", "is ambiguous"},
       {"batch: 1,2", "a sweep is written [a, b]"},
-      {"payload_bytes: 4k", "has no known unit"},
+      {"payload_bytes: 4x", "has no known unit"},
       {"batch:", "batch: has no value"},
       {"batch: []", "batch: has no value"},
       {"batch: [[1]]", "a flat list"},

@@ -81,11 +81,11 @@ sed 's/ $//' out | diff expected - || fail "zsh completes otherwise"
 # Colour is for a table on a terminal, and changes nothing else.
 printf 'transport,link_gbps,gbps\nroce,100,1\nroce,100,500\n' >rows.csv
 compare="wiretwin compare rows.csv --exit-zero"
-on_terminal() { exits 0 env -u NO_COLOR TERM=xterm script -qec "($1) 2>/dev/null" /dev/null; }
+on_terminal() { exits 0 env -u NO_COLOR TERM=xterm COLUMNS=200 script -qec "($1) 2>/dev/null" /dev/null; }
 on_terminal "$compare"
 holds out $'\e[31mslow\e[0m'
 holds out $'\e[31mimpossible\e[0m'
-sed 's/\x1b\[[0-9]*m//g; s/\r//' out | diff - <($compare 2>/dev/null) || fail "colour moved the text"
+sed 's/\x1b\[[0-9]*m//g; s/\r//' out | diff - <(COLUMNS=200 $compare 2>/dev/null) || fail "colour moved the text"
 on_terminal "NO_COLOR= $compare"
 holds out $'\e[31m'
 for plain in "NO_COLOR=1 $compare" "TERM=dumb $compare" "$compare | cat" "$compare --format csv" \

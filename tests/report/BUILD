@@ -11,9 +11,19 @@ sh_test(
 )
 
 sh_test(
+    name = "reproduce_test",
+    srcs = ["reproduce_test.sh"],
+    data = [
+        "//cli:wiretwin",
+        "//scenarios:files",
+    ],
+    deps = ["//tests/e2e:checks"],
+)
+
+sh_test(
     name = "browser_test",
     srcs = ["browser_test.sh"],
-    data = DATA,
+    data = DATA + ["layout.js"],
     env_inherit = ["PATH"],
     # It needs Chromium, and makes a namespace of its own.
     tags = [

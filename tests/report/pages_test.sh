@@ -5,22 +5,30 @@ source tests/e2e/checks.sh
 wiretwin() { wiretwin_alone "$@"; }
 
 # A published campaign has every part that it has data for, the same each time and in any folder.
-june=$project/scenarios/measured/spark-2026-06-03.csv
+draft=$project/scenarios/measured/spark-2026-06-03.csv
 mkdir first second
-exits 0 wiretwin report "$june" -o first/june.md
-exits 0 wiretwin report "$june" -o second/june.md --threads 1
+exits 0 wiretwin report "$draft" -o first/draft.md
+exits 0 wiretwin report "$draft" -o second/draft.md --threads 1
 diff -r first second >out || fail "two reports differ"
 for title in Summary "Measured beside predicted" "Throughput against size" "Payload by batch" \
   "Payload by target" "Drop curves" "Bottleneck map" "Cells without a fresh figure" \
   "System under test" "How to reproduce it" "Every row"; do
-  holds first/june.md "## $title"
+  holds first/draft.md "## $title"
 done
-holds first/june.md "Note: no figure; planned on localhost"
-diff <(sed -n 's/^!\[.*\](\(.*\))$/\1/p' first/june.md | sort) \
+holds first/draft.md "Note: no figure; planned on localhost"
+diff <(sed -n 's/^!\[.*\](\(.*\))$/\1/p' first/draft.md | sort) \
   <(find first -name '*.svg' -printf '%f\n' | sort) >out || fail "links and figures differ"
-diff <(grep -o '\[\^[0-9]*\][^:]' first/june.md | tr -dc '0-9\n' | sort -u) \
-  <(grep -o '^\[\^[0-9]*\]:' first/june.md | tr -dc '0-9\n' | sort) >out ||
+diff <(grep -o '\[\^[0-9]*\][^:]' first/draft.md | tr -dc '0-9\n' | sort -u) \
+  <(grep -o '^\[\^[0-9]*\]:' first/draft.md | tr -dc '0-9\n' | sort) >out ||
   fail "footnotes and their marks differ"
+
+# Traffic that changes with time has sections of its own, and no figure is rounding noise.
+for each in "digitiser:Queues over time" "all_reduce_beside_incast:Completion times" "training_step:Collectives"; do
+  exits 0 wiretwin predict "$project/scenarios/${each%:*}.yaml" -o predicted.csv
+  exits 0 wiretwin report predicted.csv -o predicted.md
+  holds predicted.md "## ${each#*:}"
+  ! grep -E '[0-9]e-1[0-9]' predicted.md >out || fail "rounding noise is shown"
+done
 
 # The commands work when pasted, whatever the names hold, and write the same page.
 rows="it's \$(touch ran) \`\`\`"$'\n'"rows.csv"
@@ -57,7 +65,7 @@ cmp "$rows" rows.md
 cmp "$rows" page-size-1.svg
 exits 2 wiretwin report "$rows" "./$rows" -o page.md
 holds err "named twice"
-exits 2 wiretwin report "$june" --set link_gbps=100,200 -o page.md
+exits 2 wiretwin report "$draft" --set link_gbps=100,200 -o page.md
 holds err "give one value"
 exits 2 wiretwin report "$rows"
 holds err ".html or .md"

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The CPU time of a report of 10,000 rows, against one of 1,000. Exits 1 on a miss.
+# The CPU time of a report of 10,000 rows, against one of 1,000; and the memory that `compare` and
+# `report` take for 100,000. Exits 1 on a miss.
 #
 #   ./bazelw run //tests/report:scaling [-- --predict]
 #
@@ -45,5 +46,15 @@ for page in page.html page.md; do
       page, small, large, bytes / 1e6, ratio, ratio <= 13 ? "met" : "MISSED"
     exit ratio > 13
   }' || missed=1
+done
+
+# 10,000 different cells, each measured ten times.
+{ cat large.csv; for _ in {1..9}; do tail -n +2 large.csv; done; } >largest.csv
+for command in "compare --exit-zero -o out.csv" "compare --exit-zero -o out.txt" "report -o page.html"; do
+  # shellcheck disable=SC2086  # It is several words.
+  command time -f %M -o peak wiretwin_alone $command largest.csv --set duration_s=0.01 2>/dev/null
+  awk -v command="$command" '{ megabytes = $1 * 1.024 / 1000
+    printf "%-32s 100,000 rows: %.0f MB, at most 400: %s\n", command, megabytes, megabytes <= 400 ? "met" : "MISSED"
+    exit megabytes > 400 }' peak || missed=1
 done
 exit $missed

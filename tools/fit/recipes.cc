@@ -52,9 +52,9 @@ constexpr std::string_view kInOneHost = "hgx-nccl.csv";
 constexpr std::string_view kAcrossHosts = "hgx-nccl-nodes.csv";
 
 Recipe spark() {
-  constexpr std::string_view kJuly = "spark-2026-07.csv";
-  constexpr std::string_view kJune = "spark-2026-06-03.csv";
-  constexpr std::string_view kLate = "spark-daqiri-late-2026.csv";
+  constexpr std::string_view kReport = "spark-2026-07.csv";
+  constexpr std::string_view kDraft = "spark-2026-06-03.csv";
+  constexpr std::string_view kUpdate = "spark-daqiri-late-2026.csv";
   constexpr std::string_view kSharedCore = "spark-shared-core.csv";
   constexpr std::string_view kOwners = "spark-nccl-owners.csv";
   return {
@@ -65,13 +65,13 @@ Recipe spark() {
          {"perftest, one rail and two", "spark-perftest.csv"}},
         {"perftest:", "pcie.read_", "pcie.write_", "pcie.doorbell_", "nic.latency",
          "switch.latency"}},
-       {{{"DAQIRI of July 2026", kJuly, only_receives},
+       {{{"DAQIRI report", kReport, only_receives},
          {"DAQIRI, UDP on a shared core", kSharedCore, uses<Transport::udp>},
-         {"DAQIRI's draft, DPDK of 4096 B through one rail", kJune, is_unpaced_dpdk<4096>, false}},
+         {"DAQIRI draft, DPDK of 4096 B through one rail", kDraft, is_unpaced_dpdk<4096>, false}},
         {"daqiri:dpdk.", "daqiri:tcp.", "daqiri:udp.", "daqiri:roce.doorbell_cost",
          "pcie.packet_time", "pcie.cold_page_stall"}},
-       {{{"DAQIRI of July 2026, with GPU work", kJuly, computes}}, {"gpu.dma_slowdown"}},
-       {{{"DAQIRI of late 2026", kLate, [](const Row& row) { return !is_two_host_dpdk(row); }}},
+       {{{"DAQIRI report, with GPU work", kReport, computes}}, {"gpu.dma_slowdown"}},
+       {{{"DAQIRI update", kUpdate, [](const Row& row) { return !is_two_host_dpdk(row); }}},
         {"daqiri-late-2026:"}},
        {{{"NCCL, all-reduce on two", "spark-nccl.csv"},
          {"NCCL, other owners' nccl-tests", kOwners, is_from_nccl_tests}},
@@ -80,8 +80,8 @@ Recipe spark() {
        {{{"vLLM, one step", "spark-llm.csv"}},
         {"nccl:llm.arithmetic_share", "nccl:llm.tiled_share"}}},
       {{"DAQIRI, TCP on a shared core", kSharedCore, uses<Transport::tcp>},
-       {"DAQIRI's draft, DPDK of 8000 B through one rail", kJune, is_unpaced_dpdk<8000>, false},
-       {"DAQIRI of late 2026, DPDK between two hosts", kLate, is_two_host_dpdk},
+       {"DAQIRI draft, DPDK of 8000 B through one rail", kDraft, is_unpaced_dpdk<8000>, false},
+       {"DAQIRI update, DPDK between two hosts", kUpdate, is_two_host_dpdk},
        {"NCCL, timed from PyTorch or patched", kOwners,
         [](const Row& row) { return !is_from_nccl_tests(row); }, false},
        {"DAQIRI, RoCE with too few receives", "spark-rnr.csv", nullptr, false}}};

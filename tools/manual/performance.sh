@@ -26,8 +26,8 @@ page igx-orin 'IGX Orin' "Measured and published by $daqiri." igx-orin.csv
 page ndv4 'Azure NDv4' "Measured and published by the authors of $(github microsoft/mscclpp)." ndv4-mscclpp.csv
 
 # The README's picture has one campaign alone: the collectives' five decades would hide its errors.
-wiretwin report scenarios/measured/spark-2026-07.csv -o july.md
-mv july-predicted-against-measured.svg docs/performance
+wiretwin report scenarios/measured/spark-2026-07.csv -o daqiri.md
+mv daqiri-predicted-against-measured.svg docs/performance
 
 # The tutorial's pulse, with the cure that lets all of it through.
 wiretwin predict scenarios/digitiser.yaml --set burst_phase=together --set pfc=true \

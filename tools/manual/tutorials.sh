@@ -18,9 +18,10 @@ fail() {
 
 run() {
   local expected=0 status=0
-  [[ ! $1 =~ \#\ exits\ ([0-9]+) ]] || expected=${BASH_REMATCH[1]}
-  (cd "$folder" && timeout 120 bash -o pipefail -c "$1") </dev/null >"$output" 2>&1 || status=$?
-  ((status == expected)) || fail "exit code $status, not $expected: $1"
+  [[ ! $1 =~ \#\ exits\ ([0-9 or]+) ]] || expected=${BASH_REMATCH[1]}
+  (cd "$folder" && timeout 120 bash -o pipefail -c "${1/#.\/bazelw run \/\/:wiretwin --/wiretwin}") \
+    </dev/null >"$output" 2>&1 || status=$?
+  [[ " $expected " == *" $status "* ]] || fail "exit code $status, not $expected: $1"
   commands=$((commands + 1))
 }
 
@@ -54,6 +55,8 @@ follow() {
     elif [[ $block == sh && $line == '# Needs real hardware'* ]]; then
       block=text
       skipped=$((skipped + 1))
+    elif [[ $block == sh && $line == ./bazelw* ]]; then
+      block=text # tests/packaging/readme_commands.sh runs those.
     elif [[ $block == console && -z $pending && $line != '$ '* ]]; then
       expect_line "$line"
     elif [[ $block =~ ^(sh|console)$ && -n $line ]]; then
@@ -72,6 +75,9 @@ for page; do
   : >"$output"
   line_number=0 commands=0 skipped=0
   follow
+  if compgen -G "$folder/*.py" >/dev/null; then
+    run "ruff check *.py && mypy --strict --ignore-missing-imports *.py"
+  fi
   ((commands > 0)) || fail "no command ran"
   echo "$page: commands run: $commands; blocks skipped for want of hardware: $skipped"
 done

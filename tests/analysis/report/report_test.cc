@@ -175,8 +175,8 @@ TEST_CASE_FIXTURE(Reporter, "matrices grade against the best cell or the target"
       "dpdk,4096,1,69,,\ndpdk,4096,2,99,1,\ndpdk,4096,4,,,deferred\n",
       "Payload by batch");
   CHECK_HOLDS(batches,
-              "| 4 KiB | 🔻&nbsp;69.0 | 🔻&nbsp;99.0<br><small>drops</small> | deferred‡[^");
-  CHECK_HOLDS(batches, "| 8000 B | 🟢&nbsp;100.0 | 🟢&nbsp;90.0†[^");
+              "| 4 KiB | 🔻&nbsp;69.0 | 🔻&nbsp;99.0<br><small>drops</small> | deferred[‡](#");
+  CHECK_HOLDS(batches, "| 8000 B | 🟢&nbsp;100.0 | 🟢&nbsp;90.0[†](#");
   CHECK_HOLDS(batches, "🔶&nbsp;89.0");
   const std::string targets = section(
       "transport,link_gbps,payload_bytes,target_gbps,gbps\n"
@@ -205,8 +205,9 @@ TEST_CASE_FIXTURE(Reporter, "collectives, fleets, fabrics, latency and repeats h
   const std::string collective =
       "software,collective,ranks,payload_bytes,time_us\n"
       "nccl,all_reduce,4,1000000,200\nnccl,all_reduce,4,1000,20\n";
-  CHECK_HOLDS(page(collective), "**60.0 Gb/s** all_reduce, best bus bandwidth");
-  CHECK_HOLDS(figure(collective, "bus-bandwidth-1"), "Bus bandwidth (Gb/s)");
+  CHECK_HOLDS(page(collective), "**7.50 GB/s** all_reduce, best bus bandwidth");
+  CHECK_HOLDS(figure(collective, "bus-bandwidth-1"), "Bus bandwidth (GB/s)");
+  CHECK_HOLDS(section(collective, "Collectives"), "| 1 MB | 7.50 | 200.0 |");
   const std::string fleet = section(
       "transport,hosts,src_host,dst_host,gbps\nroce,2,n2,n10,90\nroce,2,n10,n2,40\nroce,2,n2,n3,"
       "91\n",
@@ -219,6 +220,39 @@ TEST_CASE_FIXTURE(Reporter, "collectives, fleets, fabrics, latency and repeats h
   const std::string boxes = figure("gbps\n50\n51\n49\n50\n20\n", "spread-1");
   CHECK_HOLDS(boxes, "5 runs");
   CHECK(count(boxes, "class=\"filled s1") == 1);
+}
+
+TEST_CASE_FIXTURE(Reporter, "the top of a page says what was tested, and what qualifies a figure") {
+  const std::string text = page(
+      "platform,transport,link_gbps,gbps,loss_pct,date\ndgx-spark,udp,100,34.5,48,2026-07-01\n");
+  const std::string top = text.substr(0, text.find("\n## "));
+  for (const char* const fact : {"**Machine:** dgx-spark.", "**Link:** 100 Gb/s.", "rows.csv",
+                                 "2026-07-01", "while losing 48.0% of its packets"}) {
+    CHECK_HOLDS(top, fact);
+  }
+  CHECK(top.find("fitted") == std::string::npos);
+  CHECK_HOLDS(page("software,transport,hosts,pairs,mtu,payload_bytes,gbps\nperftest,roce,2,4,1500,"
+                   "65536,50\n"),
+              "fitted");
+}
+
+TEST_CASE_FIXTURE(Reporter, "a few fresh cells are marked, in place of many old ones") {
+  options.no_predict = true;
+  std::string rows = "transport,payload_bytes,batch,gbps,status\ndpdk,64,1,10,measured\n";
+  for (int batch = 2; batch < 20; ++batch) {
+    rows += fmt::format("dpdk,{},{},10,carried-forward\n", 64 << (batch % 2), batch);
+  }
+  const std::string matrix = section(rows, "Payload by batch");
+  CHECK(count(matrix, "10.0[★](#") == 1);
+  CHECK(count(matrix, "†") == 0);
+}
+
+TEST_CASE_FIXTURE(Reporter, "an LLM's step has its tokens a second") {
+  options.no_predict = true;
+  CHECK_HOLDS(section("software,llm_layers,llm_hidden,llm_parameters,ranks,time_us\n"
+                      "nccl,32,4096,8e9,2,50000\n",
+                      "An LLM"),
+              "| 20.0 |");
 }
 
 TEST_CASE_FIXTURE(Reporter, "a pair that failed stands in the matrix of its own fleet") {

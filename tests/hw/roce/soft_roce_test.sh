@@ -180,7 +180,8 @@ test_a_traffic_class() {
 remove_address() { ip address delete 198.18.0.1/32 dev veth0; }
 
 test_a_failed_completion() {
-  during remove_address 1 duration_s=20
+  # Soft-RoCE would not report a failed request that waits behind an unanswered one.
+  during remove_address 1 duration_s=20 tx_depth=1
   ip address add 198.18.0.1/32 dev veth0
   ip route replace 198.18.0.2 dev veth0 table 100
   column_is out status failed

@@ -46,9 +46,9 @@ wiretwin_scenario(
     name = "dgx_spark",
     src = "measured/spark-2026-07.csv",
     banner = """\
-A DGX Spark in a 100 GbE loop, measured and published by the authors of NVIDIA
-DAQIRI (github.com/NVIDIA/daqiri, b3fc8d8). wiretwin simulates each cell now.
-Its CPU costs were fitted to these cells, so others have larger errors.""",
+The authors of NVIDIA DAQIRI (github.com/NVIDIA/daqiri, b3fc8d8) measured a DGX
+Spark in a 100 GbE loop. wiretwin now simulates each of their cells (set-ups).
+The model was fitted to these cells, so expect larger errors on others.""",
     command = [
         "compare",
         "--brief",

@@ -30,11 +30,12 @@ Report make_report(std::vector<ReportInput> inputs, const ReportOptions& options
   r::ReportData results(r::judge(std::move(inputs), options, backend, run_options));
   r::Document document = r::front_page(results, options.title);
   document.caveats = r::caveats(results);
-  for (const auto write : {r::summary, r::latest_run, r::matched_comparison, r::against_the_model,
-                           r::throughput_against_size, r::batch_matrices, r::target_matrices,
-                           r::drop_curves, r::bottleneck_map, r::latency, r::processor_use,
-                           r::collectives, r::llm_steps, r::completion_times, r::queues_over_time,
-                           r::fabrics, r::pair_matrices, r::box_plots, r::cells_not_current}) {
+  for (const auto write :
+       {r::summary, r::latest_run, r::matched_comparison, r::against_the_model,
+        r::throughput_against_size, r::batch_matrices, r::target_matrices, r::drop_curves,
+        r::collectives, r::llm_steps, r::latency, r::completion_times, r::queues_over_time,
+        r::bottleneck_map, r::processor_use, r::fabrics, r::pair_matrices, r::box_plots,
+        r::cells_not_current}) {
     document.add(write(results, document.footnotes));
   }
   document.add(r::system_under_test(results));

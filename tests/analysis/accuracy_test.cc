@@ -22,19 +22,19 @@ std::vector<Row> judged_file(const std::string& file) {
 
 double error_of(const Row& row) { return std::abs(known(row.judgement.error_pct)); }
 
-double july_target(const Cell& cell) {
+double report_target(const Cell& cell) {
   if (cell.transport == Transport::roce && cell.workload == Workload::gemm) {
     return 8;  // No known mechanism explains its dip.
   }
   return is_socket(cell.transport) ? 20 : 4;
 }
 
-TEST_CASE("the July campaign") {
+TEST_CASE("the DAQIRI report") {
   std::vector<double> errors;
   for (const Row& row : judged_file("spark-2026-07.csv")) {
     CAPTURE(identity(row.cell));
     errors.push_back(error_of(row));
-    CHECK(error_of(row) <= july_target(row.cell));
+    CHECK(error_of(row) <= report_target(row.cell));
     if (row.cell.transport == Transport::udp) {
       CHECK(std::abs(known(row.judgement.predicted_loss_pct) - known(row.outcome.loss_pct)) <= 12);
     }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # How well and how fast `calibrate` fits. Exits 1 on a miss.
 #
-#   ./bazelw run //tests/benchmarks:calibrate [-- july|cost|here ...]
+#   ./bazelw run //tests/benchmarks:calibrate [-- left_out|cost|here ...]
 set -euo pipefail
 unset BUILD_WORKING_DIRECTORY
 PATH=$PWD/cli:$PATH
@@ -23,7 +23,7 @@ report() {
 over() { jq -s "def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2; $2" "$1"; }
 rows() { wiretwin "$@" --format jsonl 2>/dev/null; }
 
-july() {
+left_out() {
   for size in $(tail -n +2 "$campaign" | cut -d, -f4 | sort -u); do
     awk -F, -v size="$size" 'NR == 1 || $4 != size' "$campaign" >seen.csv
     awk -F, -v size="$size" 'NR == 1 || $4 == size' "$campaign" >unseen.csv
@@ -32,7 +32,7 @@ july() {
       --slurpfile predicted <(rows predict unseen.csv --set platform=fit.yaml) \
       '[$measured, $predicted] | transpose[] | .[1] + {measured: .[0].gbps}' >>held-out.jsonl
   done
-  report "July, each size left out: median error in %" \
+  report "The DAQIRI report, each size left out: median error in %" \
     "$(over held-out.jsonl 'map(.gbps / .measured - 1 | fabs * 100) | median')" "x <= 3"
   report "Share inside their intervals, in %" \
     "$(over held-out.jsonl 'map(if .gbps_low <= .measured and .measured <= .gbps_high then 100 else 0 end) | add / length')" \
@@ -47,7 +47,7 @@ cost() {
   local predicting fitting
   predicting=$(for _ in 1 2 3; do cpu_seconds wiretwin predict "$campaign"; done | sort -g | head -n 1)
   fitting=$(cpu_seconds wiretwin calibrate "$campaign" "${start[@]}")
-  report "Fitting July ($fitting s) to predicting it ($predicting s)" "$(jq -n "$fitting / $predicting")" "x <= 200"
+  report "Fitting it ($fitting s) to predicting it ($predicting s)" "$(jq -n "$fitting / $predicting")" "x <= 200"
 }
 
 here() {
@@ -72,10 +72,10 @@ END
     "$(over judged.jsonl "$cells | map(map(.error_pct) | median | fabs) | median")" "x <= 15 || x <= ${noise:0:4}"
 }
 
-(($#)) || set -- july cost here
+(($#)) || set -- left_out cost here
 for part in "$@"; do
   case $part in
-    july) july ;;
+    left_out) left_out ;;
     cost) cost ;;
     here) here ;;
     *) exit 2 ;;

@@ -111,11 +111,11 @@ void measure_memory(Report& report) {
 void measure_speed(Report& report) {
   Cells cells;
   const sim::Simulator simulator;
-  const Plan july = cells.measured("spark-2026-07.csv");
+  const Plan daqiri = cells.measured("spark-2026-07.csv");
   Plan tenfold;
   for (int i = 0; i < 10; ++i) {
-    std::ranges::copy(july.rows, std::back_inserter(tenfold.rows));
-    std::ranges::copy(july.setups, std::back_inserter(tenfold.setups));
+    std::ranges::copy(daqiri.rows, std::back_inserter(tenfold.rows));
+    std::ranges::copy(daqiri.setups, std::back_inserter(tenfold.setups));
   }
 
   BestTime peer;
@@ -134,13 +134,14 @@ void measure_speed(Report& report) {
                               Fidelity::exact)
                           .packets.value_or(0);
     });
-    campaign.time([&] { run_plan(july, simulator, {}); });
+    campaign.time([&] { run_plan(daqiri, simulator, {}); });
     campaigns.time([&] { run_plan(tenfold, simulator, {}); });
   }
 
   report_rates(report, "--exact, packets per CPU-second", exact_packets / exact.seconds(),
                peer_packets / peer.seconds(), 200, 200);
-  report.add(fmt::format("{} July cells, to ns-3's {} packets", july.rows.size(), kPeerPackets),
+  report.add(fmt::format("The DAQIRI report's {} cells, to ns-3's {} packets", daqiri.rows.size(),
+                         kPeerPackets),
              fmt::format("{:.2f} x ({:.3f} s; ns-3 {:.3f} s)", campaign.seconds() / peer.seconds(),
                          campaign.seconds(), peer.seconds()),
              "under 1 x", campaign.seconds() < peer.seconds());

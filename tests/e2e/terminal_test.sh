@@ -16,9 +16,10 @@ shown() {
 last_line_holds() { tail -n "${2:-1}" out | grep -qF -- "$1" || fail "the end lacks: $1"; }
 
 # The README's first command is one screen, and its rows are still there for the asking.
-(cd "$project" && scenarios/dgx_spark --format csv 2>/dev/null) >rows.csv
-lines rows.csv 67
-shown 0 env -C "$project" scenarios/dgx_spark
+export RUNFILES_DIR=$project/..
+exits 0 scenarios/dgx_spark.sh --format csv
+lines out 67
+shown 0 scenarios/dgx_spark.sh
 (($(wc -l <out) <= 24)) || fail "it is more than one screen"
 holds out "median error"
 holds out "Try first"
@@ -60,7 +61,7 @@ grep -qE 'loss_pct +lost_at' out || fail "a loss has no place"
 shown 0 wiretwin predict --set payload_bytes=1K,2K --columns 'Payload Bytes,cpu_rx_pct'
 [[ $(head -n 1 out | xargs) == "payload_bytes cpu_rx_pct" ]] || fail "other columns are shown"
 shown 2 wiretwin predict --columns gpbs
-holds out "did you mean gbps"
+holds out "did you mean 'gbps'"
 exits 0 wiretwin predict --format csv
 mv out whole.csv
 COLUMNS=40 exits 0 wiretwin predict --format csv --columns gbps
@@ -68,7 +69,7 @@ cmp out whole.csv
 
 # Typing mistakes and sizes.
 shown 2 wiretwin predcit
-holds out "did you mean predict"
+holds out "'predict'?"
 exits 0 wiretwin predict --set transport=roce --set payload_bytes=4K..16K,1M --format csv
 column_is out payload_bytes "4096 8192 16384 1048576"
 exits 0 wiretwin predict --set collective=all_reduce

@@ -40,7 +40,7 @@ TEST_CASE("columns that a user chose all stay, in that order") {
   CHECK(chosen.front().name == "verdict");
   CHECK_HOLDS(lay_out(chosen, style), "19590000");
   CHECK_HOLDS(refusal([] { chosen_from(three_columns(), {.columns = {"verdcit"}}); }),
-              "did you mean verdict");
+              "did you mean 'verdict'");
 }
 
 TEST_CASE("any table fits any terminal, and keeps every answer") {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each of the README's two commands works alone, in its own fresh Debian root to which only git and
+# Each of the README's commands works alone, in its own fresh Debian root to which only git and
 # micromamba were added. Needs root. ROOT is made by debootstrap if it is not there, and is only
 # copied. Without a Bazel disk cache, each command compiles from nothing.
 #
@@ -11,8 +11,9 @@ cache=${3:+$(realpath "$3")}
 # shellcheck source=tests/packaging/fresh_root.sh
 source "$(dirname "$0")/fresh_root.sh"
 
-for verb in ${which/both/run test}; do
-  command=$(grep -m1 "^\./bazelw $verb " README.md)
+mapfile -t commands < <(grep -oE "\./bazelw (${which/both/run|test}) .*" README.md)
+for command in "${commands[@]}"; do
+  read -r _ verb _ <<<"$command"
   step "$command"
   copy_fresh_root "$fresh" "$verb"
   install "$(command -v micromamba)" "$work/$verb/usr/local/bin"

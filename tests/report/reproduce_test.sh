@@ -14,9 +14,9 @@ reproduce() {
 # Pending rows count in neither the page's errors nor `compare`'s.
 exits 0 wiretwin report scenarios/measured/spark-2026-06-03.csv -o draft.md
 reproduce draft.md compare
-errors=$(sed -n 's/^all  *//p' err | xargs)
-[[ -n $errors ]] || fail "compare gave no errors"
-grep -E '^\| All ' draft.md | tr -d '|' | xargs | grep -qF "All $errors" || fail "the page's errors are not $errors"
+read -r _ cells median mean worst < <(grep '^dpdk ' err | tr -d %)
+grep -qE "^\| DPDK \| $cells \| .* \| $median \| $mean \| $worst \|$" draft.md || fail "the page has other errors"
+holds draft.md "median error $(awk '$1 == "all" { print $3 }' err)"
 
 # A search is repeated as a search.
 exits 0 wiretwin predict --set software=daqiri --set payload_bytes=64,128 --set link_gbps=100 --loss-free -o clean.csv

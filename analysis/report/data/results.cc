@@ -31,6 +31,19 @@ bool tells_cells_apart(const Setting& setting) {
   return setting.name != "repeats" && setting.name != "seed";
 }
 
+/// It reads nothing where the value was no choice: the target that a search ended at, and the
+/// messages and hosts of an LLM's step.
+std::function<Value(const Row&)> reader_of(const Setting& setting) {
+  const bool is_target = setting.name == "target_gbps";
+  const bool follows_from_llm =
+      setting.name == "payload_bytes" || setting.name == "collective" || setting.name == "hosts";
+  return [&setting, is_target, follows_from_llm](const Row& row) {
+    const bool is_result =
+        (is_target && !allowed_loss(row).empty()) || (follows_from_llm && row.cell.is_llm_step());
+    return is_result ? Value{} : setting.read(row.cell);
+  };
+}
+
 bool may_follow(const Setting& setting) {
   return setting.default_from == DefaultFrom::software && setting.name != "transport" &&
          setting.name != "payload_bytes";
@@ -210,13 +223,7 @@ void ReportData::give_signs() {
 void ReportData::gather_entries() {
   for (const Setting& setting : settings()) {
     if (tells_cells_apart(setting)) {
-      // The target that a search ended at is its result, and no setting.
-      dimensions_.push_back({std::string(setting.name),
-                             [&setting, is_target = setting.name == "target_gbps"](const Row& row) {
-                               return is_target && !allowed_loss(row).empty()
-                                          ? Value{}
-                                          : setting.read(row.cell);
-                             }});
+      dimensions_.push_back({std::string(setting.name), reader_of(setting)});
     }
   }
   for (const Variable* variable : overridden_in(rows())) {

@@ -136,10 +136,28 @@ class ChartPainter {
         has_intervals_ = true;
       }
       canvas_.mark(at, style, is_predicted);
-      canvas_.text({at.x + 6, at.y - 5}, point.sign, "soft sign");
-      signs_.insert(point.sign);
+      paint_sign({at.x + 6, at.y - 5}, point.sign);
       statuses_.insert(is_predicted ? Status::predicted : point.status);
     }
+  }
+
+  /// Points that crowd together share a sign, and different signs stand side by side.
+  void paint_sign(Pixel at, std::string_view sign) {
+    constexpr double kRoom = 12;
+    if (sign.empty()) {
+      return;
+    }
+    for (const auto& [place, other] : painted_signs_) {
+      if (std::abs(place.x - at.x) < kRoom && std::abs(place.y - at.y) < kRoom) {
+        if (other == sign) {
+          return;
+        }
+        at.x = place.x - 2 * kRoom;
+      }
+    }
+    canvas_.text(at, sign, "soft sign");
+    painted_signs_.emplace_back(at, sign);
+    signs_.insert(sign);
   }
 
   void paint_legend() {
@@ -177,6 +195,7 @@ class ChartPainter {
   double left_;
   Scale x_;
   std::set<std::string_view> signs_;
+  std::vector<std::pair<Pixel, std::string_view>> painted_signs_;
   std::set<Status> statuses_;
   bool has_intervals_ = false;
 };

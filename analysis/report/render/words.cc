@@ -62,6 +62,9 @@ std::string value_in_words(std::string_view setting, const Value& value) {
   if (figure != nullptr && setting.ends_with("_bytes")) {
     return size_in_words(*figure);
   }
+  if (figure != nullptr && setting == "llm_parameters") {
+    return fmt::format("{:.4g} billion", *figure / 1e9);
+  }
   return figure != nullptr && *figure == 0 && setting == "target_gbps" ? "unpaced" : to_text(value);
 }
 

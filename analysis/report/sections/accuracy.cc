@@ -190,10 +190,9 @@ std::optional<Headline> accuracy_headline(const ReportData& results) {
       fmt::format("{} of {}", std::ranges::count(checked, Verdict::ok, &Checked::verdict),
                   checked.size()),
       fmt::format("rows agree with the model; median error {:.1f}%", median(misses)),
-      fitted == 0
-          ? ""
-          : fmt::format("the model was fitted to the settings of {}",
-                        fitted == std::ssize(checked) ? "them all" : std::to_string(fitted))};
+      fitted == 0 ? ""
+                  : fmt::format("{} have settings that the model was fitted to",
+                                fitted == std::ssize(checked) ? "all" : std::to_string(fitted))};
 }
 
 Section against_the_model(const ReportData& results, Footnotes& footnotes) {
@@ -203,11 +202,10 @@ Section against_the_model(const ReportData& results, Footnotes& footnotes) {
       .title = "Measured beside predicted",
       .introduction = fmt::format(
           "A row is ok (✓) unless it lies {}. It is then slow or fast (✗), or impossible if it "
-          "beats the "
-          "wire or PCIe. The error is the prediction's, as a share of the measured rate. For a "
-          "collective "
-          "or a latency it is a share of the time, so a positive error means that the model is the "
-          "slower. A model that was fitted to these cells does better here than elsewhere.",
+          "beats the wire or PCIe. The error is the prediction's, as a share of the measured rate. "
+          "For a collective or a latency it is a share of the time, so a positive error means that "
+          "the model takes longer. A model that was fitted to these cells does better here than "
+          "elsewhere.",
           tolerance ? fmt::format("over {}% from the prediction, and beyond its cell's own spread",
                                   *tolerance)
                     : "further from the prediction than healthy runs do, and far enough to matter "

@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kMostUnfolded = 200;
 constexpr std::size_t kRowsInATable = 500;
 constexpr std::size_t kMostExtras = 16;
+constexpr std::size_t kMostSettingColumns = 6;
 constexpr std::size_t kLongNote = 60;
 
 constexpr auto kFigures = std::to_array<std::pair<std::string_view, Figure Outcome::*>>({
@@ -59,12 +60,7 @@ class RowListing {
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       table_.rows[i].push_back({std::to_string(rows_[i] + 1)});
     }
-    for (const std::size_t dimension : results_.varying_in(entries)) {
-      const std::string& name = results_.dimensions()[dimension].name;
-      add(name, Column::Holds::words, [&](const Row&, const Entry& entry) {
-        return Text{value_in_words(name, results_.value_of(entry, dimension))};
-      });
-    }
+    add_settings(results_.varying_in(entries));
     add_verdicts(RateColumn(entries));
     add_figures();
     add_words();
@@ -86,6 +82,21 @@ class RowListing {
       for (std::size_t i = 0; i < fields.size(); ++i) {
         table_.rows[i].push_back(std::move(fields[i]));
       }
+    }
+  }
+
+  /// Many would push the figures off the screen, so they then share a column.
+  void add_settings(const std::vector<std::size_t>& varying) {
+    if (varying.size() > kMostSettingColumns) {
+      add("Settings", Column::Holds::prose,
+          [&](const Row&, const Entry& entry) { return Text{results_.label({&entry}, varying)}; });
+      return;
+    }
+    for (const std::size_t dimension : varying) {
+      const std::string& name = results_.dimensions()[dimension].name;
+      add(name, Column::Holds::words, [&](const Row&, const Entry& entry) {
+        return Text{value_in_words(name, results_.value_of(entry, dimension))};
+      });
     }
   }
 

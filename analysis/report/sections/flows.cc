@@ -99,8 +99,7 @@ Section queues_over_time(const ReportData& results, Footnotes& /*footnotes*/) {
       .title = "Queues over time",
       .introduction =
           "The start of a run, simulated for this page; none of this is measured. It shows at "
-          "most four cells with bursts, stalls or a traffic file. A queue that reaches a flat top "
-          "is full."};
+          "most four cells with bursts, stalls or a traffic file."};
   for (const auto& [place, traced] : results.judged().traced) {
     const std::string cell = results.heading({&results.entry_of(place)});
     const auto draw = [&](const char* title, const char* axis, std::vector<PlotSeries> series) {

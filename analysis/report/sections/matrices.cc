@@ -181,7 +181,10 @@ ReportTable bottlenecks_of(const ReportData& results, const EntryGroup& kind) {
                     .remark = listed({keep_largest(sweeps, kMostRows, "line"), fewer_sizes}, " "),
                     .is_matrix = true};
   for (const Value& size : sizes) {
-    table.columns.push_back({value_in_words(payload.name, size), Column::Holds::words});
+    // A traffic file's flows have sizes of their own.
+    const bool has_size = sizes.size() > 1 || !kind.front()->cell().has_traffic_file();
+    table.columns.push_back(
+        {has_size ? value_in_words(payload.name, size) : "Limit", Column::Holds::words});
   }
   std::vector<std::size_t> varying = results.varying_in(kind);
   std::erase_if(varying,

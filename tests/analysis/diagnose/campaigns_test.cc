@@ -16,20 +16,20 @@ std::string cause_of(const Row& row) {
   return row.diagnosis ? row.diagnosis->cause : "undiagnosed";
 }
 
-TEST_CASE("June's collapse is the RNR timer, and its slow small packets are placement" *
+TEST_CASE("the DAQIRI draft's collapse is the RNR timer, and its slow small packets are placement" *
           doctest::skip(is_quick_run())) {
   Cells cells;
-  Plan june = cells.measured("spark-2026-06-03.csv");
-  for (std::size_t i = 0; i < june.rows.size(); ++i) {
-    if (june.rows[i].cell.transport == Transport::roce) {
+  Plan draft = cells.measured("spark-2026-06-03.csv");
+  for (std::size_t i = 0; i < draft.rows.size(); ++i) {
+    if (draft.rows[i].cell.transport == Transport::roce) {
       // Stalls never settle, so predicting all 30 s of them would take seconds.
-      june.rows[i].cell.duration = june.setups[i].cell.duration = std::chrono::seconds(2);
+      draft.rows[i].cell.duration = draft.setups[i].cell.duration = std::chrono::seconds(2);
     }
   }
   int collapsed = 0;
   int misplaced = 0;
   int deferred = 0;
-  for (const Row& row : diagnosed(june).rows) {
+  for (const Row& row : diagnosed(draft).rows) {
     const Cell& cell = row.cell;
     INFO(identity(cell), cause_of(row));
     if (row.outcome.status == Status::deferred) {
@@ -53,12 +53,12 @@ TEST_CASE("June's collapse is the RNR timer, and its slow small packets are plac
 
 TEST_CASE("published healthy cells seldom get a cause, even one by one") {
   Cells cells;
-  const Plan july = cells.measured("spark-2026-07.csv");
+  const Plan report = cells.measured("spark-2026-07.csv");
   int blamed = 0;
-  for (std::size_t i = 0; i < july.rows.size(); ++i) {
-    blamed += has_cause(diagnosed({{july.rows[i]}, {july.setups[i]}}).rows.front()) ? 1 : 0;
+  for (std::size_t i = 0; i < report.rows.size(); ++i) {
+    blamed += has_cause(diagnosed({{report.rows[i]}, {report.setups[i]}}).rows.front()) ? 1 : 0;
   }
-  CHECK(blamed * 20 < std::ssize(july.rows));
+  CHECK(blamed * 20 < std::ssize(report.rows));
 }
 
 TEST_CASE("seeded faults are found in whole logs, and healthy logs left alone" *

@@ -239,8 +239,8 @@ TEST_CASE_FIXTURE(Reporter, "the top of a page says what was tested, and what qu
 TEST_CASE_FIXTURE(Reporter, "a few fresh cells are marked, in place of many old ones") {
   options.no_predict = true;
   std::string rows = "transport,payload_bytes,batch,gbps,status\ndpdk,64,1,10,measured\n";
-  for (int batch = 2; batch < 20; ++batch) {
-    rows += fmt::format("dpdk,{},{},10,carried-forward\n", 64 << (batch % 2), batch);
+  for (const char* const cell : {"64,2", "128,1", "128,2"}) {
+    rows += fmt::format("dpdk,{},10,carried-forward\n", cell);
   }
   const std::string matrix = section(rows, "Payload by batch");
   CHECK(count(matrix, "10.0[★](#") == 1);

@@ -136,13 +136,13 @@ bool may_be_ping_pong(const Setup& setup, const Row& row) {
 }
 
 /// A row's judgement so far. If it has a deviation, the verdict depends on the other rows.
-struct Comparison {
+struct OpenJudgement {
   Judgement judgement;
   std::optional<Deviation> deviation;
 };
 
-Comparison against_model(const Row& row, double measured, double spread,
-                         const Prediction* prediction, std::optional<double> tolerance_pct) {
+OpenJudgement against_model(const Row& row, double measured, double spread,
+                            const Prediction* prediction, std::optional<double> tolerance_pct) {
   const Basis basis = basis_of(row);
   if (prediction == nullptr) {
     return {unchecked("no prediction has these settings")};
@@ -290,9 +290,9 @@ void compare_in_place(Plan& measured, std::span<const Row> predicted,
     }
     const bool is_stated = basis_of(row) == Basis::rate && row.outcome.gbps_std;
     const double spread = is_stated ? row.outcome.gbps_std.value_or(0) : spreads[repeat_key(row)];
-    Comparison comparison =
+    OpenJudgement comparison =
         may_be_ping_pong(measured.setups[i], row)
-            ? Comparison{unchecked(
+            ? OpenJudgement{unchecked(
                   "for the latency of one message at a time, give --set direction=ping-pong")}
             : against_model(row, *figure, spread, predictions.find(row.cell), tolerance_pct);
     row.judgement = std::move(comparison.judgement);

@@ -29,9 +29,9 @@ void declare_list(Arguments& arguments, ListOptions& options) {
 }
 
 /// Its last column is prose.
-class Listing {
+class ListTable {
  public:
-  explicit Listing(std::initializer_list<std::pair<const char*, Need>> columns) {
+  explicit ListTable(std::initializer_list<std::pair<const char*, Need>> columns) {
     for (const auto& [name, need] : columns) {
       columns_.push_back({.name = name, .need = need});
     }
@@ -65,8 +65,8 @@ class Listing {
   std::vector<TextColumn> columns_;
 };
 
-Listing of_settings() {
-  Listing listing{{"name", Need::answer}, {"default", Need::answer}, {"meaning", Need::answer}};
+ListTable of_settings() {
+  ListTable listing{{"name", Need::answer}, {"default", Need::answer}, {"meaning", Need::answer}};
   for (const Setting& setting : settings()) {
     std::string usual = default_of(setting);
     std::erase(usual, '`');
@@ -76,8 +76,8 @@ Listing of_settings() {
   return listing;
 }
 
-Listing of_columns() {
-  Listing listing{{"name", Need::answer}, {"from", Need::useful}, {"meaning", Need::answer}};
+ListTable of_columns() {
+  ListTable listing{{"name", Need::answer}, {"from", Need::useful}, {"meaning", Need::answer}};
   const auto add = [&](std::string_view from, const auto& columns) {
     for (const auto& column : columns) {
       listing.add({column.name, from, column.help});
@@ -91,8 +91,8 @@ Listing of_columns() {
   return listing;
 }
 
-Listing of_built_in(const Catalog& catalog, std::string_view setting) {
-  Listing listing{{"name", Need::answer}, {"description", Need::answer}};
+ListTable of_built_in(const Catalog& catalog, std::string_view setting) {
+  ListTable listing{{"name", Need::answer}, {"description", Need::answer}};
   for (const std::string_view name : catalog.built_in_names(setting)) {
     const YamlNode file = name.starts_with(hw::kThisMachine)
                               ? YamlNode{}
@@ -104,7 +104,7 @@ Listing of_built_in(const Catalog& catalog, std::string_view setting) {
   return listing;
 }
 
-Listing of_values(Catalog& catalog, const std::string& name) {
+ListTable of_values(Catalog& catalog, const std::string& name) {
   const bool is_software = catalog.built_in("software", name) != nullptr;
   if (!is_software && catalog.built_in("platform", name) == nullptr &&
       name.find_first_of("./") == std::string::npos) {
@@ -115,10 +115,10 @@ Listing of_values(Catalog& catalog, const std::string& name) {
     throw InputError(
         fmt::format("list: {} is not known; {}", in_quotes(name), suggestion(name, names)));
   }
-  Listing listing{{"name", Need::answer},
-                  {"value", Need::answer},
-                  {"origin", Need::answer},
-                  {"meaning", Need::answer}};
+  ListTable listing{{"name", Need::answer},
+                    {"value", Need::answer},
+                    {"origin", Need::answer},
+                    {"meaning", Need::answer}};
   const Provenances values = values_described(catalog, is_software ? "software" : "platform", name);
   for (const Provenance& value : *values) {
     listing.add({value.name, value_with_unit(value),
@@ -130,7 +130,7 @@ Listing of_values(Catalog& catalog, const std::string& name) {
   return listing;
 }
 
-Listing listing_of(const std::string& what, Catalog& catalog) {
+ListTable listing_of(const std::string& what, Catalog& catalog) {
   if (what.empty()) {
     throw InputError(fmt::format("list what? Name {}, or a platform such as dgx-spark",
                                  fmt::join(kTopics, ", ")));

@@ -39,11 +39,12 @@ install_tools() {
   need_file /usr/lib/python3/dist-packages/pandas python3-pandas
   need_file /usr/bin/mypy mypy
   install_packages
-  # Another Python on PATH would not see Debian's packages.
-  ln -s /usr/bin/python3 /usr/bin/mypy "$scratch/bin"
   need_from_conda ruff 0.16
   need_from_conda lychee 0.23
   need_from_conda vale 3.13
+  # Another Python on PATH would not see Debian's packages.
+  ln -s /usr/bin/python3 /usr/bin/mypy "$scratch/bin"
+  PATH=$scratch/bin:$PATH
 }
 
 check_site() { mkdocs build --strict; }
@@ -65,7 +66,7 @@ check_performance() {
   return 1
 }
 
-check_tutorials() { tools/manual/tutorials.sh README.md docs/quick-start.md docs/{tutorials,recipes}/*.md; }
+check_tutorials() { tools/manual/tutorials.sh README.md docs/{quick-start,explaining}.md docs/{tutorials,recipes}/*.md; }
 
 if [[ $mode == --update ]]; then
   tools/manual/performance.sh "$scratch/fresh"

@@ -12,31 +12,32 @@
 namespace wiretwin::sim {
 namespace {
 
-struct Stretch {
+struct StepStretch {
   CollectivePlan plan;
   Count repeats = 1;
 };
 
-Stretch stretch_of(CollectivePlan plan, Count collectives, double kernel_seconds, Count repeats) {
+StepStretch stretch_of(CollectivePlan plan, Count collectives, double kernel_seconds,
+                       Count repeats) {
   plan.largest.series.collectives = plan.whole.collectives = collectives;
   plan.largest.series.kernel = std::max(from_seconds(kernel_seconds), Duration{1});
   return {std::move(plan), repeats};
 }
 
-std::vector<Stretch> tensor_stretches(const Cell& cell, const CollectivePlan& plan, double compute,
-                                      bool runs_all) {
+std::vector<StepStretch> tensor_stretches(const Cell& cell, const CollectivePlan& plan,
+                                          double compute, bool runs_all) {
   const Count all = all_reduces_of(cell);
   return {
       stretch_of(plan, runs_all ? all : 1, compute / static_cast<double>(all), runs_all ? 1 : all)};
 }
 
 /// The last stage hands nothing on, and has no stretch.
-std::vector<Stretch> pipeline_stretches(const Cell& cell, CollectivePlan plan, double compute,
-                                        bool runs_all) {
+std::vector<StepStretch> pipeline_stretches(const Cell& cell, CollectivePlan plan, double compute,
+                                            bool runs_all) {
   const Count per_host = cell.ranks / cell.hosts;
   // A stage's kernels come before both its tensors, which is the same as half before each.
   const double kernel = compute / static_cast<double>(cell.ranks * kTensorsHandedOn);
-  std::vector<Stretch> stretches;
+  std::vector<StepStretch> stretches;
   const auto add = [&](Count sender, Count repeats) {
     if (repeats > 0) {
       plan.largest.sender = sender;
@@ -83,7 +84,7 @@ Row simulate_llm_step(Inputs& inputs, Fidelity fidelity) {
   const bool is_tensor = cell.llm_parallel == Parallelism::tensor && cell.ranks > 1;
   const bool runs_all = fidelity == Fidelity::exact || cell.topology_file != nullptr;
   CollectivePlan plan{.largest = {.hosts = 1, .detail = {fidelity}}};
-  std::vector<Stretch> stretches;
+  std::vector<StepStretch> stretches;
   if (cell.ranks > 1) {
     plan = plan_collective(inputs, fidelity);
     if (!plan.excess.empty()) {

@@ -33,16 +33,16 @@ printf 'near: {cores: [%s]}\nfar: {cores: [%s]}\n' "${cores[0]}" "${cores[1]}" >
 # Each of these two takes the payload's size, and prints packets a second.
 run_ours() {
   cli/wiretwin measure --format csv --endpoints "$scratch/endpoints.yaml" --warm-up 0.5 \
-    --set transport=dpdk --set payload_bytes="$1" --set batch=$burst --set duration_s=$seconds \
+    --set transport=dpdk --set payload_bytes="$1" --set batch="$burst" --set duration_s="$seconds" \
     --set tx_depth=$((1 << ring_log2)) --set rx_depth=$((1 << ring_log2)) | column pps
 }
 
 run_testpmd() {
   local frame=$(($1 + 64)) receiver sender
-  start_testpmd server "${cores[1]}" $frame --forward-mode=rxonly --stats-period=$seconds
+  start_testpmd server "${cores[1]}" "$frame" --forward-mode=rxonly --stats-period="$seconds"
   receiver=$!
   await server 'Port statistics' 1
-  start_testpmd client "${cores[0]}" $frame --forward-mode=txonly --txpkts=$frame --stats-period=60
+  start_testpmd client "${cores[0]}" "$frame" --forward-mode=txonly --txpkts="$frame" --stats-period=60
   sender=$!
   # The period in which frames start to arrive is the warm-up.
   await server 'Rx-pps: *[1-9]' 2
@@ -58,7 +58,7 @@ start_testpmd() {
   RUNTIME_DIRECTORY=$scratch stdbuf -oL dpdk-testpmd --lcores "0@$2,1@$2" --no-huge -m 512 --no-pci \
     --no-shconf --no-telemetry \
     --vdev "net_memif0,role=$1,socket=wiretwin-testpmd-$$,socket-abstract=yes,bsize=$buffer,rsize=$ring_log2" \
-    -- --burst=$burst --mbuf-size=$((buffer < 2048 ? 2176 : buffer + 128)) --total-num-mbufs=4096 \
+    -- --burst="$burst" --mbuf-size=$((buffer < 2048 ? 2176 : buffer + 128)) --total-num-mbufs=4096 \
     --mbcache=512 --no-mlockall --no-flush-rx "${@:4}" </dev/null >"$scratch/$1" 2>&1 &
 }
 

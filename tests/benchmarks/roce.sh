@@ -24,9 +24,9 @@ await_server() { while [[ -z $(ss -Hltn 'sport = 18515') ]] && kill -0 $!; do sl
 
 # Each prints Gb/s.
 ours() {
-  cli/wiretwin measure --endpoints "$endpoints" --warm-up $warm_up --timeout 120 --format csv \
-    --set transport=roce --set "roce_op=$1" --set payload_bytes=$size --set duration_s=$seconds \
-    --set tx_depth=$tx_depth --set rx_depth=$rx_depth 2>/run/errors | column gbps
+  cli/wiretwin measure --endpoints "$endpoints" --warm-up "$warm_up" --timeout 120 --format csv \
+    --set transport=roce --set "roce_op=$1" --set payload_bytes="$size" --set duration_s="$seconds" \
+    --set tx_depth="$tx_depth" --set rx_depth="$rx_depth" 2>/run/errors | column gbps
 }
 
 theirs() {
@@ -36,11 +36,11 @@ theirs() {
   local client=0 server=1
   [[ $1 != read ]] || client=1 server=0
   [[ $1 != send ]] || options+=(--rx-depth "$rx_depth")
-  timeout 120 taskset -c $server "ib_$1_bw" -d rxe$server "${options[@]}" >/run/errors 2>&1 &
+  timeout 120 taskset -c "$server" "ib_$1_bw" -d rxe"$server" "${options[@]}" >/run/errors 2>&1 &
   await_server
   # Its MiB/s has more digits than its Gb/s.
-  timeout 120 taskset -c $client "ib_$1_bw" -d rxe$client "${options[@]}" 127.0.0.1 2>>/run/errors |
-    awk -v size=$size '$1 == size { print $4 * 8 * 1048576 / 1e9 }'
+  timeout 120 taskset -c "$client" "ib_$1_bw" -d rxe"$client" "${options[@]}" 127.0.0.1 2>>/run/errors |
+    awk -v size="$size" '$1 == size { print $4 * 8 * 1048576 / 1e9 }'
   wait
 }
 

@@ -1,5 +1,4 @@
 // Runs inside a report, and logs each text that is cut off, overlapped or too small to read.
-'use strict';
 
 const SMALLEST_PLOT_TEXT_PX = 10.5;
 const WIDE_SCREEN_PX = 1920;
@@ -80,6 +79,6 @@ function checkLayout() {
   console.log(`CHECKED at ${innerWidth} px: ${boxes.length} lines`);
 }
 
-document.querySelectorAll('details').forEach((folded) => folded.open = true);
+for (const folded of document.querySelectorAll('details')) folded.open = true;
 // The scrolling cue is an animation, which starts only with a drawn frame.
 addEventListener('load', () => requestAnimationFrame(() => requestAnimationFrame(checkLayout)));

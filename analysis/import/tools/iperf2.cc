@@ -17,7 +17,7 @@ constexpr auto kIperf2LineStarts = std::to_array<std::string_view>(
 constexpr double kIperf2Datagram = 1470;
 
 /// It marks no summary. Each stream's is its longest interval from 0.
-class Totals {
+class Iperf2Totals {
  public:
   bool empty() const { return by_stream_.empty(); }
   double streams() const {
@@ -61,8 +61,8 @@ class Totals {
 struct Iperf2Draft {
   Iperf3Run run;
   CommandLine command;
-  Totals own;
-  Totals reported;  ///< By a UDP server to its client.
+  Iperf2Totals own;
+  Iperf2Totals reported;  ///< By a UDP server to its client.
   double connections = 0;
   bool has_heading = false;
   bool is_server = false;

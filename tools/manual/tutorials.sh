@@ -28,7 +28,7 @@ run() {
 # Some line of the output must have these words in this order; `...` stands for what is left out.
 expect_line() {
   shown=$1 awk '
-    BEGIN { shown = ENVIRON["shown"]; gsub(/\.\.\./, " ", shown); count = split(shown, words) }
+    BEGIN { last = split(ENVIRON["shown"], all); for (i = 1; i <= last; i++) if (all[i] != "...") words[++count] = all[i] }
     { seen = 0; for (i = 1; i <= NF && seen < count; i++) seen += ($i "" == words[seen + 1] "") }
     seen == count { found = 1 }
     END { exit !found }' "$output" || fail "the output has no such line: $1"

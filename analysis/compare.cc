@@ -222,7 +222,7 @@ std::string broken_ceiling(const Setup& setup, Rate measured) {
   }
   if (setup.cell.is_collective()) {
     return fmt::format(
-        "{} alone needs {:.4g} us for this; check {}, and how many GPUs share a host (node.gpus)",
+        "{} alone needs {:.6g} us for this; check {}, and how many GPUs share a host (node.gpus)",
         ceilings.wire <= ceilings.pcie ? "the wire" : "PCIe",
         to_microseconds(ceilings.lowest().time_for(setup.cell.payload)),
         ceilings.wire <= ceilings.pcie ? "link_gbps" : "rails");
@@ -247,7 +247,7 @@ std::string impossibility(const Setup& setup, const Row& measured) {
   const double least_us = to_microseconds(ceilings_of(setup).lowest().time_for(setup.cell.payload));
   return measured.outcome.latency_p50_us.value_or(0) * kCeilingMargin < least_us
              ? fmt::format(
-                   "the wire and PCIe alone need {:.4g} us for a message of this size; check "
+                   "the wire and PCIe alone need {:.6g} us for a message of this size; check "
                    "link_gbps and payload_bytes",
                    least_us)
              : "";

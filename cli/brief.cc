@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/compare.h"
 #include "analysis/explain/wording.h"
 #include "analysis/statistics.h"
 #include "model/base/text.h"
@@ -60,12 +61,17 @@ std::string best_cells(std::span<const Row> rows, const RowsByKind& kinds,
       columns.emplace_back(std::move(column)).name = heading;
     }
   }
-  return lay_out(std::move(columns), style) +
-         paragraphs(
-             fmt::format(
-                 "Over all {} cells the model's median error is {:.1f}%, and its worst {:.1f}%.\n",
-                 all_errors.size(), median(all_errors), std::ranges::max(all_errors)),
-             style);
+  std::string summary =
+      all_errors.size() > 1
+          ? fmt::format(
+                "Over all {} cells the model's median error is {:.1f}%, and its worst {:.1f}%.\n",
+                all_errors.size(), median(all_errors), std::ranges::max(all_errors))
+          : "";
+  if (const auto findings = std::ranges::count_if(rows, is_finding); findings > 0) {
+    summary += fmt::format(
+        "Cells that disagree with the model: {}. `wiretwin diagnose` says why.\n", findings);
+  }
+  return lay_out(std::move(columns), style) + paragraphs(summary, style);
 }
 
 /// The slowest cell of the fastest kind has most to gain.
@@ -77,8 +83,8 @@ std::string limit_and_cure(const Plan& judged, const RowsByKind& kinds, const Co
   const Cell& cell = judged.rows[slowest].cell;
   const std::vector<Explanation> explained = explain({{{.cell = cell}}, {judged.setups[slowest]}},
                                                      context.backend(), context.run_options());
-  std::string text =
-      fmt::format("\nWhy is {} slowest at {} B?\n", fastest->first, cell.payload.count());
+  std::string text = fmt::format("\nIn the model, what limits {} at {} B?\n", fastest->first,
+                                 cell.payload.count());
   const std::string answer = answer_of(explained.front());
   for (const std::string_view line : words_of(answer, "\n")) {
     text += hanging("  ", line, context.style().width);

@@ -88,6 +88,9 @@ std::string advice_on_extras(const CLI::App& command) {
     if (flag != word) {
       return "wiretwin: each setting follows its own --set\n";
     }
+    if (!word.starts_with('-') && command.get_name() == "diagnose") {
+      return "wiretwin: it reads one file; `cat` joins print-outs of one machine into one\n";
+    }
   }
   return {};
 }

@@ -98,8 +98,10 @@ ListTable of_built_in(const Catalog& catalog, std::string_view setting) {
                               ? YamlNode{}
                               : read_yaml(*catalog.built_in(setting, name));
     const YamlNode* const description = file.find("description");
-    listing.add({name, description != nullptr ? trimmed(description->text)
-                                              : "This machine, as `doctor --describe` finds it"});
+    const std::string_view own = name == hw::kThisMachine
+                                     ? "This machine, as `doctor --describe` finds it"
+                                     : "The same machine, with no NIC in the path";
+    listing.add({name, description != nullptr ? trimmed(description->text) : own});
   }
   return listing;
 }

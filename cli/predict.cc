@@ -1,6 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 #include <optional>
-#include <set>
 
 #include "analysis/least.h"
 #include "cli/commands.h"
@@ -44,12 +46,15 @@ std::vector<Row> by_flow(const std::vector<Row>& rows) {
 }
 
 void warn_of_ignored_settings(const std::vector<Row>& rows) {
-  std::set<std::string_view> said;
+  std::map<std::string_view, std::size_t> counts;
   for (const Row& row : rows) {
-    if (const Note* const note = find_note(row, Note::Kind::ignored_settings);
-        note != nullptr && said.insert(note->text).second) {
-      warn(note->text);
+    if (const Note* const note = find_note(row, Note::Kind::ignored_settings)) {
+      ++counts[note->text];
     }
+  }
+  for (const auto& [text, count] : counts) {
+    warn(count == rows.size() ? std::string(text)
+                              : fmt::format("in {} of {} rows, {}", count, rows.size(), text));
   }
 }
 

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+
 #include "analysis/campaign/dates.h"
 #include "analysis/campaign/matching.h"
 #include "analysis/compare.h"
 #include "analysis/outliers.h"
+#include "analysis/print_outs.h"
 #include "analysis/statistics.h"
 
 namespace wiretwin {
@@ -46,7 +50,11 @@ class MeasuredFile {
   bool is_outlier(std::size_t row) const { return outliers_[row]; }
 
   std::string broken_ceiling_of(std::size_t row) const {
-    return impossibility(plan_.setups[row], plan_.rows[row]);
+    // A ceiling that rests on an import's guess proves nothing.
+    const auto is_guessed = [&](const char* name) { return is_assumed(plan_.rows[row], name); };
+    return std::ranges::any_of(std::array{"platform", "link_gbps", "rails"}, is_guessed)
+               ? ""
+               : impossibility(plan_.setups[row], plan_.rows[row]);
   }
 
   CellSamples samples_of(const CellRows& cell) const {

@@ -155,11 +155,17 @@ std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
   return text;
 }
 
-std::string listed(std::span<const Suspect> suspects) {
+std::string others_listed(std::span<const Suspect> suspects) {
   std::string text;
-  for (const Suspect& suspect : suspects) {
-    append(text, fmt::format("{} ({}; see `{}`).", suspect.cause(),
-                             suspect.simulated.figure_with_unit(), suspect.fault->words.confirm));
+  for (std::size_t i = 1; i < suspects.size(); ++i) {
+    const Suspect& suspect = suspects[i];
+    const std::string figure = suspect.simulated.figure_with_unit();
+    const bool repeats_words =
+        !suspect.blamed.empty() && suspect.fault->words.cause == suspects[i - 1].fault->words.cause;
+    append(text, repeats_words
+                     ? fmt::format("{}: the same cause ({}).", text_of(suspect.blamed), figure)
+                     : fmt::format("{} ({}; see `{}`).", suspect.cause(), figure,
+                                   suspect.fault->words.confirm));
   }
   return text;
 }
@@ -182,7 +188,9 @@ std::string telling_apart(const Suspect& first, const Suspect& second,
                          text_of({&probe, 1}), a->figure_with_unit(), b->figure());
     }
   }
-  return "Nearby rates would not tell the first two apart; the commands do.";
+  return fmt::format(
+      "Nearby rates would not tell the first two apart; the {}.",
+      first.fault->words.confirm == second.fault->words.confirm ? "command does" : "commands do");
 }
 
 }  // namespace wiretwin::diagnosing

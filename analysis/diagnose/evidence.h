@@ -25,8 +25,8 @@ std::string bytes_not_packets(const Measurement& measurement,
 std::string evidence_for(const Suspect& suspect, const Measurement& measurement,
                          std::span<const Measurement* const> neighbours);
 
-/// Each with its simulated rate and the command that would confirm it.
-std::string listed(std::span<const Suspect> suspects);
+/// All but the first, each with its simulated rate and the command that would confirm it.
+std::string others_listed(std::span<const Suspect> suspects);
 
 /// The measurement on which the two differ most.
 std::string telling_apart(const Suspect& first, const Suspect& second,

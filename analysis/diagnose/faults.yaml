@@ -44,8 +44,8 @@ faults:
     cause: &pcie the NIC's PCIe link has too few lanes, or has trained at a lower speed
     confirm: &lspci sudo lspci -vv -s PCI_ADDRESS | grep -E 'LnkCap:|LnkSta:'
     fix: &reseat >-
-      Check the PCIe link before adding cores. Reseat the card or move it to a wider slot, power-cycle,
-      and check the slot's speed in the firmware
+      Check the PCIe link before adding cores. Power-cycle, and check its speed in the firmware. If the
+      NIC is a card, reseat it or move it to a wider slot
   slow_pcie:
     lower: {pcie_gen: [5, 4, 3, 2, 1]}
     may_be_at_receiver: true
@@ -440,6 +440,12 @@ readings:
     cause: RNR stalls, in which a sender finds no receive posted and waits out the RNR timer
     confirm: *rnr_counters
     fix: Shorten min_rnr_timer, and look for what keeps the receiver from posting in time, such as a busy or shared core
+  lossy_path:
+    cause: the path loses packets, so TCP repeats them and slows down
+    confirm: ethtool -S IFACE | grep -E 'discard|crc|out_of_buffer'  # at both ends, and on the switch
+    fix: >-
+      Replace a cable that counts CRC errors. For discards, lengthen the receive ring, turn on pause
+      frames, or pace the sender where a faster link feeds a slower one
   failed_run:
     cause: the run failed, so there is no figure
     confirm: Run it again, and read both ends' output; these tools can fail and still exit 0

@@ -6,10 +6,12 @@
 
 #include "analysis/compare.h"
 #include "analysis/diagnose/diagnose.h"
+#include "analysis/diagnose/evidence.h"
 #include "analysis/print_outs.h"
 #include "analysis/verdict.h"
 #include "model/base/text.h"
 #include "model/base/wrap.h"
+#include "model/scenario/settings.h"
 
 namespace wiretwin {
 namespace {
@@ -21,13 +23,15 @@ std::size_t prose_width(std::size_t terminal) {
   return terminal > 0 ? std::min(terminal, kWidestProse) : kWidestProse;
 }
 
-/// Its place among the rows, with its transport and size or its traffic file.
+/// Its place among the rows, with its kind and size or its traffic file.
 std::string cell_name(std::span<const Row> rows, std::size_t index) {
   const Cell& cell = rows[index].cell;
   if (cell.has_traffic_file()) {
     return fmt::format("{} ({})", index + 1, cell.traffic);
   }
-  return fmt::format("{} ({}, {} B)", index + 1, name_of(cell.transport), cell.payload.count());
+  const Setting& kind = setting_named(cell.is_collective() ? "collective" : "transport");
+  return fmt::format("{} ({}, {})", index + 1, to_text(kind.read(cell)),
+                     diagnosing::size_in_words(cell.payload));
 }
 
 /// The rows that have one cause, or one remark.

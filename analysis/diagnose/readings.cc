@@ -21,6 +21,10 @@ constexpr double kRounding = 0.005;
 /// One direction this many times faster than the other is no chance.
 constexpr double kUnevenDirections = 3;
 
+/// A TCP stream that fills a switch's shallow buffer repeats less than this share of its data.
+constexpr double kHeavyRepeats = 0.01;
+constexpr Bytes kSmallestUsualSegment{1448};
+
 ReadOff reading(const std::string& name, Verdict verdict, std::string evidence) {
   Diagnosis diagnosis = fault_book().readings.at(name).words;
   diagnosis.evidence = std::move(evidence);
@@ -63,6 +67,14 @@ bool outruns_the_wire(const Row& row) {
   return time_us && *time_us > 0 && *time_us * kCeilingMargin < wire_time_us(row.cell);
 }
 
+/// The least share of a TCP print-out's data that was sent again, whatever its MTU.
+double repeated_share(const Row& row) {
+  const double bits = row.outcome.gbps.value_or(0) * 1e9 * to_seconds(row.cell.duration);
+  return row.cell.transport == Transport::tcp && is_print_out(row) && bits > 0
+             ? row.outcome.retries.value_or(0) * kSmallestUsualSegment.bits() / bits
+             : 0;
+}
+
 std::optional<ReadOff> read_counters(const Row& row) {
   const Outcome& outcome = row.outcome;
   if (outcome.phy_packets && *outcome.phy_packets < frames_of(row) / 2) {
@@ -81,6 +93,14 @@ std::optional<ReadOff> read_counters(const Row& row) {
                     outcome.retries > 0 ? fmt::format(" Senders repeated {:.0f} packets.",
                                                       outcome.retries.value_or(0))
                                         : ""));
+  }
+  if (repeated_share(row) > kHeavyRepeats && row.judgement.verdict != Verdict::ok &&
+      !crossed_no_nic(row)) {
+    return reading("lossy_path", Verdict::slow,
+                   fmt::format("Measured {} Gb/s with {:.0f} retransmissions, which is at least "
+                               "{:.1f}% of the data.",
+                               rounded(outcome.gbps.value_or(0)), outcome.retries.value_or(0),
+                               100 * repeated_share(row)));
   }
   // No healthy collective stalls, and the model's never do.
   if (row.cell.is_collective() && outcome.rnr_retries > 0 &&

@@ -115,7 +115,7 @@ class RowDiagnoser {
       append(diagnosis.evidence, evidence_for(first, measurement_, neighbours_));
     }
     if (suspects_.size() > 1) {
-      diagnosis.other_causes = listed(std::span(suspects_).subspan(1));
+      diagnosis.other_causes = others_listed(suspects_);
       append(diagnosis.other_causes, telling_apart(first, suspects_[1], measurement_, trials_));
     }
     return diagnosis;

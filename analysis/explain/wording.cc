@@ -27,6 +27,11 @@ std::string heading_of(const Row& row, std::size_t width) {
   return table.substr(0, table.find("\n\n") + 1);
 }
 
+/// Four digits, and never an exponent.
+std::string microseconds_in_words(double us) {
+  return us < 1e3 ? fmt::format("{:.4g} us", us) : fmt::format("{:.0f} us", us);
+}
+
 std::string peaks_of(const Row& row) {
   const Outcome& outcome = row.outcome;
   std::string text;
@@ -39,8 +44,8 @@ std::string peaks_of(const Row& row) {
                         outcome.peak_switch_bytes.value_or(0));
   }
   if (outcome.result_latency_p99_us) {
-    text +=
-        fmt::format("99% of the results come within {:.4g} us.\n", *outcome.result_latency_p99_us);
+    text += fmt::format("99% of the results come within {}.\n",
+                        microseconds_in_words(*outcome.result_latency_p99_us));
   }
   return text;
 }
@@ -51,8 +56,8 @@ std::string summary_of_success(const Row& row, double headroom_pct) {
   const double factor = 1 + headroom_pct / 100;
   std::string why = "the";
   if (cell.has_bursts()) {
-    why = fmt::format("bursts of {:.4g} us still pass. On average the",
-                      factor * to_microseconds(cell.burst_time));
+    why = fmt::format("bursts of {} still pass. On average the",
+                      microseconds_in_words(factor * to_microseconds(cell.burst_time)));
   } else if (cell.has_stalls()) {
     why = fmt::format("{:.4g} Gb/s still passes. On average the", factor * cell.target.in_gbps());
   }
@@ -82,7 +87,7 @@ std::string summary_of(const Explanation& explanation) {
   } else if (row.cell.has_traffic_file() && outcome.time_us) {
     text += fmt::format(", and the last flow ends after {:.1f} us", *outcome.time_us);
   } else if (const Figure latency = time_to_shorten(row)) {
-    text = fmt::format("Predicted: a latency of {:.4g} us", *latency);
+    text = "Predicted: a latency of " + microseconds_in_words(*latency);
     if (outcome.latency_p50_us_low && outcome.latency_p50_us_high) {
       text += fmt::format(" ({:.3g} to {:.3g})", *outcome.latency_p50_us_low,
                           *outcome.latency_p50_us_high);
@@ -102,9 +107,12 @@ std::string summary_of(const Explanation& explanation) {
   return text + ".\n" + (row.cell.has_bursts() || row.cell.has_stalls() ? peaks_of(row) : "");
 }
 
-std::string headroom_of(const StageUse& stage, const Outcome& outcome) {
-  if (stage.name == outcome.bottleneck) {
-    return stage.is_wait ? "waiting: the limit" : "the limit";
+std::string headroom_of(const StageUse& stage, const Row& row) {
+  if (stage.name == row.outcome.bottleneck && stage.is_wait) {
+    return "waiting: the limit";
+  }
+  if (stage.name == row.outcome.bottleneck) {
+    return row.cell.has_bursts() && stage.load < kFull ? "the limit, during a burst" : "the limit";
   }
   if (stage.is_wait) {
     return "waiting";
@@ -127,7 +135,7 @@ std::string stages_of(const Row& row) {
                     stage.is_wait ? '~' : '#');
     bar.resize(kBarWidth, '.');
     text += fmt::format(kLine, stage.name, bar, kBarWidth, fmt::format("{:.0f}%", 100 * stage.load),
-                        headroom_of(stage, row.outcome));
+                        headroom_of(stage, row));
   }
   return text;
 }
@@ -155,8 +163,9 @@ std::string ranking_of(std::span<const Trial> helpful, const Row& row) {
   const bool is_in_ms = row.cell.is_llm_step();
   const char* const time_unit = is_in_ms ? "ms" : "us";
   std::string text =
-      fmt::format("\nWhat would help, {}by least effort and then by most gain:\n",
-                  needs_cure(row) ? "whole cures first, " : "") +
+      fmt::format("\nWhat would help, {}:\n", needs_cure(row)
+                                                  ? "with those that end the loss first"
+                                                  : "by least effort and then by most gain") +
       fmt::format(kLine, "effort", "gain", time_of(helpful.front().row) ? time_unit : "Gb/s",
                   "loss", "next limit", "change");
   for (const Trial& trial : helpful) {

@@ -99,7 +99,10 @@ std::optional<std::string_view> nearest_name(std::string_view word,
   for (const std::string_view name : names) {
     // People shorten names: `payload` for `payload_bytes`, `spark` for `dgx-spark`.
     const bool shortened = typed.size() >= 4 && name.find(typed) != std::string_view::npos;
-    const std::size_t distance = shortened ? 1 : edit_distance(typed, name);
+    std::size_t distance = shortened ? 1 : edit_distance(typed, name);
+    if (typed.size() >= 5) {
+      distance = std::min(distance, 1 + edit_distance(typed, name.substr(0, name.find('_'))));
+    }
     if (distance < best_distance) {
       best = name;
       best_distance = distance;

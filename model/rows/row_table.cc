@@ -81,7 +81,7 @@ bool is_uneven_row(const Row& row) { return row.cell.has_bursts() || row.cell.ha
 // Of two lines with one name, the first that any row passes counts.
 constexpr auto kJudgedColumns = std::to_array<UsualColumn>({
     {"gbps"},
-    {"loss_pct", Need::useful, is_lossy_row},
+    {"loss_pct", Need::answer, is_lossy_row},
     {"time_us"},
     {"busbw_GB/s"},
     {"latency_p50_us", Need::answer, is_by_latency},

@@ -26,7 +26,8 @@ std::string for_reading(std::string_view name, const Value& value) {
                                                        : fmt::format("{:.1f}", *number);
   }
   if (name == "pps" || name == "rep" || name == "round" || name.starts_with("drops_") ||
-      name.starts_with("peak_") || name == "flow_bytes" || name.ends_with("packets")) {
+      name.starts_with("peak_") || name == "flow_bytes" || name.ends_with("packets") ||
+      name.ends_with("retries") || name == "pause_frames") {
     return fmt::format("{:.0f}", *number);
   }
   if (*number > 0 && *number < 1) {

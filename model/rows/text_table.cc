@@ -77,8 +77,8 @@ class TableFitter {
   /// The names of the columns that went.
   std::vector<std::string> run() {
     drop([](const TextColumn& column) { return column.need == Need::detail; });
-    drop([&](const TextColumn& column) { return follows_from_others(column); });
     fold_headings();
+    drop([&](const TextColumn& column) { return follows_from_others(column); });
     drop([](const TextColumn& column) { return column.need == Need::useful; });
     shorten_settings();
     drop([](const TextColumn& column) { return column.need == Need::setting; });
@@ -89,9 +89,15 @@ class TableFitter {
  private:
   bool fits() const { return width_of(columns_) <= width_; }
 
+  bool is_half_an_interval(std::size_t i) const {
+    const std::string& name = columns_[i].column.name;
+    return name.ends_with("_low") &&
+           std::ranges::count(dropped_, name.substr(0, name.rfind('_')) + "_high") > 0;
+  }
+
   template <class Test>
   void drop(Test may_go) {
-    for (std::size_t i = columns_.size(); i-- > 0 && !fits();) {
+    for (std::size_t i = columns_.size(); i-- > 0 && (!fits() || is_half_an_interval(i));) {
       if (may_go(columns_[i].column)) {
         dropped_.insert(dropped_.begin(), columns_[i].column.name);
         columns_.erase(columns_.begin() + static_cast<std::ptrdiff_t>(i));

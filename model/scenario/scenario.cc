@@ -22,7 +22,7 @@ std::vector<Value> values_in(const Variable& variable, std::string_view text) {
   if (first <= 0 || last < first || text.find("...") != std::string_view::npos) {
     throw SettingError(
         variable.name,
-        fmt::format("{} is no range; one doubles from above 0 up to its end, as in 8..64",
+        fmt::format("{} is no range; write a start above 0 and then a larger end, as in 8..64",
                     in_quotes(text)));
   }
   std::vector<Value> values;

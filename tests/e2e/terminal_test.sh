@@ -96,3 +96,18 @@ for time in 1000 2000; do
 done
 exits 1 wiretwin compare 2000.csv 1000.csv --columns busbw_GB/s,baseline_GB/s
 [[ $(tail -n 1 out | xargs) == "2.00 4.00" ]] || fail "the bandwidths are not both bus bandwidths"
+
+# A baseline's print-out may be faster than the machine that an import assumes.
+for gbps in 150 190; do
+  printf ' RDMA_Write BW Test\n#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n65536 1000 %s %s %s\n' \
+    "$gbps" "$gbps" "$(awk "BEGIN { print $gbps / 524.288 }")" >"$gbps.txt"
+done
+exits 0 wiretwin compare 190.txt 190.txt
+exits 1 wiretwin compare 150.txt 190.txt --format csv
+column_is out verdict slow
+
+# The brief does not hide a fault, and a mistyped short name has its nearest.
+exits 1 wiretwin compare 150.txt --brief --set link_gbps=400
+holds out "disagree with the model: 1"
+exits 2 wiretwin predict --set paylod=4K
+holds err "did you mean 'payload_bytes'"

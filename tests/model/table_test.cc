@@ -34,6 +34,15 @@ TEST_CASE("a narrow table loses its details first, then folds its headings, and 
   CHECK(lay_out(three_columns(), {.width = 20}).starts_with("payload_\n   bytes  verdict\n"));
 }
 
+TEST_CASE("an interval's two ends go together") {
+  constexpr auto kNumbers = TextColumn::Holds::numbers;
+  const std::string table = lay_out({{"gbps", kNumbers, Need::answer, {"2"}},
+                                     {"gbps_low", kNumbers, Need::detail, {"1"}},
+                                     {"gbps_high", kNumbers, Need::detail, {"3"}}},
+                                    {.width = 24});
+  CHECK(table.starts_with("gbps\n"));
+}
+
 TEST_CASE("columns that a user chose all stay, in that order") {
   const TableStyle style{.width = 12, .columns = {"Verdict", "pps"}};
   const std::vector<TextColumn> chosen = chosen_from(three_columns(), style);

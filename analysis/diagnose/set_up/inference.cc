@@ -312,6 +312,15 @@ class SweepInference {
     });
   }
 
+  Restatement as_ordinary_server() const {
+    Restatement choice = choice_among(tried(ordinary_set_ups({platform_named("generic")})));
+    for (Changes* const changes : {&choice.assumed, &choice.inferred}) {
+      std::erase_if(*changes, [](const Assignment& change) { return change.name == "platform"; });
+    }
+    choice.assumed.push_back(platform_named("generic"));
+    return choice;
+  }
+
   /// A stream's print-out that names no machine is taken for a Spark's, the default, only as far as
   /// its figures allow.
   Restatement of_unknown_machine() const {
@@ -326,6 +335,10 @@ class SweepInference {
     }
     const OrdinarySetUps sparks = may_be_spark ? tried(ordinary_set_ups({})) : OrdinarySetUps{};
     const OrdinarySetUp* const best = best_of(sparks);
+    const bool has_only_link = may_be_spark && !is_open("link_gbps") && is_open("rails");
+    if (has_only_link && (best == nullptr || best->limit == Stage::wire)) {
+      return as_ordinary_server();
+    }
     if (best != nullptr || is_partly_given()) {
       Restatement choice = choice_among(sparks);
       if (best != nullptr && is_hardware(best->limit) && best->limit != Stage::wire &&
@@ -333,10 +346,6 @@ class SweepInference {
         choice.inferred.push_back(platform_named("dgx-spark"));
       } else if (may_be_spark && !is_open("rails")) {
         choice.assumed.push_back(platform_named("dgx-spark"));
-      } else if (may_be_spark &&
-                 speed(lead_) > ceilings_of(setup_).pcie.in_gbps() * kCeilingMargin &&
-                 sparks.empty() && basis_ == Basis::rate) {
-        choice.assumed = {platform_named("generic")};
       }
       return choice;
     }

@@ -11,7 +11,8 @@ namespace {
 std::string link_in_words(const Row& row, const Setup& setup) {
   const Cell& cell = row.cell;
   if (cell.platform == "generic") {
-    return fmt::format("a {} Gb/s link", cell.link.in_gbps());
+    return fmt::format("a {} Gb/s link{}", cell.link.in_gbps(),
+                       cell.link <= Rate::gbps(10) ? " (a management port, perhaps)" : "");
   }
   if (cell.link > setup.platform.nic.link) {
     return "two cables";
@@ -31,7 +32,9 @@ std::string path_in_words(const Row& row, const Setup& setup) {
   }
   const bool knows_rails = !cell.is_collective() || !is_assumed(row, "rails");
   if (is_from_spark(setup, row) && knows_rails && (parts.empty() || cell.rails > 1)) {
-    parts.emplace_back(cell.rails > 1 ? "two rails" : "one rail");
+    const bool has_one_connection =
+        !cell.is_collective() && cell.transport != Transport::dpdk && cell.pairs == 1;
+    parts.emplace_back(cell.rails > 1 && !has_one_connection ? "two rails" : "one rail");
   }
   const bool tells_mtu = setup.platform.nic.layer == LinkLayer::ethernet && !parts.empty() &&
                          setup.is_stated("mtu") &&
@@ -56,7 +59,7 @@ std::string set_up_in_words(const Row& row, const Setup& setup) {
     return {};
   }
   const bool is_guess = find_note(row, Note::Kind::inferred) != nullptr;
-  return fmt::format("That {} {}{}.", is_guess ? "fits" : "is right for", set_up,
+  return fmt::format("That {} {}{}.", is_guess ? "fits" : "is normal for", set_up,
                      is_guess ? ", going by the figures" : "");
 }
 

@@ -7,7 +7,8 @@
 
 namespace wiretwin::diagnosing {
 
-/// A sentence such as "That is right for two rails at MTU 1500." Empty if there is nothing to tell.
+/// A sentence such as "That is normal for two rails at MTU 1500." Empty if there is nothing to
+/// tell.
 std::string set_up_in_words(const Row& row, const Setup& setup);
 
 /// Such as `MTU 9000`.

@@ -260,7 +260,7 @@ TEST_CASE("threads change nothing") {
 TEST_CASE("the report gives each cause once, and keeps a note from driving the terminal") {
   const std::string text = format_diagnoses(diagnosed(
       writes("link_gbps=100"), "gbps,status,note\n24.5,,\n24.4,,\n98,,\n,failed,a\x1b[2Jb"));
-  CHECK_HOLDS(text, "Rows      1 (roce, 65536 B), 2 (roce, 65536 B)\n  Cause     link_gbps=25");
+  CHECK_HOLDS(text, "Rows      1 (roce, 64 KiB), 2 (roce, 64 KiB)\n  Cause     link_gbps=25");
   CHECK_HOLDS(text, "Evidence  a [2Jb");
   CHECK(text.find("3 (roce") == std::string::npos);
 }

@@ -169,6 +169,25 @@ TEST_CASE("an unnamed machine is healthy if it fills a link, and else unchecked"
   CHECK(collapsed.text.find("Spark") == std::string::npos);
 }
 
+TEST_CASE("a link's rate does not make an unnamed machine a Spark") {
+  const Answer full = answer_to(on_another_card(write_bw(97.9)), {"link_gbps=100"});
+  CHECK(full.text.starts_with("Healthy."));
+  CHECK(full.rows[0].cell.platform == "generic");
+  const Answer half = answer_to(on_another_card(write_bw(52)), {"link_gbps=100"});
+  CHECK(!half.cause.empty());
+  CHECK(half.rows[0].cell.platform == "generic");
+}
+
+TEST_CASE("many retransmissions are a lossy path on any machine, unless the link is full") {
+  const auto run = [](const std::string& gbps, const std::string& retransmissions) {
+    const std::string line = "[5] 0.00-10.00 sec 3 GBytes " + gbps + " Gbits/sec ";
+    return answer_to(line + retransmissions + " sender\n" + line + "receiver\n");
+  };
+  CHECK_HOLDS(run("3.10", "50000").cause, "the path loses packets");
+  CHECK(run("3.10", "500").cause == "");
+  CHECK(run("9.41", "100000").cause == "");
+}
+
 TEST_CASE("no cause goes against what the tool printed, and none is a unit mistake") {
   for (const double gbps : {12.25 / 0.9, 45.0, 68.0, 78.0, 104.0}) {
     const std::string text = answer_to(write_bw(gbps), {"link_gbps=200"}).text;

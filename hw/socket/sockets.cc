@@ -22,6 +22,15 @@ void wait_for(int socket, short events, std::chrono::nanoseconds patience) {
   ppoll(&watched, 1, &timeout, nullptr);
 }
 
+void wait_inside_calls(int socket) {
+  const timeval limit{.tv_sec = 0, .tv_usec = std::chrono::microseconds(kLongestWait).count()};
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
+    checked(setsockopt(socket, SOL_SOCKET, option, &limit, sizeof limit), "setting a time-out");
+  }
+  int is_non_blocking = 0;
+  checked(ioctl(socket, FIONBIO, &is_non_blocking), "making a socket block");
+}
+
 bool is_send_queue_empty(int socket) {
   int queued = 0;
   checked(ioctl(socket, SIOCOUTQ, &queued), "reading the send queue");

@@ -21,6 +21,10 @@ std::unique_ptr<Mesh> open_tcp_mesh(const Job& job, std::span<const MeshRoute> r
 /// Waits at most `kLongestWait` for the `poll` events.
 void wait_for(int socket, short events, std::chrono::nanoseconds patience = kLongestWait);
 
+/// From now on a call on it waits by itself, for up to `kLongestWait`. That saves a ping-pong two
+/// calls and a timer in every turn. Such a call may also end with `EINTR`.
+void wait_inside_calls(int socket);
+
 /// Whether all that was sent has left, or for TCP been acknowledged. Waits a moment if not.
 bool is_send_queue_empty(int socket);
 

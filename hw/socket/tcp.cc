@@ -2,6 +2,7 @@
 
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <deque>
 #include <fstream>
@@ -25,7 +26,7 @@ constexpr std::chrono::microseconds kBulkWait{250};
 /// Returns false if the call would have blocked, after waiting a moment for `events`.
 bool succeeded(const error_code& error, tcp::socket& socket, short events, const char* doing,
                std::chrono::nanoseconds patience = kLongestWait) {
-  if (error == asio::error::would_block) {
+  if (error == asio::error::would_block || error == asio::error::interrupted) {
     wait_for(socket.native_handle(), events, patience);
     return false;
   }
@@ -154,7 +155,8 @@ void apply_buffer(const Job& job, int socket, int option) {
 class TcpLink final : public SocketLink {
  public:
   explicit TcpLink(const Job& job) : SocketLink(job) {
-    for (Count pair = 0; job.receives() && pair < job.cell.pairs; ++pair) {
+    const bool listens = job.cell.is_ping_pong() ? !job.is_near : job.receives();
+    for (Count pair = 0; listens && pair < job.cell.pairs; ++pair) {
       const SocketAddress local = end().local_address(pair, true);
       const tcp::acceptor& acceptor = acceptors_.emplace_back(listen_on(end(), local));
       announce({local.host, acceptor.local_endpoint().port()});
@@ -164,10 +166,19 @@ class TcpLink final : public SocketLink {
   /// The listeners' backlogs let both ends connect before either accepts.
   void connect(const Address& peer) override {
     for (const SocketAddress& remote : addresses_in(peer)) {
-      senders_.emplace_back(connect_to(end(), std::ssize(senders_), remote), job().cell);
+      tcp::socket socket = connect_to(end(), std::ssize(senders_), remote);
+      if (job().cell.is_ping_pong()) {
+        use_both_ways(std::move(socket));
+      } else {
+        senders_.emplace_back(std::move(socket), job().cell);
+      }
     }
     for (tcp::acceptor& acceptor : acceptors_) {
-      receivers_.emplace_back(acceptor.accept(), job().cell, is_bulk(job()));
+      if (job().cell.is_ping_pong()) {
+        use_both_ways(acceptor.accept());
+      } else {
+        receivers_.emplace_back(acceptor.accept(), job().cell, is_bulk(job()));
+      }
     }
     acceptors_.clear();
   }
@@ -193,6 +204,20 @@ class TcpLink final : public SocketLink {
   }
 
  private:
+  /// On one connection each answer carries the acknowledgement, which saves a packet.
+  void use_both_ways(tcp::socket socket) {
+    const int handle = socket.native_handle();
+    apply_buffer(job(), handle, SO_SNDBUF);
+    apply_buffer(job(), handle, SO_RCVBUF);
+    socket.set_option(tcp::no_delay(true));
+    socket.non_blocking(true);  // So that Asio passes a time-out on, and does not wait again.
+    receivers_.emplace_back(
+        tcp::socket(end().io(), tcp::v4(), checked(dup(handle), "sharing a socket")), job().cell,
+        false);
+    senders_.emplace_back(std::move(socket), job().cell);
+    wait_inside_calls(handle);
+  }
+
   std::deque<tcp::acceptor> acceptors_;
   std::deque<TcpSender> senders_;
   std::deque<TcpReceiver> receivers_;

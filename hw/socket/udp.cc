@@ -94,8 +94,14 @@ class UdpSender final : public Sender {
 
 class UdpReceiver final : public Receiver {
  public:
-  UdpReceiver(udp::socket socket, Count group)
-      : socket_(std::move(socket)), group_(group), buffers_(kReadsPerCall, kLargestRead) {
+  UdpReceiver(udp::socket socket, Count group, bool is_ping_pong)
+      : socket_(std::move(socket)),
+        group_(group),
+        is_ping_pong_(is_ping_pong),
+        buffers_(kReadsPerCall, kLargestRead) {
+    if (is_ping_pong) {
+      wait_inside_calls(handle());
+    }
     if (group > 1) {
       set_option(socket_, SOL_UDP, UDP_GRO, 1, "turning on UDP GRO");
     }
@@ -111,9 +117,12 @@ class UdpReceiver final : public Receiver {
                                 .msg_controllen = sizeof(Control)};
     }
     const int reads =
-        recvmmsg(socket_.native_handle(), headers_.data(), kReadsPerCall, MSG_DONTWAIT, nullptr);
-    if (reads < 0 && errno == EAGAIN) {
-      wait_for(socket_.native_handle(), POLLIN, patience_);
+        is_ping_pong_ ? recvmmsg(handle(), headers_.data(), 1, 0, nullptr)
+                      : recvmmsg(handle(), headers_.data(), kReadsPerCall, MSG_DONTWAIT, nullptr);
+    if (reads < 0 && (errno == EAGAIN || errno == EINTR)) {
+      if (!is_ping_pong_) {
+        wait_for(handle(), POLLIN, patience_);
+      }
       return {};
     }
     used_ = static_cast<std::size_t>(checked(reads, "receiving"));
@@ -160,6 +169,7 @@ class UdpReceiver final : public Receiver {
 
   udp::socket socket_;
   Count group_;
+  bool is_ping_pong_;
   Buffers buffers_;
   std::array<iovec, kReadsPerCall> pieces_{};
   std::array<mmsghdr, kReadsPerCall> headers_{};
@@ -184,7 +194,7 @@ class UdpLink final : public SocketLink {
       boost::system::error_code error;
       check(socket.bind({local.host, local.port}, error), "listening on", local);
       announce({local.host, socket.local_endpoint().port()});
-      receivers_.emplace_back(std::move(socket), group_);
+      receivers_.emplace_back(std::move(socket), group_, job.cell.is_ping_pong());
     }
   }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 #include <string>
 
@@ -16,6 +18,9 @@
 
 namespace wiretwin {
 namespace {
+
+/// Cells are planned this many at a time, since a plan takes more memory than its results.
+constexpr std::size_t kBatchCells = 512;
 
 /// A figure that can be judged, and the columns that go with it.
 struct JudgedColumns {
@@ -253,18 +258,44 @@ std::string impossibility(const Setup& setup, const Row& measured) {
              : "";
 }
 
+std::vector<Row> predict_among(const Plan& measured, std::span<const std::size_t> places,
+                               const Backend& backend, const RunOptions& options) {
+  std::vector<std::size_t> distinct;
+  std::set<std::string> seen;
+  std::ranges::copy_if(places, std::back_inserter(distinct), [&](std::size_t place) {
+    const Row& row = measured.rows[place];
+    return figure_of(row) && lack_of(row).empty() && seen.insert(identity(row.cell)).second;
+  });
+  std::vector<Row> predicted;
+  predicted.reserve(distinct.size());
+  RunOptions of_batch = options;
+  if (options.on_progress) {
+    of_batch.on_progress = [&](std::size_t done, std::size_t /*total*/) {
+      options.on_progress(predicted.size() + done, distinct.size());
+    };
+  }
+  if (options.on_slow_cell) {
+    of_batch.on_slow_cell = [&](std::size_t done, std::size_t /*total*/, double share) {
+      options.on_slow_cell(predicted.size() + done, distinct.size(), share);
+    };
+  }
+  while (predicted.size() < distinct.size()) {
+    Plan batch;
+    for (std::size_t i = predicted.size(); i < distinct.size() && batch.rows.size() < kBatchCells;
+         ++i) {
+      batch.rows.push_back({.cell = measured.rows[distinct[i]].cell});
+      batch.setups.push_back(measured.setups[distinct[i]]);
+    }
+    std::ranges::move(run_plan(batch, backend, of_batch), std::back_inserter(predicted));
+  }
+  return predicted;
+}
+
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options) {
-  Plan distinct;
-  std::set<std::string> seen;
-  for (std::size_t i = 0; i < measured.rows.size(); ++i) {
-    const Row& row = measured.rows[i];
-    if (figure_of(row) && lack_of(row).empty() && seen.insert(identity(row.cell)).second) {
-      distinct.rows.push_back({.cell = row.cell});
-      distinct.setups.push_back(measured.setups[i]);
-    }
-  }
-  return run_plan(distinct, backend, options);
+  std::vector<std::size_t> places(measured.rows.size());
+  std::iota(places.begin(), places.end(), 0);
+  return predict_among(measured, places, backend, options);
 }
 
 std::vector<Row> compare(const Plan& measured, std::span<const Row> predicted,

@@ -25,6 +25,9 @@ std::string impossibility(const Setup& setup, const Row& measured);
 /// One prediction for each distinct cell that has a figure to judge.
 std::vector<Row> predict_measured(const Plan& measured, const Backend& backend,
                                   const RunOptions& options);
+/// The same among the rows at those places.
+std::vector<Row> predict_among(const Plan& measured, std::span<const std::size_t> places,
+                               const Backend& backend, const RunOptions& options);
 
 /// The measured rows, each with its judgement: as `verdict.h` gives it, or by `tolerance_pct` if
 /// that is given. A row within its cell's standard deviation is `ok`. Predictions are matched by

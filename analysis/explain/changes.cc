@@ -225,8 +225,7 @@ void add_collective_changes(ChangeList& list, const Setup& setup) {
   add_link_changes(list, setup);
 }
 
-/// Each of a step's kernels needs the messages before it, so nothing can overlap.
-void add_llm_changes(ChangeList& list, const Setup& setup) {
+void add_more_gpus(ChangeList& list, const Setup& setup) {
   const Cell& cell = setup.cell;
   const Count in_host = setup.platform.node.gpus;
   const bool is_spark = in_host == 1 && setup.platform.gpu.integrated;
@@ -237,16 +236,22 @@ void add_llm_changes(ChangeList& list, const Setup& setup) {
     }
     list.add(Effort::scaling, std::move(words), std::move(assignments));
   };
+  if (is_spark && cell.ranks <= 2) {
+    grow(2 * cell.ranks, cell.ranks == 1 ? "a second Spark" : "two more Sparks");
+  } else {
+    grow(2 * cell.ranks, is_spark ? "twice the Sparks" : "twice the GPUs");
+  }
+  if (is_spark && cell.ranks > 2) {
+    grow(cell.ranks + 2, "two more Sparks");
+  }
+}
+
+/// Each of a step's kernels needs the messages before it, so nothing can overlap.
+void add_llm_changes(ChangeList& list, const Setup& setup) {
+  const Cell& cell = setup.cell;
   // A timed step was timed on so many ranks, split in one way.
   if (cell.workload_time == Duration{}) {
-    if (is_spark && cell.ranks <= 2) {
-      grow(2 * cell.ranks, cell.ranks == 1 ? "a second Spark" : "two more Sparks");
-    } else {
-      grow(2 * cell.ranks, is_spark ? "twice the Sparks" : "twice the GPUs");
-    }
-    if (is_spark && cell.ranks > 2) {
-      grow(cell.ranks + 2, "two more Sparks");
-    }
+    add_more_gpus(list, setup);
     if (cell.ranks > 1) {
       const std::string other = cell.llm_parallel == Parallelism::tensor ? "pipeline" : "tensor";
       list.add(Effort::tuning, other + " parallelism", {{"llm_parallel", other}});

@@ -206,7 +206,7 @@ std::string list_of_useless(std::span<const Trial> useless, const Row& row) {
 
 std::string format_one(const Explanation& explanation, std::size_t width) {
   const Row& row = explanation.row;
-  const std::string start = answer_of(explanation) + "\n" + heading_of(row, width);
+  std::string start = answer_of(explanation) + "\n" + heading_of(row, width);
   if (!rate_of(row)) {
     return start;
   }

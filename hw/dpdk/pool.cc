@@ -56,7 +56,7 @@ rte_mempool* create(const std::string& name, Count buffers, Bytes room, int numa
 }  // namespace
 
 Memory whole_pages(Bytes size, const std::function<Memory(Bytes)>& allocate) {
-  const Memory block = allocate(size + PoolLayout::kPageSize);
+  Memory block = allocate(size + PoolLayout::kPageSize);
   const std::size_t page = size_of(PoolLayout::kPageSize);
   return {block, block.get() + (page - io_address(block) % page) % page};
 }

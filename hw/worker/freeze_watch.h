@@ -17,7 +17,7 @@ class FreezeWatch {
   Duration longest_freeze();
 
  private:
-  std::atomic<Duration> longest_{};
+  std::atomic<Duration> longest_{Duration::zero()};
   std::jthread thread_;
 };
 

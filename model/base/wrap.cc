@@ -84,7 +84,7 @@ std::string hanging(std::string_view start, std::string_view text, std::size_t w
   std::size_t used = indent;
   bool is_first = true;
   for (std::string_view word : unbreakable_parts(text.substr(0, comment), wording)) {
-    if (used + (is_first ? 0 : 1) + shown_width(word) > room && !(is_first && indent == 0)) {
+    if (used + (is_first ? 0 : 1) + shown_width(word) > room && (!is_first || indent > 0)) {
       used = std::min(indent, room - std::min(room, shown_width(word)));
       lines.erase(lines.find_last_not_of(' ') + 1);
       lines.append(is_first ? "" : line_end).append("\n").append(used, ' ');

@@ -97,8 +97,8 @@ class TableFitter {
 
   template <class Test>
   void drop(Test may_go) {
-    for (std::size_t i = columns_.size(); i-- > 0 && (!fits() || is_half_an_interval(i));) {
-      if (may_go(columns_[i].column)) {
+    for (std::size_t i = columns_.size(); i-- > 0;) {
+      if ((!fits() || is_half_an_interval(i)) && may_go(columns_[i].column)) {
         dropped_.insert(dropped_.begin(), columns_[i].column.name);
         columns_.erase(columns_.begin() + static_cast<std::ptrdiff_t>(i));
       }

@@ -36,7 +36,7 @@ bool report(std::string_view what, double figure, std::string_view target = "",
 }
 
 void show_miss(const SeededLog& log, const Diagnoses& diagnoses) {
-  const auto last = std::find_if(diagnoses.rows.rbegin(), diagnoses.rows.rend(), has_cause);
+  const auto last = std::ranges::find_if(diagnoses.rows.rbegin(), diagnoses.rows.rend(), has_cause);
   const Diagnosis said = (last != diagnoses.rows.rend() ? *last : diagnoses.rows.back())
                              .diagnosis.value_or(Diagnosis{});
   fmt::print(stderr, "{}, {} sizes, with {}: {:.50} | {:.130}\n", log.settings,

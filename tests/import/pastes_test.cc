@@ -75,7 +75,8 @@ TEST_CASE("a run of one rank is no measurement of a network") {
 }
 
 TEST_CASE("a launcher's tag within a row changes nothing") {
-  const std::string paste = with_each_line(fixture("all_gather.log"), [](std::string line, int) {
+  const std::string paste = with_each_line(fixture("all_gather.log"), [](const std::string& line,
+                                                                         int) {
     return "[0] " + (line.find("-1 ") != std::string::npos ? edited(line, "-1 ", "-1[0] ") : line);
   });
   CHECK(shown(imported(paste), "time_us") == "250 | 800 | 2000");

@@ -60,6 +60,7 @@ TEST_CASE("a bare K, M or G is binary, and a range doubles") {
   const auto sizes = [&](const std::string& yaml) {
     std::vector<Count> bytes;
     const Plan plan = cells.plan_of({"s.yaml", "transport: roce\npayload_bytes: " + yaml}, "");
+    bytes.reserve(plan.rows.size());
     for (const Row& row : plan.rows) {
       bytes.push_back(row.cell.payload.count());
     }

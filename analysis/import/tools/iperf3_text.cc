@@ -229,9 +229,10 @@ class Iperf3Scanner {
       draft_.command = draft_.command.empty() ? batch_command_ : draft_.command;
       batch_command_ = draft_.command;
     }
-    if (awaited_ > 0 && --awaited_ == 0) {
+    if (awaited_ == 1) {
       batch_ = 0;
     }
+    awaited_ -= awaited_ > 0 ? 1 : 0;
   }
 
   void take_command(CommandLine command) {

@@ -28,6 +28,7 @@ struct PerftestResult {
 
 struct PerftestRun {
   int line = 0;
+  int batch = 0;  ///< As in `Reading`.
   CommandLine command;
   std::string title;
   std::map<std::string, std::string, std::less<>> parameters;
@@ -37,7 +38,6 @@ struct PerftestRun {
   bool is_shortened = false;  ///< Its author left lines out.
   std::string gpu;            ///< That its data was in, as CUDA names it.
 
-  int batch = 0;  ///< As in `Reading`.
   /// Of each program that printed this run's title before any had printed a result.
   std::vector<std::string> devices;
   bool has_server = false;  ///< A server's own banner is among its lines.

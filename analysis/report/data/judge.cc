@@ -86,7 +86,7 @@ bool is_compared(const Row& row, const ReportOptions& options) {
 /// What `compare` left in the rows and, if `simulates`, the model's figures for the other cells.
 void add_predictions(const Plan& measured, bool simulates, const ReportOptions& options,
                      const Backend& backend, const RunOptions& run_options, Judged& judged) {
-  Plan unpredicted;
+  std::vector<std::size_t> unpredicted;
   std::set<std::pair<bool, std::string>> seen;
   for (std::size_t i = 0; i < measured.rows.size(); ++i) {
     const Row& row = measured.rows[i];
@@ -101,13 +101,14 @@ void add_predictions(const Plan& measured, bool simulates, const ReportOptions& 
     if (is_recorded) {
       judged.predictions.push_back(recorded_prediction(row));
     } else {
-      unpredicted.rows.push_back(row);
-      unpredicted.setups.push_back(measured.setups[i]);
+      unpredicted.push_back(i);
     }
   }
-  std::vector<Row> simulated = predict_measured(unpredicted, backend, run_options);
+  std::vector<Row> simulated = predict_among(measured, unpredicted, backend, run_options);
   judged.was_simulated = !simulated.empty();
-  std::ranges::move(simulated, std::back_inserter(judged.predictions));
+  simulated.insert(simulated.begin(), std::move_iterator(judged.predictions.begin()),
+                   std::move_iterator(judged.predictions.end()));
+  judged.predictions = std::move(simulated);
 }
 
 /// A compared row keeps its verdict, and any row its place against a baseline.

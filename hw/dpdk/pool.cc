@@ -58,7 +58,8 @@ rte_mempool* create(const std::string& name, Count buffers, Bytes room, int numa
 Memory whole_pages(Bytes size, const std::function<Memory(Bytes)>& allocate) {
   Memory block = allocate(size + PoolLayout::kPageSize);
   const std::size_t page = size_of(PoolLayout::kPageSize);
-  return {block, block.get() + (page - io_address(block) % page) % page};
+  std::byte* const start = block.get() + (page - io_address(block) % page) % page;
+  return {std::move(block), start};
 }
 
 bool map_for_device(const Memory& memory, Bytes size, rte_device* device) {

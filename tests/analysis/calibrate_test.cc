@@ -180,7 +180,7 @@ TEST_CASE("the file keeps the overrides that the fit rests on") {
   CHECK(cells.setup(tcp + "platform=fitted").software.tcp.read_copy == Rate::gbps(30));
 }
 
-TEST_CASE("two cells of an IGX, from the Spark") {
+TEST_CASE("two cells of an IGX, from the Spark" * doctest::skip(is_quick_run())) {
   Cells cells;
   const std::string igx = "software=daqiri transport=dpdk link_gbps=100 batch=10240 ";
   const Plan measured = cells.plan_of({"igx.csv", "payload_bytes,gbps\n8000,96.4\n64,14.5\n"}, igx);
@@ -198,7 +198,8 @@ TEST_CASE("two cells of an IGX, from the Spark") {
   CHECK(setup.described("cpu.copy_contention")->origin == Origin::estimated);
 }
 
-TEST_CASE("a stage with headroom in the prior is found to be the limit") {
+TEST_CASE("a stage with headroom in the prior is found to be the limit" *
+          doctest::skip(is_quick_run())) {
   Cells cells;
   const Plan measured =
       cells.plan_of({"a.csv", "payload_bytes,rx_queues,gbps\n64,1,14.5\n64,2,14.6\n"},

@@ -96,7 +96,8 @@ TEST_CASE("a faster part never hurts a single flow that meets no loss, stall or 
   CHECK(compared > trials(120) / 3);
 }
 
-TEST_CASE("an idle switch changes only the latency, and what follows from it") {
+TEST_CASE("an idle switch changes only the latency, and what follows from it" *
+          doctest::skip(is_quick_run())) {
   Cells cells;
   RandomCells random(7);
   for (int trial = 0; trial < trials(80); ++trial) {
@@ -185,7 +186,8 @@ TEST_CASE("the default mode agrees with --exact") {
   }
 }
 
-TEST_CASE("the default mode agrees with --exact on workloads, which never stop the traffic") {
+TEST_CASE("the default mode agrees with --exact on workloads, which never stop the traffic" *
+          doctest::skip(is_quick_run())) {
   Cells cells;
   RandomCells random(5);
   for (int trial = 0; trial < trials(30); ++trial) {

@@ -220,7 +220,8 @@ Row least(Cells& cells, const std::string& settings, std::string_view name) {
   return LeastSearch(sim::Simulator(), name).run(cells.setup(settings));
 }
 
-TEST_CASE("the least ring, buffer or number of queues loses nothing, and less does") {
+TEST_CASE("the least ring, buffer or number of queues loses nothing, and less does" *
+          doctest::skip(is_quick_run())) {
   Cells cells;
   for (const std::string start : {"rx_depth=64", "rx_depth=16384"}) {
     const Count depth = least(cells, stalled(start), "rx_depth").cell.rx_depth;

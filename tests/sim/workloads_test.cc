@@ -76,7 +76,8 @@ TEST_CASE("a kernel takes its arithmetic's time or its traffic's") {
   CHECK(call_us("workload_device=cpu cpu.fast_speed=0.5 workload_us=123") == 123);
 }
 
-TEST_CASE("overlap hides a GEMM, until a larger one makes the GPU the limit") {
+TEST_CASE("overlap hides a GEMM, until a larger one makes the GPU the limit" *
+          doctest::skip(is_quick_run())) {
   Cells cells;
   for (const std::string software : {"software=wiretwin ", "software=daqiri "}) {
     CAPTURE(software);

@@ -77,7 +77,8 @@ TEST_CASE("the figures tell the rails and the MTU, and what more would give") {
   CHECK(answer_to(all_reduce({{0x1p29, 110}}), {"rails=2"}).cause.starts_with("rails=1: "));
 }
 
-TEST_CASE("a collapse is sockets, unless the log says that NCCL used RDMA") {
+TEST_CASE("a collapse is sockets, unless the log says that NCCL used RDMA" *
+          doctest::skip(is_quick_run())) {
   const std::vector<Timing> slow{{0x1p29, 22}, {0x1p30, 22.5}};
   CHECK(answer_to(all_reduce(slow)).cause.starts_with("transport=tcp: "));
   CHECK(answer_to(all_reduce({{0x1p29, 0.9}})).cause.starts_with("transport=tcp: "));

@@ -91,7 +91,8 @@ TEST_CASE("pauses cure nothing where the data is then never sent") {
   CHECK_HOLDS(text_of(explanation), "is then never sent");
 }
 
-TEST_CASE("a step that cuts the loss helps, and is taken again to end it") {
+TEST_CASE("a step that cuts the loss helps, and is taken again to end it" *
+          doctest::skip(is_quick_run())) {
   const Explanation explanation = explained(
       "sender_platform=fpga transport=dpdk payload_bytes=8000 target_gbps=40 stall_us=7000 "
       "stall_period_us=500000 rx_depth=512 duration_s=0.5");

@@ -102,9 +102,7 @@ const Backend& Context::searching(const Backend& trials, const std::string& allo
 }
 
 TextFile Context::read(const std::string& path) const {
-  if (is_same_file(path, output_path_)) {
-    throw InputError({path}, "-o names this file too, so it would be lost; write another");
-  }
+  refuse_to_replace(path, output_path_);
   return read_text_file(path, kResultsSizeLimit);
 }
 
@@ -190,6 +188,12 @@ std::optional<double> tolerance_of(const std::string& flag) {
 bool is_same_file(const std::string& input, const std::string& output) {
   std::error_code missing;
   return std::filesystem::equivalent(input, output, missing);
+}
+
+void refuse_to_replace(const std::string& input, const std::string& output) {
+  if (is_same_file(input, output)) {
+    throw InputError({input}, "-o names this file too, so it would be lost; write another");
+  }
 }
 
 }  // namespace wiretwin::cli

@@ -74,5 +74,7 @@ std::optional<double> tolerance_of(const std::string& flag);
 
 /// Whether writing `output` would replace `input`.
 bool is_same_file(const std::string& input, const std::string& output);
+/// Throws InputError if it would.
+void refuse_to_replace(const std::string& input, const std::string& output);
 
 }  // namespace wiretwin::cli

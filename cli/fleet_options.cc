@@ -96,9 +96,7 @@ void declare_fleet(Arguments& arguments, FleetOptions& options) {
 hw::Endpoints endpoints_of(const FleetOptions& options, const std::string& output) {
   for (const std::string& input : {options.endpoints, options.host_file, options.ssh_config,
                                    options.plan, options.ibnetdiscover, options.ibstat}) {
-    if (is_same_file(input, output)) {
-      throw InputError({input}, "-o names this file too, so it would be lost; write another");
-    }
+    refuse_to_replace(input, output);
   }
   const hw::LaunchOptions launch = launch_options(options);
   if (!options.host_file.empty()) {

@@ -147,9 +147,7 @@ ListTable listing_of(const std::string& what, Catalog& catalog) {
 }
 
 ExitCode run_list(const ListOptions& options) {
-  if (is_same_file(options.what, options.output)) {
-    throw InputError({options.what}, "-o names this file too, so it would be lost; write another");
-  }
+  refuse_to_replace(options.what, options.output);
   Context context(options);
   context.show(listing_of(options.what, context.catalog()).text(context.format(), context.style()));
   return ExitCode::fine;
